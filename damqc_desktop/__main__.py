@@ -1,0 +1,3 @@
+from damqc_desktop.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Methods that find bad readings. Each is one file, and one line in `registry`."""

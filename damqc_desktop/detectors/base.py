@@ -1,0 +1,80 @@
+"""What a detector is given and what it returns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from damqc_desktop.model.figures import Figure, Trace
+from damqc_desktop.model.flags import Flag
+from damqc_desktop.model.job import Job
+from damqc_desktop.model.times import DAY, SECOND
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """A sensor's usable readings: in time order, with none missing."""
+
+    days: np.ndarray
+    values: np.ndarray
+    resolution: float
+    unit: str = ""
+    kind: str = "other"
+    stated_resolution: float = 0.0  # as the user stated it; 0 where `resolution` was estimated
+    # What the search for steps took for spikes on its way. A baseline should not be fitted to them.
+    spike_flags: np.ndarray = field(default_factory=lambda: np.empty(0, np.uint8))
+    spike_scores: np.ndarray = field(default_factory=lambda: np.empty(0))
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def part(self, rows: slice) -> "Series":
+        return Series(self.days[rows], self.values[rows], self.resolution, self.unit, self.kind, self.stated_resolution)
+
+    def trace(self, label: str, values: np.ndarray, style: str) -> Trace:
+        return Trace(label, self.days * (DAY / SECOND), values, style)
+
+    def points(self, label: str, values: np.ndarray, where: np.ndarray, style: str) -> Trace:
+        return Trace(label, self.days[where] * (DAY / SECOND), values[where], style, "points")
+
+
+@dataclass(frozen=True)
+class Step:
+    """A lasting change. Reading `start` is the first off the old level, `end` the first on the new."""
+
+    start: int
+    end: int
+    size: float
+    score: float
+    gradual: bool = False  # a ramp, not a jump
+    lasting: bool = True  # False for a peak, which is back on the old level at `end`
+
+
+@dataclass(eq=False)
+class Detection:
+    flags: np.ndarray  # good, suspect or fail
+    denoised: np.ndarray
+    scores: np.ndarray  # how many times the ordinary scatter each flagged reading is off
+    pattern: str = ""
+    evidence: Figure | None = None
+
+
+@dataclass(frozen=True)
+class Detector:
+    """`detect(series, settings, job)`. Unless the preset is `published`, it is given the series
+    with its steps taken out, so that no method can flag or smooth away a movement."""
+
+    label: str
+    settings: type
+    detect: Callable[[Series, Any, Job], Detection]
+    least_readings: int = 30
+    from_paper: bool = True  # False: there is no published form, and the preset is ignored
+
+
+def grade(depth: np.ndarray, fail_depth: float) -> np.ndarray:
+    """Flags from each reading's distance, where 1 is the detector's threshold."""
+    flags = np.full(len(depth), Flag.GOOD, np.uint8)
+    flags[depth > 1] = Flag.SUSPECT
+    flags[depth > fail_depth] = Flag.FAIL
+    return flags

@@ -1,0 +1,17 @@
+"""Every method, by the name that `--method` takes."""
+
+from damqc_desktop.detectors import auto, baselines, isolation_forest, k_medoids, ovmd_kde, preclassified, three_sigma
+
+DETECTORS = {
+    "auto": auto.AUTO,
+    "ovmd-kde": ovmd_kde.OVMD_KDE,
+    "preclassified": preclassified.PRECLASSIFIED,
+    "3-sigma": three_sigma.THREE_SIGMA,
+    "k-medoids": k_medoids.K_MEDOIDS,
+    "isolation-forest": isolation_forest.ISOLATION_FOREST,
+    "trend-cycle": three_sigma.TREND_CYCLE,
+    "vmd": baselines.VMD,
+    "emd": baselines.EMD,
+    "eemd": baselines.EEMD,
+    "wavelet": baselines.WAVELET,
+}

@@ -1,0 +1,136 @@
+"""Checks that every method shares: logger codes, impossible values, stuck values and gaps."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from damqc_desktop.model import words
+from damqc_desktop.model.events import Event
+from damqc_desktop.model.flags import Flag, unevaluated
+from damqc_desktop.model.kinds import possible_range
+from damqc_desktop.model.sensor import Sensor
+from damqc_desktop.model.times import show_duration, show_time
+from damqc_desktop.numerics import robust, schedule
+
+_CODES = (99.99, 999, 999.9, 999.99, 6999, 7999, 9999, 9999.9, 9999.99, 32767, 32768, 65535, 99999, 999999)
+_SIGNED_CODES = np.array([*_CODES, *(-code for code in _CODES), -99, -99.9])
+_SAME_EVENT = 48  # readings: faults closer than this are one event
+_SHORTEST_STUCK = 8
+
+
+@dataclass(frozen=True)
+class Screening:
+    flags: np.ndarray  # NOT_EVALUATED marks the readings that go on to the detector
+    events: list[Event]
+
+
+def _logger_codes(values: np.ndarray, raw: np.ndarray) -> np.ndarray:
+    """7999 is a code on a thermometer, and an ordinary reading on a vibrating wire."""
+    near = _SIGNED_CODES[(raw.min() <= _SIGNED_CODES) & (raw.max() >= _SIGNED_CODES)]
+    coded = np.isin(raw, near)
+    if not coded.any() or coded.all():
+        return np.zeros(len(values), bool)
+    low, high = np.quantile(robust.thinned(values[~coded]), [0.005, 0.995])
+    margin = max(2 * (high - low), 0.05 * abs(high))
+    return coded & ((values < low - margin) | (values > high + margin))
+
+
+def _stuck_runs(values: np.ndarray, kind: str) -> list[tuple[int, int]]:
+    """Runs of one value that are too long for a sensor that otherwise moves as this one does."""
+    repeats = values[1:] == values[:-1]
+    starts, stops = robust.runs(repeats)
+    lengths = stops - starts
+    found = []
+    for run in np.flatnonzero(lengths >= _SHORTEST_STUCK - 1):
+        start, stop, length, value = starts[run], stops[run], lengths[run], values[starts[run]]
+        around = np.concatenate([repeats[max(0, start - 150) : start], repeats[stop : stop + 150]])
+        if len(around) < 10 or ((around.sum() + 1) / (len(around) + 2)) ** length > 1e-9:
+            continue
+        if value == 0 and kind in ("rain", "seepage"):
+            continue
+        elsewhere = lengths[values[starts] != value]
+        if len(elsewhere) >= 10 and length < 4 * np.quantile(elsewhere, 0.95):
+            continue
+        rests = np.count_nonzero((values[starts] == value) & (lengths >= min(length / 8, _SHORTEST_STUCK)))
+        nearby = np.abs(np.diff(values[max(0, start - 150) : start + 1]))
+        leapt_there = len(nearby) > 10 and nearby[-1] > 20 * np.quantile(nearby, 0.8) > 0
+        if rests < 3 or leapt_there:
+            found.append((int(start), int(stop) + 1))
+    return found
+
+
+def _gap_events(sensor: Sensor, present: np.ndarray, days: np.ndarray) -> list[Event]:
+    times = sensor.times[present]
+    # Missing readings at the end are a gap that is still open.
+    if present[-1] != len(sensor) - 1:
+        times = np.append(times, sensor.times[-1])
+        days = np.append(days, days[-1] + (times[-1] - times[-2]) / np.timedelta64(1, "D"))
+    after = schedule.gaps(days)
+    usual = schedule.usual_steps(np.diff(days)) if len(after) else days
+    events = []
+    for at in after:
+        length = float(days[at + 1] - days[at])
+        reason = (
+            f"No readings for {show_duration(length)} after {show_time(times[at])}, "
+            f"where one comes every {show_duration(usual[at])}."
+        )
+        events.append(Event("gap", times[at], times[at + 1], length, length / float(usual[at]), reason))
+    return events
+
+
+def _range_events(sensor: Sensor, rows: np.ndarray, bad: np.ndarray, cause: str, whole: bool) -> list[Event]:
+    values, events = sensor.values[rows], []
+    middle = float(np.median(values[~bad])) if not bad.all() else 0.0
+    spans = [(0, len(rows))] if whole else robust.joined_runs(bad, np.arange(len(rows)), _SAME_EVENT)
+    for start, stop in spans:
+        wrong = values[start:stop][bad[start:stop]]
+        wildest = float(wrong[np.abs(wrong - middle).argmax()])
+        shown = words.reading(wildest, sensor.unit)
+        if whole:
+            reason = f"The sensor is faulty: {bad.mean():.0%} of its readings are {cause}, as far as {shown}."
+        elif len(wrong) == 1:
+            reason = f"The reading of {shown} is {cause}."
+        else:
+            reason = f"{len(wrong):,} readings, as far as {shown}, are {cause}."
+        first, last = sensor.times[rows[start]], sensor.times[rows[stop - 1]]
+        events.append(Event("range", first, last, wildest - middle, float(len(wrong)), reason))
+    return events
+
+
+def screen(sensor: Sensor, days: np.ndarray) -> Screening:
+    flags = unevaluated(sensor.values)
+    rows = np.flatnonzero(flags != Flag.MISSING)
+    if not len(rows):
+        return Screening(flags, [])
+    events = _gap_events(sensor, rows, days[rows])
+
+    coded = _logger_codes(sensor.values[rows], sensor.raw[rows])
+    if coded.any():
+        events += _range_events(sensor, rows, coded, "a logger's code for no reading", whole=False)
+        flags[rows[coded]] = Flag.FAIL
+        rows = rows[~coded]
+
+    low, high = possible_range(sensor.kind, sensor.unit)
+    values = sensor.values[rows]
+    impossible = (values < low) | (values > high)
+    if impossible.any():
+        faulty = impossible.mean() > 0.5 and len(rows) >= 10
+        bounds = f"{low:g} to {high:g}" if np.isfinite(high) else f"at least {low:g}"
+        cause = f"impossible for {sensor.kind} ({bounds} {sensor.unit})"
+        events += _range_events(sensor, rows, impossible, cause, faulty)
+        if faulty:
+            flags[rows] = Flag.SUSPECT
+        flags[rows[impossible]] = Flag.FAIL
+        rows = rows[flags[rows] == Flag.NOT_EVALUATED]
+        values = sensor.values[rows]
+
+    for start, stop in _stuck_runs(values, sensor.kind):
+        # The first reading of the run may well be true.
+        flags[rows[start + 1 : stop]] = Flag.SUSPECT
+        reason = (
+            f"The reading stays at {words.reading(values[start], sensor.unit)} for {stop - start:,} readings "
+            f"({show_duration(days[rows[stop - 1]] - days[rows[start]])}), on a sensor that otherwise moves."
+        )
+        first, last = sensor.times[rows[start + 1]], sensor.times[rows[stop - 1]]
+        events.append(Event("stuck", first, last, 0.0, float(stop - start), reason))
+    return Screening(flags, events)

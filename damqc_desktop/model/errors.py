@@ -1,0 +1,21 @@
+"""Errors whose message is written for the user."""
+
+
+class DamQCError(Exception):
+    """Bad input or an unusable file. The message names the file, the place and the cause."""
+
+
+class AmbiguousInput(DamQCError):
+    """The file can be read in more than one way; `choice` names the import choice that settles it."""
+
+    def __init__(self, message: str, choice: str) -> None:
+        super().__init__(message)
+        self.choice = choice
+
+
+class NotEvaluated(Exception):
+    """A method cannot judge this series. The message says why."""
+
+
+class Cancelled(Exception):
+    """The user stopped the job."""

@@ -1,0 +1,68 @@
+"""What a sensor measures, guessed from its heading and unit, and what it cannot read."""
+
+import math
+import re
+
+KINDS = (
+    "other", "crack", "displacement", "piezometer", "level", "seepage", "rain", "temperature", "humidity",
+    "strain", "tilt", "vibrating wire", "voltage",
+)  # fmt: skip
+ROLES = {"level": "Reservoir level", "tailwater": "Tailwater", "temperature": "Air temperature", "rain": "Rain"}
+
+MILLIMETRES = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "µm": 0.001, "μm": 0.001, "um": 0.001, "in": 25.4, "ft": 304.8}
+_CELSIUS = re.compile(r"(°|º|deg(rees?)?[ _]?)?c|℃|celsius", re.I)
+_FAHRENHEIT = re.compile(r"(°|º|deg(rees?)?[ _]?)?f|℉", re.I)
+
+# First match wins: `crack temperature` is a temperature, and `rain level` is rain.
+_HEADINGS = (
+    ("other", r"\b(vel|velocity|rate|alarm|variance)\b|速率"),
+    ("temperature", r"\b(te?mp|tair|therm(istor|ometer))|^t ?[ab]?$|温度|气温|기온|온도"),
+    ("humidity", r"humid|feucht|\brh\b|湿度|습도"),
+    ("rain", r"\brain|precip|pluie|niederschlag|lluvia|雨|강수|강우"),
+    ("vibrating wire", r"\bdigits?\b"),
+    ("voltage", r"\bbatt|\bvolt"),
+    ("crack", r"crack|\bwidth|fissur|\briss|grieta|long term variation|裂缝|缝宽|균열"),
+    ("seepage", r"seep|leak|\bflow|discharge|\bweir|渗流|渗漏|누수"),
+    ("piezometer", r"piez|\bpz|pressure|\bhead\b|渗压|间隙水压"),
+    ("level", r"level|reservoir|\bstage\b|tailwater|niveau|pegel|水位|수위"),
+    ("displacement", r"disp|pendul|plumb|settle|\b(east|north|up)\b|位移|沉降|변위"),
+    ("strain", r"strain|应变"),
+    ("tilt", r"tilt|inclin|倾斜"),
+)
+_ROLE_HEADINGS = (
+    ("tailwater", r"tail ?water|downstream.*level|下游水位"),
+    ("level", r"reservoir|^water level|\b(pool|lake|upstream|headwater).*(level|elev)|库水位|上游水位|저수위"),
+    ("temperature", r"\bair\b.*temp|temp.*\bair\b|ambient|^t ?(a|air)$|气温|기온"),
+    ("rain", r"\brain|precip|雨|강수|강우"),
+)
+
+
+def _words(heading: str) -> str:
+    return re.sub(r"[_\-.\s]+", " ", heading).strip().lower()
+
+
+def guess_kind(heading: str, unit: str) -> str:
+    if len(unit) > 1 and (_CELSIUS.fullmatch(unit) or _FAHRENHEIT.fullmatch(unit)):
+        return "temperature"
+    words = _words(heading)
+    return next((kind for kind, pattern in _HEADINGS if re.search(pattern, words)), "other")
+
+
+def suggest_role(name: str) -> str:
+    """The load that a sensor of this name probably is, or an empty string."""
+    return next((role for role, pattern in _ROLE_HEADINGS if re.search(pattern, _words(name))), "")
+
+
+def possible_range(kind: str, unit: str) -> tuple[float, float]:
+    """Beyond these a reading is a fault of the instrument, whatever the structure does.
+
+    A heading alone can mislead, so a bound that depends on the unit needs the unit stated."""
+    if kind == "temperature" and _CELSIUS.fullmatch(unit):
+        return -70.0, 120.0
+    if kind == "temperature" and _FAHRENHEIT.fullmatch(unit):
+        return -94.0, 248.0
+    if kind == "humidity" and "%" in unit:
+        return 0.0, 105.0
+    if kind == "rain" and unit:
+        return 0.0, math.inf
+    return -math.inf, math.inf

@@ -1,0 +1,86 @@
+"""Isolation Forest (Liu, Ting and Zhou, 2008) that scores the rows it is grown on.
+
+Each tree sees every row, since a sample of 256 usually leaves the rare ones out. Equal rows are
+passed once, with their count.
+"""
+
+import numpy as np
+
+from damqc_desktop.numerics.jit import kernel
+
+
+@kernel
+def _expected_depth(count: float) -> float:
+    if count <= 2:
+        return max(count - 1, 0.0)
+    return 2 * (np.log(count - 1) + np.euler_gamma) - 2 * (count - 1) / count
+
+
+@kernel
+def _mean_depths(rows: np.ndarray, counts: np.ndarray, wanted: np.ndarray, trees: int, deepest: int, seed: int) -> np.ndarray:
+    np.random.seed(seed)
+    size, features = rows.shape
+    depths = np.zeros(size)
+    order = np.arange(size)
+    stack = np.empty((deepest + 2, 3), np.int64)
+    for _ in range(trees):
+        stack[0, 0], stack[0, 1], stack[0, 2] = 0, size, 0
+        top = 0
+        while top >= 0:
+            start, stop, depth = stack[top, 0], stack[top, 1], stack[top, 2]
+            top -= 1
+            feature = np.random.randint(features)
+            low = high = total = 0.0
+            needed = False
+            for _attempt in range(features):  # move on from a feature that is constant here
+                feature = (feature + 1) % features
+                low, high, total = np.inf, -np.inf, 0.0
+                for i in range(start, stop):
+                    row = order[i]
+                    low, high = min(low, rows[row, feature]), max(high, rows[row, feature])
+                    total += counts[row]
+                    needed |= wanted[row]
+                if high > low or not needed:
+                    break
+            if not needed:
+                continue
+            if depth == deepest or high == low:
+                length = depth + _expected_depth(total)
+                for i in range(start, stop):
+                    depths[order[i]] += length
+                continue
+            cut = low + np.random.random() * (high - low)
+            middle = start
+            for i in range(start, stop):
+                row = order[i]
+                order[i], order[middle] = order[middle], row
+                middle += rows[row, feature] <= cut
+            stack[top + 1, 0], stack[top + 1, 1], stack[top + 1, 2] = start, middle, depth + 1
+            stack[top + 2, 0], stack[top + 2, 1], stack[top + 2, 2] = middle, stop, depth + 1
+            top += 2
+    return depths / trees
+
+
+def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The distinct rows, each input row's place among them, and their counts."""
+    keys = np.zeros(len(rows), np.int64)
+    for column in rows.T:
+        levels, codes = np.unique(column, return_inverse=True)
+        keys = keys * len(levels) + codes
+        if keys.max(initial=0) > 2**31:
+            keys = np.unique(keys, return_inverse=True)[1]
+    _, first, place, counts = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
+    return rows[first], place, counts
+
+
+def isolation_scores(
+    rows: np.ndarray, counts: np.ndarray, trees: int, seed: int, wanted: np.ndarray | None = None
+) -> np.ndarray:
+    """Near 1 for a row that is easily isolated, 0.5 or less for an ordinary one.
+
+    With `wanted`, only the branches that lead to those rows are grown, and the rest score NaN."""
+    wanted = np.ones(len(rows), bool) if wanted is None else wanted
+    total = max(float(counts.sum()), 2.0)
+    deepest = int(np.ceil(np.log2(total)))
+    depths = _mean_depths(np.ascontiguousarray(rows), counts.astype(float), wanted, trees, deepest, seed)
+    return np.where(wanted, 2 ** (-depths / _expected_depth(total)), np.nan)

@@ -1,0 +1,148 @@
+"""Finds pulses and steps in a series whose changes follow an autoregression.
+
+A step is one wild change and a pulse is two that cancel. At each reading the likelihood ratio
+of each shape is worked out; the strongest is taken out, and the search goes on.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from damqc_desktop.numerics.jit import kernel, vector_kernel
+from damqc_desktop.numerics.robust import local_quantile
+
+ORDER = 12
+WIDEST = 6
+WINDOW = 61
+_Q80_OF_NORMAL = 1.2816  # the 80% quantile of |x|, for a standard normal x
+_WIDTH_PENALTY = 1.0  # in z²: of two shapes that fit alike, the narrower wins
+
+
+@dataclass(frozen=True)
+class Scan:
+    """One entry a shape found, in the order of `start`. A step has width 0."""
+
+    start: np.ndarray
+    width: np.ndarray
+    size: np.ndarray
+    z: np.ndarray
+    scatter: np.ndarray  # for each reading: the standard deviation of white noise with such changes
+    tail: float  # how much heavier than Gaussian the tails of the ordinary z are
+
+
+@vector_kernel
+def _whitening_filter(changes: np.ndarray, order: int) -> np.ndarray:
+    """Burg's method, which stays accurate on very smooth series."""
+    taps = np.zeros(order + 1)
+    taps[0] = 1.0
+    forward, backward = changes.copy(), changes.copy()
+    for m in range(1, order + 1):
+        ahead, behind = forward[m:], backward[: len(changes) - m]
+        cross, power = 0.0, 1e-12
+        for i in range(len(ahead)):
+            cross += ahead[i] * behind[i]
+            power += ahead[i] * ahead[i] + behind[i] * behind[i]
+        reflection = -2 * cross / power
+        for i in range(len(ahead)):
+            old = ahead[i]
+            ahead[i] = old + reflection * behind[i]
+            behind[i] += reflection * old
+        before = taps.copy()
+        for k in range(1, m + 1):
+            taps[k] += reflection * before[m - k]
+    return taps
+
+
+@kernel
+def _best_shape(
+    pull: np.ndarray, coupling: np.ndarray, trust: np.ndarray, noise: np.ndarray, i: int
+) -> tuple[float, int, float]:
+    """(z², width, size) of the shape that best explains a wild change at i."""
+    best = pull[i] ** 2 / (coupling[0] * noise[i] ** 2) - _WIDTH_PENALTY
+    best_width, best_size = 0, pull[i] / (coupling[0] * trust[i])
+    for width in range(1, min(WIDEST, len(pull) - 1 - i) + 1):
+        up, down = trust[i], trust[i + width]
+        match = up * pull[i] - down * pull[i + width]
+        energy = coupling[0] * (up * up + down * down) - 2 * coupling[width] * up * down
+        score = match * match / (energy * noise[i] ** 2) - _WIDTH_PENALTY * (width - 1)
+        if score > best:
+            best, best_width, best_size = score, width, match / energy
+    return best, best_width, best_size
+
+
+@kernel
+def _alter(changes: np.ndarray, pull: np.ndarray, coupling: np.ndarray, at: int, amount: float) -> None:
+    changes[at] -= amount
+    for j in range(max(0, at - ORDER), min(len(pull), at + ORDER + 1)):
+        pull[j] -= amount * coupling[abs(j - at)]
+
+
+@kernel
+def _take_shapes(
+    changes: np.ndarray, pull: np.ndarray, coupling: np.ndarray, trust: np.ndarray, noise: np.ndarray, least_z: float
+) -> np.ndarray:
+    """Rows of (change index, width, size, z). Takes the shapes out of `changes` and `pull`."""
+    n = len(changes)
+    scores = np.empty(n)
+    for i in range(n):
+        scores[i] = _best_shape(pull, coupling, trust, noise, i)[0]
+    found = np.empty((n // 4 + 1, 4))
+    count = 0
+    reach = ORDER + WIDEST
+    while count < len(found):
+        before = count
+        for i in range(n):
+            if scores[i] < least_z**2 or count == len(found):
+                continue
+            strongest = True
+            for j in range(max(0, i - reach), min(n, i + reach + 1)):
+                strongest &= scores[j] <= scores[i]
+            if not strongest:
+                continue
+            score, width, size = _best_shape(pull, coupling, trust, noise, i)
+            found[count, 0], found[count, 1], found[count, 2], found[count, 3] = i, width, size, score**0.5
+            count += 1
+            _alter(changes, pull, coupling, i, size * trust[i])
+            if width:
+                _alter(changes, pull, coupling, i + width, -size * trust[i + width])
+            for j in range(max(0, i - reach), min(n, i + reach + 1)):
+                scores[j] = _best_shape(pull, coupling, trust, noise, j)[0]
+        if count == before:
+            break
+    return found[:count]
+
+
+def _local_sd(values: np.ndarray, floor: float) -> np.ndarray:
+    """Never below the usual level: a calm spell does not make the sensor more exact."""
+    local = local_quantile(np.abs(values), WINDOW, 0.8) / _Q80_OF_NORMAL
+    return np.maximum(local, max(float(np.median(local[::8])), floor))
+
+
+def scan(changes: np.ndarray, trust: np.ndarray, resolution: float, least_z: float) -> Scan:
+    """`changes[i]` leads from reading i to reading i + 1. `trust[i]`, at most 1, scales down a
+    change over a longer interval than usual to what it would be over the usual one."""
+    changes = (changes - np.median(changes)) * trust
+    spread = _local_sd(changes, resolution * 0.7)
+    order = min(ORDER, len(changes) // 12)
+    calm = np.clip(changes, -3 * spread, 3 * spread)
+    for _ in range(2):  # the second fit no longer sees the faults that the first found
+        taps = np.zeros(ORDER + 1)
+        taps[: order + 1] = _whitening_filter(calm / spread, order)
+        both_ways = np.convolve(taps, taps[::-1])
+        coupling = both_ways[ORDER:].copy()
+        inner = slice(ORDER, ORDER + len(changes))
+        # `pull` is each change's disagreement with what its neighbours on both sides predict.
+        ordinary = np.convolve(calm, both_ways)[inner] / np.sqrt(coupling[0])
+        noise = _local_sd(ordinary, resolution * 0.3)
+        rest, pull = changes.copy(), np.convolve(changes, both_ways)[inner]
+        found = _take_shapes(rest, pull, coupling, trust, noise, least_z)
+        calm = changes.copy()
+        for at, width, size, _z in found[np.abs(found[:, 2]) > 3 * spread[found[:, 0].astype(int)]]:
+            calm[int(at)] -= size * trust[int(at)]
+            if width:
+                calm[int(at + width)] += size * trust[int(at + width)]
+        calm = np.clip(calm, -4 * spread, 4 * spread)
+    found = found[np.argsort(found[:, 0], kind="stable")]
+    tail = float(np.quantile(np.abs(ordinary) / noise, 0.99)) / 2.576
+    scatter = np.append(spread[0], spread) / np.sqrt(2)
+    return Scan(found[:, 0].astype(int) + 1, found[:, 1].astype(int), found[:, 2], found[:, 3], scatter, max(tail, 1.0))

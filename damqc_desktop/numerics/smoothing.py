@@ -1,0 +1,107 @@
+"""Denoising: daily and annual harmonics plus a Whittaker trend, as stiff as cross-validation allows."""
+
+import numpy as np
+
+from damqc_desktop.model.times import YEAR_DAYS
+from damqc_desktop.numerics.jit import kernel
+from damqc_desktop.numerics.robust import harmonics
+
+# Plain generalised cross-validation now and then picks a curve that follows the noise.
+_COST_OF_FREEDOM = 1.4
+_LOG_STIFFNESS = np.arange(-1.0, 11.5, 1.0)
+
+
+@kernel
+def whittaker(spacing: np.ndarray, weights: np.ndarray, columns: np.ndarray, stiffness: float) -> tuple[np.ndarray, float]:
+    """Smooths each column under a penalty on changes of slope. Also returns the degrees of freedom."""
+    n, width = columns.shape
+    diagonal, first, second = np.zeros(n + 2), np.zeros(n + 2), np.zeros(n + 2)
+    for i in range(n - 2):
+        left, right = 1 / spacing[i], 1 / spacing[i + 1]
+        middle = -left - right
+        penalty = 2 * stiffness / (spacing[i] + spacing[i + 1])
+        diagonal[i] += penalty * left * left
+        diagonal[i + 1] += penalty * middle * middle
+        diagonal[i + 2] += penalty * right * right
+        first[i] += penalty * left * middle
+        first[i + 1] += penalty * middle * right
+        second[i] += penalty * left * right
+    out = np.zeros((n + 2, width))
+    for i in range(n):  # LDLᵀ of the five-banded system, with the forward substitution
+        inverse = 1 / (diagonal[i] + weights[i])
+        near, far = first[i] * inverse, second[i] * inverse
+        diagonal[i + 1] -= near * first[i]
+        first[i + 1] -= near * second[i]
+        diagonal[i + 2] -= far * second[i]
+        diagonal[i], first[i], second[i] = inverse, near, far
+        for c in range(width):
+            value = out[i, c] + weights[i] * columns[i, c]
+            out[i + 1, c] -= near * value
+            out[i + 2, c] -= far * value
+            out[i, c] = value * inverse
+    freedom = next_own = next_cross = after_own = 0.0
+    for i in range(n - 1, -1, -1):  # back substitution, and the inverse's diagonal by Takahashi's recursion
+        near, far = first[i], second[i]
+        for c in range(width):
+            out[i, c] -= near * out[i + 1, c] + far * out[i + 2, c]
+        cross = -near * next_own - far * next_cross
+        own = diagonal[i] - near * cross + far * (near * next_cross + far * after_own)
+        freedom += weights[i] * own
+        after_own, next_own, next_cross = next_own, own, cross
+    return out[:n], freedom
+
+
+def _cycles(days: np.ndarray, step: float) -> np.ndarray:
+    """Harmonics of the shortest natural cycle that the record both resolves and repeats."""
+    for period in (1.0, YEAR_DAYS):
+        if step <= period / 6 and days[-1] - days[0] >= 2 * period:
+            return harmonics(days, period, 2)
+    return np.empty((len(days), 0))
+
+
+def _with_peaks(residuals: np.ndarray, curve: np.ndarray, least_noise: float) -> np.ndarray:
+    """Puts back what a stiff curve rounded off: local means of the residuals that noise cannot explain."""
+    noise = max(1.4826 * float(np.median(np.abs(residuals))), least_noise)
+    for width in (1, 3, 9):
+        if len(curve) > width:
+            local = np.convolve(residuals, np.ones(width) / width, "same")
+            local[np.abs(local) < 4.5 * noise / np.sqrt(width)] = 0
+            curve, residuals = curve + local, residuals - local
+    return curve
+
+
+def denoise(days: np.ndarray, values: np.ndarray, usable: np.ndarray, resolution: float, keep_peaks: bool = True) -> np.ndarray:
+    """The smooth signal at every time, fitted to the usable readings. Take steps out first."""
+    count = int(usable.sum())
+    if count < 5:
+        return np.full(len(values), np.median(values))
+    steps = np.diff(days)
+    step = float(np.median(steps)) or float(steps.max()) or 1.0
+    spacing = np.clip(steps / step, 0.2, 1e4)
+    weights = np.where(usable, 1.0, 1e-9)
+    datum = values[usable].mean()
+    columns = np.column_stack([np.where(usable, values - datum, 0), _cycles(days, step)])
+    fits: dict[int, tuple[float, np.ndarray]] = {}
+
+    def error(index: int) -> float:
+        if index not in fits:
+            smooth, freedom = whittaker(spacing, weights, columns, 10 ** _LOG_STIFFNESS[index])
+            rough = columns - smooth
+            cross = (columns.T * weights) @ rough
+            options = []
+            for used in range(0, columns.shape[1], 2):  # no cycle, its fundamental, and with its overtone
+                terms = slice(1, used + 1)
+                sizes = np.linalg.solve(cross[terms, terms] + 1e-9 * np.eye(used), cross[terms, 0])
+                residuals = rough[:, 0] - rough[:, terms] @ sizes
+                spare = max(count - _COST_OF_FREEDOM * (freedom + used), 1e-3)
+                options.append((float((weights * residuals) @ residuals) / spare**2, residuals))
+            fits[index] = min(options, key=lambda option: option[0])
+        return fits[index][0]
+
+    # A coarse look finds the right valley, and a walk downhill its floor.
+    best = min((1, 5, 9), key=error)
+    while (better := min((best, max(best - 1, 0), min(best + 1, len(_LOG_STIFFNESS) - 1)), key=error)) != best:
+        best = better
+    residuals = fits[best][1]
+    curve = columns[:, 0] - residuals + datum
+    return _with_peaks(residuals * usable, curve, resolution / 2) if keep_peaks else curve
