@@ -45,7 +45,10 @@ def _emd(values: np.ndarray, seed: int, job: Job, ensemble: bool = False) -> np.
         sifter = EEMD(25, 0.1 / np.ptp(values), sifter, parallel=False, separate_trends=True)
         sifter.noise_seed(seed)
     with np.errstate(all="ignore"):
-        return _signal_modes(values, sifter(values)[::-1])
+        modes = sifter(values)[::-1]
+    # An ensemble's slowest modes are averages over different trials and no longer sum to the series.
+    modes[0] += values - modes.sum(0)
+    return _signal_modes(values, modes)
 
 
 def _wavelet(values: np.ndarray, seed: int, job: Job) -> np.ndarray:

@@ -52,9 +52,16 @@ def _stuck_runs(values: np.ndarray, kind: str) -> list[tuple[int, int]]:
         if len(elsewhere) >= 10 and length < 4 * np.quantile(elsewhere, 0.95):
             continue
         rests = np.count_nonzero((values[starts] == value) & (lengths >= min(length / 8, _SHORTEST_STUCK)))
-        nearby = np.abs(np.diff(values[max(0, start - 150) : start + 1]))
-        leapt_there = len(nearby) > 10 and nearby[-1] > 20 * np.quantile(nearby, 0.8) > 0
-        if rests < 3 or leapt_there:
+        nearby = np.concatenate([values[max(0, start - 150) : start], values[stop + 1 : stop + 151]])
+        usual = np.quantile(np.abs(np.diff(nearby)), 0.8)
+        leapt_there = abs(value - values[max(start - 1, 0)]) > 20 * usual > 0
+        # A stuck sensor catches up with a jump. An empty reservoir leaves its floor gently,
+        # and a value that is merely calm creeps there or away by its last digit.
+        ends = values[max(start - 4, 0) : start + 1], values[stop : stop + 5]
+        creeps = any(len(end) == 5 and np.ptp(end) < 2.5 * robust.resolution(nearby) for end in ends)
+        left_gently = (np.abs(values[stop + 1 : stop + 8] - value) <= usual).any()
+        at_floor = left_gently and min((nearby < value).mean(), (nearby > value).mean()) < 0.05
+        if leapt_there or not (rests >= 3 or at_floor or (creeps and length < 100)):
             found.append((int(start), int(stop) + 1))
     return found
 

@@ -19,11 +19,11 @@ _PROPOSED_Z = 4.2
 _LEAST_Z = 5.0
 _OUTSTANDING_Z = 7.0
 _SPIKE_SCATTERS = 5.0
-_BURST_SCATTERS = 5.5
+_BURST_SCATTERS = 5.7
 _STEP_SCATTERS = 7.0
 _BEYOND_DOUBT = 12.0
 _LEAST_DIGITS = 3.5  # in units of the resolution: a flickering last digit is no fault
-_EDGE = 0.6  # of a fault's size, which it must cover in one change going out and in one coming back
+_EDGE = 0.55  # of a fault's size, which it must cover in one change going out and in one coming back
 _MINOR = 0.3  # of the largest shape in a cluster
 
 
@@ -99,7 +99,9 @@ class _Judge:
     def is_square(self, size: float, start: int, stop: int) -> bool:
         """A fault jumps away, stays level and jumps back. A flood rises or recedes by degrees."""
         changes = (self.own_changes(start, stop) / size).tolist()
-        return min(changes[0], -changes[-1]) > _EDGE > max(map(abs, changes[1:-1]), default=0)
+        edge, inner = min(changes[0], -changes[-1]), max(map(abs, changes[1:-1]), default=0)
+        noise = 4 * float(self.found.scatter[start]) / abs(size)
+        return edge > _EDGE and inner < max(_EDGE, min(noise, edge))
 
     def is_alone(self, size: float, start: int, stop: int) -> bool:
         """False in the midst of fast filling, where the changes next to it are as large."""
@@ -136,8 +138,11 @@ class _Judge:
         self.shapes.scores[start:stop] = max(abs(size) / self.found.scatter[start], _LEAST_Z)
 
     def spike(self, size: float, z: float, start: int, stop: int) -> bool:
-        scatters = _SPIKE_SCATTERS if stop - start == 1 else _BURST_SCATTERS
-        if self.stands_out(size, z, start, stop, scatters) and self.is_alone(size, start, stop):
+        # A gust or a shower can pass for a small burst, unless all around it is still.
+        plain = stop - start == 1 or self.is_alone(size / 2.5, start, stop)
+        scatters = _SPIKE_SCATTERS if plain else _BURST_SCATTERS
+        unmistakable = z > _BEYOND_DOUBT * self.found.tail
+        if self.stands_out(size, z, start, stop, scatters) and self.is_alone(size * (1 + unmistakable), start, stop):
             self.flag(size, z, start, stop)
             return True
         return False

@@ -1,19 +1,22 @@
 """Denoising: daily and annual harmonics plus a Whittaker trend, as stiff as cross-validation allows."""
 
+from functools import cache
+
 import numpy as np
 
 from damqc_desktop.model.times import YEAR_DAYS
 from damqc_desktop.numerics.jit import kernel
-from damqc_desktop.numerics.robust import harmonics
+from damqc_desktop.numerics.robust import harmonics, thinned
 
 # Plain generalised cross-validation now and then picks a curve that follows the noise.
 _COST_OF_FREEDOM = 1.4
+_TRIAL = 8192
 _LOG_STIFFNESS = np.arange(-1.0, 11.5, 1.0)
 
 
 @kernel
-def whittaker(spacing: np.ndarray, weights: np.ndarray, columns: np.ndarray, stiffness: float) -> tuple[np.ndarray, float]:
-    """Smooths each column under a penalty on changes of slope. Also returns the degrees of freedom."""
+def roughness(spacing: np.ndarray, weights: np.ndarray, columns: np.ndarray, stiffness: float) -> tuple[np.ndarray, float]:
+    """What a Whittaker smoother, which penalises changes of slope, leaves of each column; and its degrees of freedom."""
     n, width = columns.shape
     diagonal, first, second = np.zeros(n + 2), np.zeros(n + 2), np.zeros(n + 2)
     for i in range(n - 2):
@@ -48,6 +51,9 @@ def whittaker(spacing: np.ndarray, weights: np.ndarray, columns: np.ndarray, sti
         own = diagonal[i] - near * cross + far * (near * next_cross + far * after_own)
         freedom += weights[i] * own
         after_own, next_own, next_cross = next_own, own, cross
+    for i in range(n):
+        for c in range(width):
+            out[i, c] = columns[i, c] - out[i, c]
     return out[:n], freedom
 
 
@@ -61,7 +67,7 @@ def _cycles(days: np.ndarray, step: float) -> np.ndarray:
 
 def _with_peaks(residuals: np.ndarray, curve: np.ndarray, least_noise: float) -> np.ndarray:
     """Puts back what a stiff curve rounded off: local means of the residuals that noise cannot explain."""
-    noise = max(1.4826 * float(np.median(np.abs(residuals))), least_noise)
+    noise = max(1.4826 * float(np.median(np.abs(thinned(residuals)))), least_noise)
     for width in (1, 3, 9):
         if len(curve) > width:
             local = np.convolve(residuals, np.ones(width) / width, "same")
@@ -70,38 +76,47 @@ def _with_peaks(residuals: np.ndarray, curve: np.ndarray, least_noise: float) ->
     return curve
 
 
-def denoise(days: np.ndarray, values: np.ndarray, usable: np.ndarray, resolution: float, keep_peaks: bool = True) -> np.ndarray:
-    """The smooth signal at every time, fitted to the usable readings. Take steps out first."""
-    count = int(usable.sum())
-    if count < 5:
-        return np.full(len(values), np.median(values))
-    steps = np.diff(days)
-    step = float(np.median(steps)) or float(steps.max()) or 1.0
-    spacing = np.clip(steps / step, 0.2, 1e4)
-    weights = np.where(usable, 1.0, 1e-9)
-    datum = values[usable].mean()
-    columns = np.column_stack([np.where(usable, values - datum, 0), _cycles(days, step)])
-    fits: dict[int, tuple[float, np.ndarray]] = {}
+def _stiffness(spacing: np.ndarray, weights: np.ndarray, columns: np.ndarray) -> tuple[float, int]:
+    """The stiffness, and the number of cycle columns, with the least cross-validated error."""
+    weighted, count = columns.T * weights, weights.sum()
 
-    def error(index: int) -> float:
-        if index not in fits:
-            smooth, freedom = whittaker(spacing, weights, columns, 10 ** _LOG_STIFFNESS[index])
-            rough = columns - smooth
-            cross = (columns.T * weights) @ rough
-            options = []
-            for used in range(0, columns.shape[1], 2):  # no cycle, its fundamental, and with its overtone
-                terms = slice(1, used + 1)
-                sizes = np.linalg.solve(cross[terms, terms] + 1e-9 * np.eye(used), cross[terms, 0])
-                residuals = rough[:, 0] - rough[:, terms] @ sizes
-                spare = max(count - _COST_OF_FREEDOM * (freedom + used), 1e-3)
-                options.append((float((weights * residuals) @ residuals) / spare**2, residuals))
-            fits[index] = min(options, key=lambda option: option[0])
-        return fits[index][0]
+    @cache
+    def error(index: int) -> tuple[float, int]:
+        rough, freedom = roughness(spacing, weights, columns, 10 ** _LOG_STIFFNESS[index])
+        cross, squares = weighted @ rough, (rough.T * weights) @ rough
+        options = []
+        for used in range(0, columns.shape[1], 2):  # no cycle, its fundamental, and with its overtone
+            mix = _mix(cross[: used + 1, : used + 1])
+            spare = max(count - _COST_OF_FREEDOM * (freedom + used), 1e-3)
+            options.append((float(mix @ squares[: used + 1, : used + 1] @ mix) / spare**2, used))
+        return min(options)
 
     # A coarse look finds the right valley, and a walk downhill its floor.
     best = min((1, 5, 9), key=error)
     while (better := min((best, max(best - 1, 0), min(best + 1, len(_LOG_STIFFNESS) - 1)), key=error)) != best:
         best = better
-    residuals = fits[best][1]
+    return 10 ** _LOG_STIFFNESS[best], error(best)[1]
+
+
+def _mix(cross: np.ndarray) -> np.ndarray:
+    """Weights that take the fitted cycle columns away from the first column."""
+    return np.append(1, -np.linalg.solve(cross[1:, 1:] + 1e-9 * np.eye(len(cross) - 1), cross[1:, 0]))
+
+
+def denoise(days: np.ndarray, values: np.ndarray, usable: np.ndarray, resolution: float, keep_peaks: bool = True) -> np.ndarray:
+    """The smooth signal at every time, fitted to the usable readings. Take steps out first."""
+    if usable.sum() < 5:
+        return np.full(len(values), np.median(values))
+    steps = np.diff(days)
+    step = float(np.median(thinned(steps))) or float(steps.max()) or 1.0
+    spacing = np.clip(steps / step, 0.2, 1e4)
+    weights = np.where(usable, 1.0, 1e-9)
+    datum = values[usable].mean()
+    columns = np.column_stack([np.where(usable, values - datum, 0), _cycles(days, step)])
+    # The choice is as sure on the first year or so of hourly readings as on ten.
+    stiffness, used = _stiffness(spacing[: _TRIAL - 1], weights[:_TRIAL], columns[:_TRIAL])
+    columns = np.ascontiguousarray(columns[:, : used + 1])
+    rough, _ = roughness(spacing, weights, columns, stiffness)
+    residuals = rough @ _mix((columns.T * weights) @ rough)
     curve = columns[:, 0] - residuals + datum
     return _with_peaks(residuals * usable, curve, resolution / 2) if keep_peaks else curve

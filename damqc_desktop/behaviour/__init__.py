@@ -1,0 +1,1 @@
+"""Is the structure behaving? Load models, departures from them, limits and corrections."""

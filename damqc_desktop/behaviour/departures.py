@@ -1,0 +1,79 @@
+"""Events for readings that leave what the load model expects. They flag nothing."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from damqc_desktop.model import words
+from damqc_desktop.model.events import Event
+from damqc_desktop.model.times import DAY, YEAR_DAYS, from_ticks, show_date, show_duration, to_days
+from damqc_desktop.numerics import robust
+
+_SHORTEST_RUN = 3  # readings
+_SHORTEST_RUN_DAYS = 0.5
+_SHORTEST_DRIFT_DAYS = 14
+# One day in a hundred is outside the band by chance, and such days come together.
+_BEYOND_BAND = 1.3
+
+
+@dataclass(frozen=True)
+class _Hinge:
+    onset: float
+    rate: float  # a day
+
+
+def _best_hinge(days: np.ndarray, residuals: np.ndarray) -> _Hinge:
+    """Least squares of zero until an onset and a straight line after, over every onset."""
+    t = days - days[-1]
+
+    def onward(terms: np.ndarray) -> np.ndarray:
+        return np.cumsum(terms[::-1])[::-1]
+
+    match = onward(t * residuals) - t * onward(residuals)
+    energy = onward(t * t) - 2 * t * onward(t) + t * t * np.arange(len(t), 0, -1) + 1e-9
+    best = int((match**2 / energy)[:-_SHORTEST_RUN].argmax())
+    return _Hinge(float(days[best]), float(match[best] / energy[best]))
+
+
+def drift(times: np.ndarray, residuals: np.ndarray, slow_band: float, unit: str, basis: str) -> Event | None:
+    """A slow departure that has left the band and is still outside it."""
+    if len(times) <= 2 * _SHORTEST_RUN:
+        return None
+    days, means = robust.daily_means(to_days(times), residuals)
+    if len(days) <= 2 * _SHORTEST_RUN:
+        return None
+    hinge = _best_hinge(days, means)
+    length = days[-1] - hinge.onset
+    size = hinge.rate * length
+    latest = means[min(int(days.searchsorted(days[-1] - length / 6)), len(days) - _SHORTEST_RUN) :]
+    reached = min(abs(size), float(np.median(latest) * np.sign(size)))
+    if length < _SHORTEST_DRIFT_DAYS or reached < _BEYOND_BAND * slow_band:
+        return None
+    start = times[min(int(times.searchsorted(from_ticks(hinge.onset * DAY))), len(times) - 1)]
+    reason = (
+        f"Since about {show_date(start)} the reading has drifted {'above' if size > 0 else 'below'} what {basis} "
+        f"would give, by {words.amount(abs(hinge.rate) * YEAR_DAYS, unit)} a year and {words.amount(abs(size), unit)} so far."
+    )
+    return Event("drift", start, times[-1], float(size), abs(size) / slow_band, reason, returned=False)
+
+
+def runs_outside(times: np.ndarray, residuals: np.ndarray, band: float, extrapolated: np.ndarray, unit: str) -> list[Event]:
+    days = to_days(times)
+    events = []
+    for sign, side in ((1, "above"), (-1, "below")):
+        outside = sign * residuals > band
+        within = max(3.0, 2.5 * float(np.median(robust.thinned(np.diff(days))))) if len(days) > 1 else 0.0
+        for start, stop in robust.joined_runs(outside, days, within):
+            starts, stops = robust.runs(sign * residuals[start:stop] > _BEYOND_BAND * band)
+            lasts = days[start + stops - 1] - days[start + starts] >= _SHORTEST_RUN_DAYS
+            if not (lasts & (stops - starts >= _SHORTEST_RUN)).any():
+                continue
+            size = float((sign * residuals[start:stop]).max())
+            beyond = ", under loads beyond those that the model has seen" if extrapolated[start:stop].mean() > 0.5 else ""
+            reason = (
+                f"For {show_duration(days[stop - 1] - days[start])} the reading is up to {words.amount(size, unit)} {side} "
+                f"what the loads would give, where the band is ±{words.amount(band, unit)}{beyond}."
+            )
+            returned = stop <= len(days) - _SHORTEST_RUN
+            events.append(Event("behaviour", times[start], times[stop - 1], sign * size, size / band, reason, returned))
+    return events

@@ -1,0 +1,158 @@
+"""Predicts a sensor from its loads: classic HST, or a blend of lagged ridge models.
+
+Only readings of the reference period inform the fit, the blend and the band.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from damqc_desktop.behaviour.terms import HST_TERMS, Block, Terms
+from damqc_desktop.model.errors import NotEvaluated
+from damqc_desktop.model.settings import setting
+from damqc_desktop.model.times import YEAR_DAYS, parse_time, to_days
+from damqc_desktop.numerics import robust
+
+COVERAGE = 0.99
+_OFF = 1e9
+# Each combination of these penalties is one candidate.
+_PENALTIES = {
+    "none": (0.0,),
+    "loads": (0.005,),
+    "interplay": (_OFF, 0.01),
+    "trend": (_OFF, 0.1),
+    "walk": (_OFF, 0.09, 0.009),
+    "gain": (_OFF, 0.03, 0.003),
+}
+_FOLDS = 4
+_MOST_ROWS = 2500
+_LEAST_ROWS = 40
+_LEAST_DAYS = 20
+_CHUNK = 4096
+
+
+@dataclass(frozen=True)
+class LoadSettings:
+    load_model: str = setting(
+        "lagged", "Load model", "'hst' is the classic model; 'lagged' predicts better.", choices=("lagged", "hst", "none")
+    )
+    fit_until: str = setting(
+        "", "Fit until", "The last day of the reference period, such as 2009-12-31. Empty takes about the first 70%."
+    )
+
+
+@dataclass(frozen=True)
+class LoadModel:
+    blocks: Callable[[np.ndarray | slice], list[Block]]
+    terms: Terms
+    coefficients: np.ndarray  # the constant first
+    until: float  # days
+    band: float
+    slow_band: float  # the same for means of a day
+    explained: float  # R² on readings that the model had not seen
+
+    def components(self, rows: slice) -> dict[str, np.ndarray]:
+        parts: dict[str, np.ndarray] = {}
+        at = 1
+        for block in self.blocks(rows):
+            width = block.columns.shape[1]
+            parts[block.component] = parts.get(block.component, 0) + block.columns @ self.coefficients[at : at + width]
+            at += width
+        return parts
+
+    def expected(self) -> np.ndarray:
+        chunks = (slice(start, start + _CHUNK) for start in range(0, len(self.terms.days), _CHUNK))
+        return np.concatenate([sum(self.components(rows).values()) + self.coefficients[0] for rows in chunks])
+
+    def hst_coefficients(self) -> dict[str, float]:
+        return dict(zip(HST_TERMS, self.coefficients.tolist(), strict=True))
+
+
+def reference_end(days: np.ndarray, fit_until: str) -> float:
+    if fit_until:
+        return float(to_days(parse_time(fit_until, end=True)))
+    # Whole years or months, so that the model stays the same from one review to the next.
+    share = 0.7 * (days[-1] - days[0])
+    unit = YEAR_DAYS if share >= 2 * YEAR_DAYS else 30.0 if share >= 90 else 1.0
+    return float(days[0] + share // unit * unit)
+
+
+def _solve(design: np.ndarray, weights: np.ndarray, target: np.ndarray, penalties: np.ndarray) -> np.ndarray:
+    """One column of coefficients for each row of penalties."""
+    if not penalties.any():
+        return np.linalg.lstsq(design * np.sqrt(weights)[:, None], target * np.sqrt(weights), rcond=None)[0][:, None]
+    weighted = design.T * (weights / weights.sum())
+    systems = np.repeat((weighted @ design)[None], len(penalties), 0)
+    systems.reshape(len(penalties), -1)[:, :: design.shape[1] + 1] += penalties
+    return np.linalg.solve(systems, weighted @ target).T
+
+
+def _weights(days: np.ndarray, design: np.ndarray, target: np.ndarray, penalties: np.ndarray, even: bool) -> np.ndarray:
+    """Gross errors get no say. With `even`, nor does a spell of frequent readings get more than its share."""
+    spacing = np.gradient(days)
+    weights = np.clip(spacing, 1e-6, 2 * np.quantile(spacing, 0.75) + 1e-6) if even else np.ones(len(days))
+    errors = np.abs(target - design @ _solve(design, weights, target, penalties[-1:])[:, 0])
+    return weights * (errors <= 6 * np.quantile(errors, 0.9))
+
+
+def fit(days: np.ndarray, values: np.ndarray, loads: dict[str, np.ndarray], until: float, hst: bool) -> LoadModel:
+    """`values` is NaN where a reading must not be used."""
+    usable = ~np.isnan(values) & (days <= until)
+    # A load that covers little of the reference period would throw the rest of it away.
+    loads = {role: load for role, load in loads.items() if (usable & ~np.isnan(load[:, 0])).sum() > usable.sum() / 2}
+    if hst:
+        if "level" not in loads:
+            raise NotEvaluated("HST needs the reservoir level during the reference period")
+        loads = {"level": loads["level"]}
+    for load in loads.values():
+        usable &= ~np.isnan(load[:, 0])
+    rows = np.flatnonzero(usable)
+    if len(rows) < _LEAST_ROWS or days[rows[-1]] - days[rows[0]] < _LEAST_DAYS:
+        raise NotEvaluated(f"the reference period needs {_LEAST_ROWS} readings with loads, over {_LEAST_DAYS} days")
+    terms = Terms(days, loads, rows)
+    if len(rows) > _MOST_ROWS and not hst:
+        rows = rows[np.linspace(0, len(rows) - 1, _MOST_ROWS).astype(int)]
+    make_blocks = terms.hst if hst else terms.lagged
+    blocks = make_blocks(rows)
+    columns = np.hstack([block.columns for block in blocks])
+    kinds = np.concatenate([[block.penalty] * block.columns.shape[1] for block in blocks])
+    means = columns.mean(0)
+    # The walks keep their own scale: each step of one is as likely as any other.
+    scales = np.where(np.isin(kinds, ("walk", "gain")), 1, np.maximum(columns.std(0), 1e-3))
+    design = np.column_stack([np.ones(len(rows)), (columns - means) / scales])
+    used = [kind for kind in _PENALTIES if kind in kinds]
+    place = [used.index(kind) for kind in kinds]
+    penalties = np.pad(np.array(list(product(*(_PENALTIES[kind] for kind in used))))[:, place], ((0, 0), (1, 0)))
+    datum = values[rows].mean()
+    when, target = days[rows], values[rows] - datum
+    weights = _weights(when, design, target, penalties, even=not hst)
+
+    fold = min(YEAR_DAYS, (when[-1] - when[0]) / (2 * _FOLDS))
+    trials = []
+    for cut in when[-1] - fold * np.arange(1, _FOLDS + 1):
+        seen, unseen = slice(when.searchsorted(cut)), np.flatnonzero((when >= cut) & (when <= cut + 2 * fold) & (weights > 0))
+        if len(unseen) and np.count_nonzero(weights[seen]) >= _LEAST_ROWS / 2:
+            errors = design[unseen] @ _solve(design[seen], weights[seen], target[seen], penalties) - target[unseen, None]
+            trials.append((unseen, errors))
+    if not trials:
+        raise NotEvaluated("the reference period has too few early readings to test a model on the later ones")
+    losses = np.exp(np.mean([np.log(np.average(errors**2, 0, weights[unseen]) + 1e-300) for unseen, errors in trials], 0))
+    blend = (losses.min() / losses) ** 2
+    blend /= blend.sum()
+
+    misses = np.concatenate([errors @ blend for _, errors in trials])
+    slow = np.concatenate([robust.daily_means(when[unseen], errors @ blend)[1] for unseen, errors in trials])
+    fitted = _solve(design, weights, target, penalties) @ blend
+    slopes = fitted[1:] / scales
+    floor = 2 * robust.resolution(values[usable]) * (len(np.unique(target)) < len(target) / 2) + 1e-6 * target.std()
+    return LoadModel(
+        make_blocks,
+        terms,
+        np.append(datum + fitted[0] - slopes @ means, slopes),
+        until,
+        max(float(np.quantile(np.abs(misses), COVERAGE)), floor),
+        max(float(np.quantile(np.abs(slow), COVERAGE)), floor),
+        1 - float(np.mean(misses**2) / (target[weights > 0].var() + 1e-300)),
+    )

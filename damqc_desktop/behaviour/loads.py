@@ -1,0 +1,76 @@
+"""Reservoir level, tailwater, air temperature and rain, brought onto any sensor's times."""
+
+import threading
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from damqc_desktop.model.sensor import Sensor
+from damqc_desktop.model.times import to_days
+from damqc_desktop.numerics.lags import lagged
+
+# The memories, in days, of the delayed copies of each load.
+MEMORIES = {"level": (3, 10, 30, 90), "tailwater": (10,), "temperature": (3, 10, 30, 90), "rain": (3, 10, 30)}
+_BRIDGED_DAYS = 15.0
+_REMEMBERED = 4
+
+
+@dataclass(frozen=True)
+class _Load:
+    days: np.ndarray
+    columns: list[np.ndarray]  # the load, then its delayed copies
+    step: float
+
+    def at(self, days: np.ndarray) -> np.ndarray:
+        """NaN in a long gap, and beyond a step or two past either end."""
+        out = np.column_stack([np.interp(days, self.days, column) for column in self.columns])
+        after = self.days.searchsorted(days).clip(1, len(self.days) - 1)
+        since, until = days - self.days[after - 1], self.days[after] - days
+        in_gap = (since + until > max(_BRIDGED_DAYS, 4 * self.step)) & (np.minimum(since, until) > self.step)
+        out[in_gap | (np.minimum(since, until) < -max(2 * self.step, 1.0))] = np.nan
+        return out
+
+
+class Loads:
+    """Give it readings with the bad ones set to NaN. Safe to share between threads."""
+
+    def __init__(self, sensors: Mapping[str, Sensor]) -> None:
+        self.sensors = dict(sensors)
+        self._loads = {}
+        self._recent: dict[tuple[int, int], dict[str, np.ndarray]] = {}
+        self._lock = threading.Lock()
+        for role, sensor in sensors.items():
+            known = ~np.isnan(sensor.values)
+            days, values = to_days(sensor.times[known]), sensor.values[known]
+            if len(days) >= 2:
+                copies = [lagged(days, values, float(memory)) for memory in MEMORIES[role]]
+                self._loads[role] = _Load(days, [values, *copies], float(np.median(np.diff(days))))
+
+    def __bool__(self) -> bool:
+        return bool(self._loads)
+
+    def at(self, days: np.ndarray) -> dict[str, np.ndarray]:
+        """For each role, the load and its delayed copies as columns."""
+        key = len(days), zlib.crc32(days.data)  # the channels of one logger share their times
+        with self._lock:
+            if key not in self._recent:
+                if len(self._recent) >= _REMEMBERED:
+                    del self._recent[next(iter(self._recent))]
+                self._recent[key] = {role: load.at(days) for role, load in self._loads.items()}
+            return self._recent[key]
+
+    def moved(self, start: float, end: float) -> bool | None:
+        """Whether any load changed more over these days than it does 19 times in 20 over as many."""
+        answers = []
+        for role, load in self._loads.items():
+            first = int(load.days.searchsorted(start, "right")) - 1
+            last = int(load.days.searchsorted(end))
+            if first < 0 or last >= len(load.days):
+                continue
+            values, lag = load.columns[role == "rain"], max(last - first, 1)
+            stride = len(values) // 1000 | 1
+            usual = np.abs(values[lag::stride] - values[:-lag:stride])
+            answers.append(bool(abs(values[last] - values[first]) > np.quantile(usual, 0.95)))
+        return any(answers) if answers else None

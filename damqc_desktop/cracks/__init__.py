@@ -1,0 +1,1 @@
+"""Crack sites: real-time rules, periodic risk trends and growth rates."""

@@ -1,0 +1,54 @@
+"""A crack's growth rate, net of temperature and season."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from damqc_desktop.cracks.crack import Crack
+from damqc_desktop.model.times import YEAR_DAYS
+from damqc_desktop.numerics import robust
+from damqc_desktop.numerics.lags import lagged
+
+GROWING = 0.02  # mm a year, which the lower end of the interval must pass
+_SEASONS_FROM_DAYS = 450
+_WITH_TEMPERATURE_DAYS = 350
+_RECENT_DAYS = 2 * YEAR_DAYS  # quiet years long ago must not dilute growth now
+_LEAST_READINGS = 24
+
+
+@dataclass(frozen=True)
+class Growth:
+    rate: float  # mm a year
+    margin: float
+    width_now: float  # on the trend line
+
+    @property
+    def growing(self) -> bool:
+        return self.rate - self.margin > GROWING
+
+
+def shortest_record(crack: Crack) -> int:
+    """Days needed to tell growth from the seasons."""
+    return _SEASONS_FROM_DAYS if crack.temperature is None else _WITH_TEMPERATURE_DAYS
+
+
+def growth(crack: Crack) -> Growth | None:
+    """None where the record is too short."""
+    if len(crack.times) < _LEAST_READINGS or crack.days[-1] - crack.days[0] < shortest_record(crack):
+        return None
+    days, width, *warmth = robust.daily_means(crack.days, crack.width, *([] if crack.temperature is None else [crack.temperature]))
+    columns = [column for mean in warmth for column in (mean, lagged(days, mean, 7.0), lagged(days, mean, 30.0))]
+    if days[-1] - days[0] >= _SEASONS_FROM_DAYS - 1:
+        columns += list(robust.harmonics(days, YEAR_DAYS, 2).T)
+    recent = slice(max(min(int(days.searchsorted(days[-1] - _RECENT_DAYS)), len(days) - _LEAST_READINGS), 0), None)
+    days, width = days[recent], width[recent]
+    if len(days) < _LEAST_READINGS:
+        return None
+    design = np.column_stack([np.ones(len(days)), (days - days[-1]) / YEAR_DAYS, *(column[recent] - column[recent].mean() for column in columns)])
+    sizes, weights = robust.huber_fit(design, width, crack.resolution / 4 + 1e-9)
+    residuals = width - design @ sizes
+    variance = (weights * residuals**2).sum() / (len(days) - design.shape[1])
+    memory = float(np.clip(residuals[1:] @ residuals[:-1] / (residuals @ residuals + 1e-300), 0, 0.98))
+    error = np.sqrt(variance * np.linalg.pinv((design.T * weights) @ design)[1, 1] * (1 + memory) / (1 - memory))
+    # Doubled: even corrected for the residuals' memory, the plain 95% interval is too narrow.
+    return Growth(float(sizes[1]), float(2 * 1.96 * error), float(sizes[0]))

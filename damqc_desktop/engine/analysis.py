@@ -1,0 +1,150 @@
+"""The analysis of one sensor, as the window, the command and the library all run it."""
+
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from damqc_desktop.behaviour.limits import limit_events
+from damqc_desktop.behaviour.load_model import LoadSettings
+from damqc_desktop.behaviour.loads import Loads
+from damqc_desktop.detectors.base import Detection, Detector, Series
+from damqc_desktop.detectors.registry import DETECTORS
+from damqc_desktop.detectors.screening import screen
+from damqc_desktop.detectors.shapes import SETTLING, Shapes
+from damqc_desktop.detectors.survey import levels, pair_off, survey
+from damqc_desktop.engine import against_loads, findings, options
+from damqc_desktop.model import words
+from damqc_desktop.model.errors import DamQCError, NotEvaluated
+from damqc_desktop.model.events import Event
+from damqc_desktop.model.flags import Flag, is_flagged, worst
+from damqc_desktop.model.job import Job
+from damqc_desktop.model.kinds import ROLES
+from damqc_desktop.model.records import Limit
+from damqc_desktop.model.result import Result
+from damqc_desktop.model.sensor import Sensor
+from damqc_desktop.model.settings import build
+from damqc_desktop.model.times import to_days
+from damqc_desktop.numerics import robust
+
+
+def _guarded(detector: Detector, series: Series, shapes: Shapes, settings: Any, job: Job) -> Detection:
+    """Runs a detector so that it can neither flag a movement nor smooth one away."""
+    steps = levels(shapes.steps, len(series))
+    levelled = replace(series, values=series.values - steps, spike_flags=shapes.flags, spike_scores=shapes.scores)
+    detection = detector.detect(levelled, settings, job)
+    detection.denoised = detection.denoised + steps
+    detection.flags = np.where(shapes.moving & (shapes.flags == Flag.GOOD), np.uint8(Flag.GOOD), detection.flags)
+    # Failing a reading drops it from the cleaned record, so the survey must agree that it is a spike.
+    doubtful = shapes.flags == Flag.GOOD
+    doubtful[-SETTLING:] = True
+    detection.flags[doubtful & (detection.flags == Flag.FAIL)] = Flag.SUSPECT
+    return detection
+
+
+def _check_evaluable(series: Series, detector: Detector) -> None:
+    if len(series) < detector.least_readings:
+        raise NotEvaluated(f"{words.count(len(series), 'usable reading')}, where {detector.label} needs {detector.least_readings}")
+    if series.values.min() == series.values.max():
+        raise NotEvaluated(f"every reading is {words.reading(series.values[0], series.unit)}")
+    if series.days[0] == series.days[-1]:
+        raise NotEvaluated("every reading has the same time")
+
+
+def with_digests(events: list[Event], sensor: Sensor, loads: Loads | None = None) -> list[Event]:
+    """In time order, each with the digest of its readings and whether the loads moved at the time."""
+    finished = []
+    for event in sorted(events, key=lambda event: event.start):
+        start, stop = int(sensor.times.searchsorted(event.start)), int(sensor.times.searchsorted(event.end, "right"))
+        moved = None
+        if loads and event.kind not in ("gap", "stuck", "range"):
+            moved = loads.moved(to_days(sensor.times[max(start - 1, 0)]), to_days(event.end))
+        finished.append(replace(event, loads_moved=moved, digest=zlib.crc32(sensor.raw[start:stop].tobytes())))
+    return finished
+
+
+def load_readings(role: str, sensor: Sensor) -> Sensor:
+    """A load with its faults set to NaN, so that they do not echo in every sensor's expected values."""
+    result = analyse_with(sensor, {"load_model": "none"}, Job())
+    bad = is_flagged(result.flags) if role in ("level", "tailwater") else result.flags == Flag.FAIL
+    for event in result.events:
+        if event.kind == "stuck" or event.returned is None:  # a reservoir may be held; a new jump may be real
+            bad &= (sensor.times < event.start) | (sensor.times > event.end) | (result.flags == Flag.FAIL)
+    return replace(sensor, values=np.where(bad, np.nan, sensor.values))
+
+
+def analyse_with(
+    sensor: Sensor,
+    chosen: Mapping[str, Any],
+    job: Job,
+    loads: Loads | None = None,
+    limits: Sequence[Limit] = (),
+    rejected: np.ndarray | None = None,
+    memo: dict[str, Any] | None = None,
+) -> Result:
+    """`rejected` marks readings that a reviewer threw out: they keep their flags, but teach no model."""
+    general = build(options.GeneralSettings, chosen)
+    detector = DETECTORS[general.method]
+    days = to_days(sensor.times)
+    screening = screen(sensor, days)
+    result = Result.blank(screening.flags)
+    result.method, result.memo = general.method, memo or {}
+    events = screening.events + limit_events(sensor, limits)
+    rows = np.flatnonzero(screening.flags == Flag.NOT_EVALUATED)
+    values, times = sensor.values[rows], sensor.times[rows]
+    series = Series(days[rows], values, general.resolution or robust.resolution(values), sensor.unit, sensor.kind, general.resolution)
+    try:
+        if sensor.kind == "rain":
+            result.flags[rows] = Flag.GOOD
+            raise NotEvaluated("rain comes in spikes, so only its range and its gaps are checked")
+        _check_evaluable(series, detector)
+        trusted = np.full(len(sensor), np.nan)
+        trusted[rows] = values
+        if rejected is not None:
+            trusted[rejected] = np.nan
+        expectation = against_loads.expect(days, trusted, loads, build(LoadSettings, chosen))
+        result.model_note = against_loads.band_note(expectation, sensor.unit)
+        if expectation.from_loads and expectation.model:
+            result.expected, result.band = expectation.values, expectation.model.band
+            result.extrapolated = expectation.model.terms.extrapolated()
+
+        settings: Any = build(detector.settings, chosen)
+        if general.published and detector.from_paper:
+            steps, detection = [], detector.detect(series, settings, job)
+        else:
+            shapes = survey(series, general.sensitivity, job, result.memo)
+            if against_loads.is_useful(expectation):
+                against_loads.clear_explained(values, expectation.values[rows], shapes)
+            steps, detection = shapes.steps, _guarded(detector, series, shapes, settings, job)
+        result.flags[rows] = worst(result.flags[rows], detection.flags)
+        result.denoised[rows] = detection.denoised
+        result.pattern, result.evidence = detection.pattern, detection.evidence
+        events += findings.spike_events(series, times, detection)
+        events += [findings.step_event(series, times, step) for step in pair_off(steps)]
+        residuals = np.where(is_flagged(detection.flags), np.nan, (trusted - expectation.values)[rows])
+        events += against_loads.departure_events(times, series.days, residuals, result.extrapolated[rows], steps, expectation, sensor.unit)
+    except NotEvaluated as cause:
+        result.note = f"Not evaluated: {cause}."
+    result.events = with_digests(events, sensor, loads)
+    return result
+
+
+def analyse(
+    sensor: Sensor,
+    method: str = "auto",
+    *,
+    loads: Mapping[str, Sensor] | None = None,
+    limits: Sequence[Limit] = (),
+    **settings: Any,
+) -> Result:
+    """Flags a sensor's readings, groups them into events, and denoises them.
+
+    `loads` maps level, tailwater, temperature or rain to a sensor. Settings have the names of the
+    command's options, such as `sensitivity=1.5` or `preset="published"`."""
+    chosen = options.checked({**settings, "method": method})
+    if unknown := set(loads or ()) - ROLES.keys():
+        raise DamQCError(f"'{min(unknown)}' is not a load. The loads are {words.listed(list(ROLES))}.")
+    prepared = Loads({role: load_readings(role, load) for role, load in (loads or {}).items()})
+    return analyse_with(sensor, chosen, Job(), prepared, limits)

@@ -1,0 +1,46 @@
+"""Groups flagged readings and steps into events, each with its sentence."""
+
+import numpy as np
+
+from damqc_desktop.detectors.base import Detection, Series, Step
+from damqc_desktop.detectors.shapes import SETTLING
+from damqc_desktop.model import words
+from damqc_desktop.model.events import Event
+from damqc_desktop.model.flags import is_flagged
+from damqc_desktop.model.times import show_duration
+from damqc_desktop.numerics import robust
+
+
+def spike_events(series: Series, times: np.ndarray, detection: Detection) -> list[Event]:
+    flagged = is_flagged(detection.flags)
+    sound = np.flatnonzero(~flagged)
+    events = []
+    for start, stop in zip(*robust.runs(flagged), strict=True):
+        # Set against the nearest sound readings, which is what a reviewer sees on the plot.
+        after = int(sound.searchsorted(start))
+        beside = sound[max(after - 1, 0) : after + 1]
+        offsets = series.values[start:stop] - (series.values[beside].mean() if len(beside) else detection.denoised[start:stop])
+        size, score = float(offsets[np.abs(offsets).argmax()]), float(detection.scores[start:stop].max())
+        subject = "The reading is" if stop - start == 1 else f"{stop - start:,} readings are up to"
+        reason = f"{subject} {words.amount(abs(size), series.unit)} {'above' if size > 0 else 'below'} the readings around"
+        reason += f", {score:.0f} times the usual scatter" if score < 1000 else ", on an otherwise steady record"
+        newest = stop == len(series)
+        reason += "; it is too new to tell from a step." if newest else "."
+        events.append(Event("spike", times[start], times[stop - 1], size, score, reason, None if newest else True))
+    return events
+
+
+def step_event(series: Series, times: np.ndarray, step: Step) -> Event:
+    moves = f"{'rises' if step.size > 0 else 'falls'} by {words.amount(abs(step.size), series.unit)}"
+    lasted = show_duration(series.days[step.end] - series.days[step.start - 1])
+    settled = step.end <= len(series) - SETTLING
+    if not step.lasting:
+        reason = f"The reading {moves} and is back within {lasted}, which is too long or too gradual for a spike."
+    elif step.gradual:
+        reason = f"The reading {moves} within {lasted}, far faster than it usually moves."
+    else:
+        reason = f"The reading {moves} and stays there"
+        reason += f", a step of {step.score:.0f} times the usual scatter." if step.score < 1000 else "."
+    kind = "drift" if step.gradual and step.lasting else "behaviour" if step.gradual else "shift"
+    returned = not step.lasting if settled or not step.lasting else None
+    return Event(kind, times[step.start], times[step.end], step.size, step.score, reason, returned)

@@ -1,0 +1,101 @@
+"""How a crack is rated, cycle by cycle."""
+
+from dataclasses import dataclass, field
+
+NO_DATA = "No data"
+TOO_FEW_CYCLES = "Too few cycles"
+STATUSES = {
+    "Ao": "Over a real-time limit",
+    "Ap": "Unusual in this cycle and against the history",
+    "Ac": "Unusual in one of the two",
+    NO_DATA: "No readings",
+    "X": "Nothing detected",
+}
+
+# Trend: (category, the three statuses that lead to it, advice). Worst first.
+TRENDS = {
+    "Rapid Escalation": ("Escalation", "X X Ap, X Ap Ap, Ac Ap Ap", "Inspect now, and confirm the reading on site."),
+    "Sustained Escalation": ("Escalation", "Ap Ap Ap", "High for three cycles. Plan a repair."),
+    "Escalation": ("Escalation", "X X Ac, X Ac Ap, Ac Ac Ap", "Rising. Add this crack to the next inspection."),
+    "Rapid Fluctuation": (
+        "Fluctuation", "Ap Ac Ap, Ap X Ap, Ac Ap X, Ac X Ap, X Ap X", "Large movements come and go. Find what drives them.",
+    ),
+    NO_DATA: (NO_DATA, "", "No readings in the last cycle. Check the gauge and its logger."),
+    "Minor Fluctuation": (
+        "Fluctuation", "Ap X Ac, Ac Ap Ac, Ac X Ac, X Ap Ac, X Ac X", "Small movements come and go. Keep the readings coming.",
+    ),
+    "Observation Sustained": ("Stable", "Ac Ac Ac, X Ac Ac", "Slightly unusual, again. Keep it under observation."),
+    "Mitigation": ("Mitigation", "Ap Ap Ac, Ap Ac X, Ac Ac X", "Easing. Keep to the usual reading schedule."),
+    "Rapid Mitigation": ("Mitigation", "Ap Ap X", "Suddenly quiet. Check that the gauge still works."),
+    TOO_FEW_CYCLES: (TOO_FEW_CYCLES, "", "A trend needs readings in three cycles in a row."),
+    "Sustained Mitigation": ("Mitigation", "Ap Ac Ac, Ap X X, Ac X X", "Calmer for two cycles. Extra checks can stop."),
+    "Normal Sustained": ("Stable", "X X X", "Nothing unusual in three cycles. Routine readings are enough."),
+}  # fmt: skip
+_TREND_OF = {tuple(case.split()): trend for trend, (_, cases, _) in TRENDS.items() for case in cases.split(", ")}
+
+
+def trend_of(statuses: list[str]) -> str:
+    """From the last three statuses, oldest first. Ao counts as Ap."""
+    if statuses[-1] == NO_DATA:
+        return NO_DATA
+    trend = _TREND_OF[tuple({"Ao": "Ap", NO_DATA: "X"}.get(status, status) for status in statuses)]
+    # A hole in the record may not hide a warning, and may not earn reassurance.
+    warns = TRENDS[trend][0] in ("Escalation", "Fluctuation")
+    return trend if warns or NO_DATA not in statuses else TOO_FEW_CYCLES
+
+
+@dataclass
+class CrackRating:
+    """Lists have one entry for each cycle. Widths are in mm. Holds only what JSON can."""
+
+    site: str
+    crack: str
+    cycles: list[str]
+    edges: list[int]  # microseconds; one more than there are cycles
+    statuses: list[str]
+    counts: list[int]
+    scores: list[float | None]
+    widths: list[float | None]
+    allowable: float
+    width_known: bool
+    growth: float | None = None  # mm a year
+    growth_margin: float | None = None
+    growing: bool | None = None  # None: the record is too short
+    limit_date: str = ""
+    note: str = ""
+    # time, size, score alone, score with the history, status, and its status in the last three runs
+    detections: list[list] = field(default_factory=list)
+
+    @property
+    def last_three(self) -> list[str]:
+        return ([NO_DATA] * 3 + self.statuses)[-3:]
+
+    @property
+    def trend(self) -> str:
+        return trend_of(self.last_three)
+
+    @property
+    def category(self) -> str:
+        return TRENDS[self.trend][0]
+
+    @property
+    def advice(self) -> str:
+        if self.growing and self.category in ("Stable", "Mitigation"):
+            return "No sudden change, but it is growing steadily. Inspect it well before the limit date."
+        return TRENDS[self.trend][2]
+
+    @property
+    def persistence(self) -> int:
+        """Cycles in a row, up to the last, with a detection or an alarm."""
+        quiet = [index for index, status in enumerate(self.statuses) if status in ("X", NO_DATA)]
+        return len(self.statuses) - 1 - max(quiet, default=-1)
+
+    @property
+    def rank(self) -> tuple[bool, bool, bool, int, float]:
+        """Sorts the worst first."""
+        urgent = self.category == "Escalation" or self.last_three[-1] == "Ap"
+        return self.last_three[-1] != "Ao", not urgent, not self.growing, list(TRENDS).index(self.trend), -(self.growth or 0)
+
+    @property
+    def growth_text(self) -> str:
+        return "too short" if self.growth is None else f"{round(self.growth, 3) + 0.0:+.3f} ± {self.growth_margin:.3f}"
