@@ -54,7 +54,7 @@ def drift(times: np.ndarray, residuals: np.ndarray, slow_band: float, unit: str,
         f"Since about {show_date(start)} the reading has drifted {'above' if size > 0 else 'below'} what {basis} "
         f"would give, by {words.amount(abs(hinge.rate) * YEAR_DAYS, unit)} a year and {words.amount(abs(size), unit)} so far."
     )
-    return Event("drift", start, times[-1], float(size), abs(size) / slow_band, reason, returned=False)
+    return Event("drift", start, times[-1], float(size), abs(size) / slow_band, reason, returned=False, rule="model")
 
 
 def runs_outside(times: np.ndarray, residuals: np.ndarray, band: float, extrapolated: np.ndarray, unit: str) -> list[Event]:
@@ -75,5 +75,5 @@ def runs_outside(times: np.ndarray, residuals: np.ndarray, band: float, extrapol
                 f"what the loads would give, where the band is ±{words.amount(band, unit)}{beyond}."
             )
             returned = stop <= len(days) - _SHORTEST_RUN
-            events.append(Event("behaviour", times[start], times[stop - 1], sign * size, size / band, reason, returned))
+            events.append(Event("behaviour", times[start], times[stop - 1], sign * size, size / band, reason, returned, rule="model"))
     return events

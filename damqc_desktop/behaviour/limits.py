@@ -22,8 +22,11 @@ class Check:
     measure: np.ndarray
     warning: np.ndarray
     action: np.ndarray
-    sign: int
-    is_rate: bool
+    side: str  # high, low or rate
+
+    @property
+    def sign(self) -> int:
+        return -1 if self.side == "low" else 1
 
     def beyond(self, level: np.ndarray) -> np.ndarray:
         return self.sign * self.measure > self.sign * level
@@ -48,11 +51,11 @@ def _daily_rate(days: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 def checks(times: np.ndarray, values: np.ndarray, limits: Sequence[Limit]) -> Iterator[Check]:
-    for side, sign in (("high", 1), ("low", -1), ("rate", 1)):
+    for side in ("high", "low", "rate"):
         names = f"warning_{side}", f"action_{side}"
         if any(getattr(limit, name) is not None for limit in limits for name in names):
             measure = _daily_rate(to_days(times), values) if side == "rate" else values
-            yield Check(measure, level_at(times, limits, names[0]), level_at(times, limits, names[1]), sign, side == "rate")
+            yield Check(measure, level_at(times, limits, names[0]), level_at(times, limits, names[1]), side)
 
 
 def crossing(sensor: Sensor, limits: Sequence[Limit]) -> np.ndarray:
@@ -72,16 +75,16 @@ def limit_events(sensor: Sensor, limits: Sequence[Limit]) -> list[Event]:
     events = []
     for check in checks(times, sensor.values[known], limits):
         crossed, acted = check.crossed, check.beyond(check.action)
-        unit = f"{sensor.unit} a day".strip() if check.is_rate else sensor.unit
+        unit = f"{sensor.unit} a day".strip() if check.side == "rate" else sensor.unit
         for start, stop in robust.joined_runs(crossed, to_days(times), _SAME_EVENT_DAYS):
             action = bool(acted[start:stop].any())
             levels = (check.action if action else check.warning)[start:stop]
             peak = int(np.nanargmax(check.sign * (check.measure[start:stop] - levels)))
             value, level = float(check.measure[start + peak]), float(levels[peak])
             reason = (
-                f"The {'rate of change' if check.is_rate else 'reading'} reaches {words.amount(value, unit, 6)}, "
+                f"The {'rate of change' if check.side == 'rate' else 'reading'} reaches {words.amount(value, unit, 6)}, "
                 f"{'above' if check.sign > 0 else 'below'} the {'action' if action else 'warning'} level of "
                 f"{words.reading(level, unit)} ({words.count(int(crossed[start:stop].sum()), 'reading')})."
             )
-            events.append(Event("limit", times[start], times[stop - 1], value - level, 1.0 + action, reason, stop < len(times)))
+            events.append(Event("limit", times[start], times[stop - 1], value - level, 1.0 + action, reason, stop < len(times), rule=check.side))
     return events

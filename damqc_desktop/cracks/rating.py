@@ -31,7 +31,7 @@ def _limit_date(crack: Crack, grown: Growth | None) -> str:
 
 
 def _events(crack: Crack, detections: list[periodic.Detection], grown: Growth | None, limit_date: str) -> list[Event]:
-    events = [alarm.event for alarm in rules.alarms(crack, _JUMPS_APART_DAYS)]
+    events = rules.alarms(crack, _JUMPS_APART_DAYS)
     jumps = [event for event in events if event.kind == "crack"]
     for found in {found.row: found for found in detections}.values():
         time = crack.times[found.row]
@@ -45,7 +45,7 @@ def _events(crack: Crack, detections: list[periodic.Detection], grown: Growth | 
         reason = f"The crack is growing by {words.amount(grown.rate)} ± {words.amount(grown.margin, 'mm', 2)} a year"
         reason += ", net of temperature" if crack.temperature is not None else ", net of the seasons"
         reason += f"; its limit date is {limit_date}." if limit_date else "."
-        events.append(Event("crack", crack.times[0], crack.times[-1], grown.rate, 1.0, reason, False))
+        events.append(Event("crack", crack.times[0], crack.times[-1], grown.rate, 1.0, reason, False, rule="growth"))
     return events
 
 

@@ -1,7 +1,5 @@
 """The real-time rules. What breaks one is rated Ao."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from damqc_desktop.cracks.crack import Crack
@@ -12,12 +10,6 @@ from damqc_desktop.numerics import robust
 _RETURNS_WITHIN = 3  # readings
 _SAME_EXCURSION_DAYS = 14.0  # a crack that breathes across its limit each day alarms once
 _ROUNDING = 1e-9  # 0.3 - 0.2 is a jump of 0.10
-
-
-@dataclass(frozen=True)
-class Alarm:
-    rule: str
-    event: Event
 
 
 def returning(readings: np.ndarray, jump: float) -> np.ndarray:
@@ -45,7 +37,7 @@ def over_limit(crack: Crack) -> np.ndarray:
     return _jumps(crack) | (crack.width > allowable) | (np.abs(crack.change) > allowable)
 
 
-def alarms(crack: Crack, jumps_apart_days: float = 0.0) -> list[Alarm]:
+def alarms(crack: Crack, jumps_apart_days: float = 0.0) -> list[Event]:
     """Jumps no further apart than `jumps_apart_days` come as one alarm."""
     settings, times, width, change = crack.settings, crack.times, crack.width, crack.change
     allowable = words.amount(settings.allowable_width, "mm")
@@ -53,7 +45,7 @@ def alarms(crack: Crack, jumps_apart_days: float = 0.0) -> list[Alarm]:
 
     def raise_alarm(rule: str, kind: str, start: int, stop: int, size: float, score: float, reason: str) -> None:
         returned = None if kind == "crack" and stop == len(times) else kind == "limit" and stop < len(times)
-        found.append(Alarm(rule, Event(kind, times[start], times[stop - 1], size, score, f"Ao: {reason}", returned)))
+        found.append(Event(kind, times[start], times[stop - 1], size, score, f"Ao: {reason}", returned, rule=rule))
 
     too_wide = width > settings.allowable_width + _ROUNDING
     for start, stop in robust.joined_runs(too_wide, crack.days, _SAME_EXCURSION_DAYS):

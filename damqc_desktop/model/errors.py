@@ -1,8 +1,12 @@
 """Errors whose message is written for the user."""
 
+from typing import Any
+
 
 class DamQCError(Exception):
     """Bad input or an unusable file. The message names the file, the place and the cause."""
+
+    source: Any = None  # for a file that could not be imported, what had been read of it
 
 
 class AmbiguousInput(DamQCError):

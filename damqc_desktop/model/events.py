@@ -22,6 +22,7 @@ class Event:
     returned: bool | None = None  # None: too early to say
     loads_moved: bool | None = None  # None: no loads are known
     digest: int = 0  # of the raw readings from start to end, to notice when one changes
+    rule: str = ""  # tells apart events of one kind that can cover the same readings
 
 
 class Verdict(StrEnum):

@@ -1,0 +1,114 @@
+"""A simulated dam and two crack sites, with at least one event of every kind."""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from damqc_desktop.engine import edits, importing
+from damqc_desktop.engine.project import Project
+from damqc_desktop.engine.running import run
+from damqc_desktop.model.job import Job
+from damqc_desktop.model.records import Limit
+from damqc_desktop.numerics.lags import lagged
+
+TITLE = "Simulated dam"
+_END = "2025-01-01"
+_GROUPS = {"Reservoir": "Loads", "Air": "Loads", "Rain": "Loads", "Pendulum": "Pendulums", "GNSS": "GNSS", "Piezometer": "Piezometers", "Seepage": "Seepage"}
+
+
+def _wander(random: np.random.Generator, days: np.ndarray, memory: float) -> np.ndarray:
+    values = lagged(days, random.normal(size=len(days)), memory)
+    values[: int(days.searchsorted(memory))] *= 0.3
+    return values / values.std()
+
+
+def _dam(random: np.random.Generator) -> pd.DataFrame:
+    times = pd.date_range("2018-01-01", _END, inclusive="left")
+    days = np.arange(len(times), dtype=float)
+    year = 2 * np.pi * days / 365.25
+    rain = np.round(random.gamma(0.6, 9, len(days)) * (random.random(len(days)) < 0.3 + 0.15 * np.cos(year)), 1)
+    air = 11 - 10 * np.cos(year - 0.3) + 2.2 * _wander(random, days, 4)
+    level = 412 + 7 * np.sin(year - 1.2) + 1.5 * np.sin(2 * year) + 2.2 * lagged(days, _wander(random, days, 60), 12.0)
+    head, concrete = (level - 395) / 30, lagged(days, air, 30.0) - 11
+
+    def noise(size: float) -> np.ndarray:
+        return random.normal(0, size, len(days))
+
+    columns = {
+        "Reservoir level (m)": level,
+        "Air temperature (°C)": air,
+        "Rain (mm)": rain,
+        "Pendulum P1 (mm)": 24 * head**2 - 0.55 * concrete + noise(0.12),
+        "Pendulum P2 (mm)": 19 * head**2 - 0.42 * concrete + noise(0.12),
+        "Pendulum P3 (mm)": 9 * head**2 - 0.2 * concrete + noise(0.1),
+        "GNSS G1 east (mm)": 14 * head**2 - 0.4 * concrete + noise(0.9),
+        "GNSS G1 north (mm)": 4 * head**2 - 0.1 * concrete + noise(0.8),
+        "GNSS G1 up (mm)": 0.35 * concrete - days / 2000 + noise(1.6),
+        "Piezometer PZ1 (m)": 371 + 14 * lagged(days, head, 6.0) + noise(0.03),
+        "Piezometer PZ2 (m)": 366 + 9 * lagged(days, head, 18.0) + noise(0.03),
+        "Piezometer PZ3 (m)": 362 + 5 * lagged(days, head, 35.0) + noise(0.02),
+        "Seepage weir W1 (l/min)": 6 + 22 * head**3 + 0.25 * lagged(days, rain, 8.0) + noise(0.15),
+    }
+    table = pd.DataFrame(columns, times.rename("Date"))
+    creep = np.maximum(days - times.get_loc("2023-10-01"), 0) / 365.25
+    table["Pendulum P2 (mm)"] += 2.2 * creep
+    table["Pendulum P3 (mm)"] += 1.1 * creep
+    table.loc["2024-08-14":, "Piezometer PZ2 (m)"] += 0.9
+    table.loc["2024-09-02":"2024-11-10", "Seepage weir W1 (l/min)"] += 3 * np.hanning(70)
+    table.loc["2024-05-06":"2024-05-27", "Piezometer PZ1 (m)"] = table.loc["2024-05-06", "Piezometer PZ1 (m)"]
+    table.loc["2024-03-03":"2024-03-24", table.columns.str.startswith("GNSS")] = np.nan
+    table.loc["2024-11-20":, "Piezometer PZ3 (m)"] = np.nan
+    table.loc["2024-02-11", "Air temperature (°C)"] = -187.3
+    for date, column, size in (("2021-06-09", 3, 4), ("2024-10-17", 3, -15), ("2022-02-21", 6, 14), ("2023-07-30", 6, -11), ("2024-12-05", 8, 21)):
+        table.iloc[times.get_loc(date), column] += size
+    return table.round(2)
+
+
+def _cracks(random: np.random.Generator) -> pd.DataFrame:
+    times = pd.date_range("2023-04-01", _END, freq="3h", inclusive="left")
+    days = np.arange(len(times)) / 8
+    years = days / 365.25
+    movements = {
+        ("Spillway wall", "S1"): 0 * days,
+        ("Spillway wall", "S2"): 0.07 * (times >= "2024-12-12"),
+        ("Spillway wall", "S3"): 0.09 * years,
+        ("Spillway wall", "S4"): 0.06 * (times >= "2024-10-08"),
+        ("Inspection gallery", "G1"): 0 * days,
+        ("Inspection gallery", "G2"): 0.16 * (times >= "2024-11-19") + 0.18 * (times >= "2024-12-20"),
+        ("Inspection gallery", "G3"): 0 * days,
+    }
+    weather = 11 + 9 * np.sin(2 * np.pi * years - 0.3) + 3 * np.sin(2 * np.pi * days - 2) + 1.5 * _wander(random, days, 3)
+    parts = []
+    for (site, crack), movement in movements.items():
+        warmth = weather * (1 if site == "Spillway wall" else 0.4) + random.normal(0, 0.15, len(days))
+        width = 0.2 - 0.003 * (lagged(days, warmth, 0.1) - 11) + movement + random.normal(0, 0.003, len(days))
+        parts.append(pd.DataFrame({"site": site, "crack": crack, "time": times, "width (mm)": width.round(2), "temperature (°C)": warmth.round(1)}))
+    return pd.concat(parts)
+
+
+def build_demo(path: Path, job: Job, reviewer: str = "") -> Project:
+    """Goes through the same import and run as a user's files."""
+    random = np.random.default_rng(7)
+    with tempfile.TemporaryDirectory() as scratch:
+        files = [Path(scratch, "simulated_dam.csv"), Path(scratch, "simulated_cracks.csv")]
+        _dam(random).to_csv(files[0])
+        _cracks(random).to_csv(files[1], index=False)
+        sources = importing.read_files(files, {}, None, job)
+    project = Project.open(path, reviewer, create=True)
+    importing.commit_import(project, importing.plan_import(project, sources, job), job)
+    project = project.reloaded()
+    records: list[tuple[str, object, object]] = [("title", "project", TITLE), ("settings", "project", {"gauge_reads": "width"})]
+    for key, info in project.sensors.items():
+        if not info.site:
+            kind = {"kind": "displacement"} if info.name.startswith("GNSS") else {}
+            records.append(("sensor", key, {"site": TITLE, "group": _GROUPS[info.name.split()[0]], "name": info.name.split(" (")[0], **kind}))
+        elif info.kind == "temperature":
+            records.append(("sensor", key, {"name": f"{info.identity.logger} temperature"}))
+    project.record("Arrange the simulated sensors", records)
+    project = project.reloaded()
+    edits.set_loads(project, edits.suggested_loads(project, TITLE))
+    edits.set_limits(project, {project.find("Piezometer PZ2").id: [Limit(warning_high=373.6, action_high=375.0)]})
+    run(project.reloaded(), job)
+    return project.reloaded()

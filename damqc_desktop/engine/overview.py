@@ -1,0 +1,124 @@
+"""Completeness and state of every sensor, month by month."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+
+from damqc_desktop.engine.project import Project
+from damqc_desktop.engine.review import Review
+from damqc_desktop.model.events import Verdict
+from damqc_desktop.model.flags import Flag
+from damqc_desktop.model.result import Result
+from damqc_desktop.model.sensor import Sensor
+from damqc_desktop.model.times import DAY, TIME, ticks, to_days
+from damqc_desktop.numerics import robust, schedule
+
+_MOST_MONTHS = 2400
+
+
+class State(IntEnum):
+    """Worse is higher."""
+
+    NO_DATA = 0
+    NOT_EVALUATED = 1
+    GOOD = 2
+    REVIEWED = 3
+    FAULT = 4
+    MOVEMENT = 5
+    LIMIT = 6
+
+
+def _due(sensor: Sensor) -> tuple[np.ndarray, np.ndarray]:
+    """The times that have a value, and a running count of the readings that were due by each."""
+    clock = sensor.times[~np.isnan(sensor.values)].view(np.int64)
+    if len(clock) < 2:
+        return clock, np.arange(len(clock), dtype=float)
+    with_end = np.append(clock, ticks(sensor.times[-1]) + clock[-1] - clock[-2]).astype(float)
+    return with_end, np.append(0, np.cumsum(schedule.missed(with_end) + 1))
+
+
+def completeness(sensor: Sensor, edges: np.ndarray) -> np.ndarray:
+    """Readings with a value, over those that the sensor's own schedule promised, between each two edges."""
+    clock, due = _due(sensor)
+    if len(clock) < 2:
+        return np.diff(clock.searchsorted(edges.view(np.int64))).astype(float)
+    present = np.diff(clock[:-1].searchsorted(edges.view(np.int64)))
+    promised = np.diff(np.ceil(np.interp(edges.view(np.int64).astype(float), clock, due) - 1e-3))
+    return present / np.maximum(np.maximum(promised, present), 1)
+
+
+def summarise(sensor: Sensor, result: Result) -> dict[str, Any]:
+    months = np.arange(sensor.times[0].astype("M8[M]"), sensor.times[-1].astype("M8[M]") + 2)[-_MOST_MONTHS:]
+    edges = months.astype(TIME)
+    judged = np.append(0, np.cumsum((result.flags != Flag.MISSING) & (result.flags != Flag.NOT_EVALUATED)))
+    known = sensor.times[~np.isnan(sensor.values)]
+    recent = np.diff(to_days(known[-50:]))
+    return {
+        "method": result.method,
+        "pattern": result.pattern,
+        "note": result.note,
+        "model_note": result.model_note,
+        "band": result.band,
+        "first_month": int(months[0].astype(int)),
+        "complete": np.round(100 * completeness(sensor, edges)).astype(int),
+        "judged": np.diff(judged[sensor.times.searchsorted(edges)]) > 0,
+        "last_value": ticks(known[-1]) if len(known) else None,
+        "step_days": float(np.quantile(robust.thinned(recent), 0.7)) if len(recent) else 1.0,
+    }
+
+
+def silent_sensors(project: Project) -> dict[int, float]:
+    """Days of silence, for sensors whose site has gone on without them."""
+    newest: dict[str, int] = {}
+    for info in project.sensors.values():
+        newest[info.site] = max(newest.get(info.site, -(2**62)), *(batch.last for batch in info.batches))
+    found = {}
+    for key, info in project.sensors.items():
+        summary = project.summary(key)
+        if summary and summary["batches"] == [batch.id for batch in info.batches]:
+            days = (newest[info.site] - (summary["last_value"] or info.batches[0].first)) / DAY
+            if days > max(2.0, 4 * summary["step_days"]) or summary["last_value"] is None:
+                found[key] = days
+    return found
+
+
+@dataclass(frozen=True)
+class Overview:
+    sensors: list[int]  # the most urgent first
+    months: np.ndarray
+    states: np.ndarray
+    complete: np.ndarray  # per cent
+    silent: dict[int, float]
+
+
+def overview(review: Review) -> Overview:
+    project = review.project
+    keys = list(project.sensors)
+    spans = np.array([[info.span.start, info.span.end] for info in project.sensors.values()], TIME).astype("M8[M]").astype(int).reshape(-1, 2)
+    last = int(spans.max()) if keys else 0
+    first = max(int(spans.min()), last - _MOST_MONTHS) if keys else 1
+    states, complete = (np.zeros((len(keys), last + 1 - first), np.uint8) for _ in range(2))
+    for row, key in enumerate(keys):
+        own = slice(max(spans[row, 0] - first, 0), max(spans[row, 1] + 1 - first, 0))
+        states[row, own], complete[row, own] = State.NOT_EVALUATED, 100
+        if summary := project.summary(key):
+            columns = summary["first_month"] - first + np.arange(len(summary["complete"]))
+            inside = (columns >= own.start) & (columns < own.stop)
+            shares, judged = np.array(summary["complete"])[inside], np.array(summary["judged"], bool)[inside]
+            complete[row, columns[inside]] = shares
+            states[row, columns[inside]] = np.where(judged, State.GOOD, np.where(shares, State.NOT_EVALUATED, State.NO_DATA))
+        items = [item for item in review.by_sensor[key] if item.event.kind != "gap"]
+        months = np.array([(item.event.start, item.event.end) for item in items], TIME).astype("M8[M]").astype(int) - first
+        for item, (start, end) in zip(items, months.clip(0).tolist(), strict=True):
+            if not item.is_open and item.verdict != Verdict.UNEXPLAINED:
+                state = State.REVIEWED
+            else:
+                state = State.LIMIT if item.event.kind == "limit" else State.MOVEMENT if item.may_be_movement else State.FAULT
+            cells = states[row, end if item.event.rule == "growth" else start : end + 1]
+            np.maximum(cells, np.uint8(state), out=cells)
+    silent = silent_sensors(project)
+    worst = states.max(1, initial=0).tolist()
+    order = sorted(range(len(keys)), key=lambda row: (worst[row] != State.LIMIT, keys[row] not in silent, -max(worst[row], State.REVIEWED)))
+    return Overview([keys[row] for row in order], np.arange(first, last + 1).astype("M8[M]"), states[order], complete[order], silent)

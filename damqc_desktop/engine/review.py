@@ -1,0 +1,198 @@
+"""The queue of events, the decisions on them, and the audit log."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from damqc_desktop.engine.history import History, read_history
+from damqc_desktop.engine.project import Project
+from damqc_desktop.model import words
+from damqc_desktop.model.events import EVENT_KINDS, FAULT_KINDS, KEPT, MOVEMENT_KINDS, REJECTED, UNDECIDED, Decision, Event, Verdict
+from damqc_desktop.model.flags import is_flagged
+from damqc_desktop.model.times import Period, from_ticks, show_time, ticks
+from damqc_desktop.store import journal
+
+_GROWN = 1.5  # a movement that has grown this much since its decision is a new matter
+_URGENCY = {kind: place for place, kind in enumerate(EVENT_KINDS)}
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Item:
+    sensor: int
+    event: Event
+    decision: Decision | None
+
+    @property
+    def is_open(self) -> bool:
+        return self.decision is None or self.decision.verdict == Verdict.REREAD
+
+    @property
+    def may_be_movement(self) -> bool:
+        """A jump in the newest readings may be the start of a step."""
+        return self.event.kind in MOVEMENT_KINDS or (self.event.kind == "spike" and self.event.returned is None)
+
+    @property
+    def span(self) -> Period:
+        return Period(self.event.start, self.event.end)
+
+    @property
+    def verdict(self) -> str:
+        return self.decision.verdict.value if self.decision else ""
+
+    @property
+    def rank(self) -> tuple[bool, int, float]:
+        return not self.may_be_movement, _URGENCY[self.event.kind], -self.event.score
+
+
+def _still_holds(body: dict, event: Event) -> bool:
+    """Whether a decision made on an event covers this one, from a later run."""
+    start, end = ticks(event.start), ticks(event.end)
+    if (start, end) == (body["start"], body["end"]):
+        return bool(body["digest"] == event.digest) and (event.kind != "limit" or event.score <= body["score"])
+    if event.kind in FAULT_KINDS or event.rule == "jump":  # readings that nobody has judged have joined it
+        return bool(start >= body["start"] and end <= body["end"])
+    worse = abs(event.size) > _GROWN * abs(body["size"]) or event.size * body["size"] < 0
+    return not worse and (event.kind != "limit" or event.score <= body["score"])
+
+
+def _sensor_items(project: Project, sensor: int, records: Sequence[journal.Record]) -> list[Item]:
+    events = project.events(sensor)
+    if not records:
+        return [Item(sensor, event, None) for event in events]
+    starts, ends = (np.array([ticks(getattr(event, edge)) for event in events], np.int64) for edge in ("start", "end"))
+    decisions: list[Decision | None] = [None] * len(events)
+    for record in records:
+        body, action = record.body, project.actions[record.action]
+        for index in np.flatnonzero((starts <= body["end"]) & (ends >= body["start"])):
+            event = events[index]
+            if (event.kind, event.rule) == (body["kind"], body["rule"]) and _still_holds(body, event):
+                decisions[index] = Decision(Verdict(body["verdict"]), action.reviewer, action.at, action.comment, action.id)
+    return [Item(sensor, event, decision) for event, decision in zip(events, decisions, strict=True)]
+
+
+class Review:
+    """All events of a project with their decisions. Given the `earlier` one, only changes are worked out."""
+
+    def __init__(self, project: Project, earlier: "Review | None" = None) -> None:
+        self.project = project
+        decided = defaultdict(list)
+        for record in project.records["event"]:
+            decided[int(record.subject)].append(record)
+        self._versions = {
+            key: (info.kind, [found.stored.id for stage in ("readings", "crack") if (found := project.analysed.get((key, stage)))], [record.action for record in decided[key]])
+            for key, info in project.sensors.items()
+        }
+        self.by_sensor: dict[int, list[Item]] = {}
+        self.open_counts: dict[int, int] = {}
+        for key, version in self._versions.items():
+            if earlier and earlier._versions.get(key) == version:
+                self.by_sensor[key], self.open_counts[key] = earlier.by_sensor[key], earlier.open_counts[key]
+            else:
+                self.by_sensor[key] = _sensor_items(project, key, decided[key])
+                self.open_counts[key] = sum(item.is_open for item in self.by_sensor[key])
+
+    def items(self) -> list[Item]:
+        return [item for items in self.by_sensor.values() for item in items]
+
+    def similar(self, item: Item) -> list[Item]:
+        """Open events of its kind on its sensor, and on other sensors at the same moment."""
+        return [
+            other
+            for other in self.items()
+            if other.is_open and other.event.kind == item.event.kind and other.may_be_movement == item.may_be_movement
+            and (other.sensor == item.sensor or other.event.start == item.event.start)
+        ]  # fmt: skip
+
+
+def _event_record(item: Item, verdict: Verdict) -> tuple[str, int, dict]:
+    event = item.event
+    body = {"kind": event.kind, "start": ticks(event.start), "end": ticks(event.end), "size": event.size, "score": event.score}
+    return "event", item.sensor, body | {"digest": event.digest, "rule": event.rule, "verdict": verdict.value}
+
+
+def readings_of(history: History, event: Event) -> np.ndarray:
+    """The rows that a verdict on the event bears on."""
+    span = Period(event.start, event.end).rows(history.sensor.times)
+    rows = np.arange(span.start, span.stop)
+    if event.kind in FAULT_KINDS:
+        return rows[is_flagged(history.result.flags[rows])]
+    return rows[:0] if event.kind == "gap" else rows[~np.isnan(history.sensor.values[rows])]
+
+
+def decide(project: Project, items: Sequence[Item], verdict: Verdict, comment: str = "") -> None:
+    """`bad reading` rejects the event's readings. A verdict that a flagged reading is real keeps it."""
+    state = {Verdict.BAD: REJECTED, Verdict.INSTRUMENT: UNDECIDED, Verdict.REREAD: UNDECIDED}.get(verdict, KEPT)
+    by_sensor = defaultdict(list)
+    for item in items:
+        by_sensor[item.sensor].append(item)
+    marks = []
+    for sensor, own in by_sensor.items():
+        history = read_history(project, sensor)
+        for item in own:
+            rows, mark = readings_of(history, item.event), state
+            if item.event.kind not in FAULT_KINDS and verdict != Verdict.BAD:
+                # Calling a drift real says nothing of a spike inside it. It only takes back its own rejection.
+                rows, mark = rows[history.decided_by[rows] == (item.decision.action if item.decision else -1)], UNDECIDED
+            if len(rows):
+                marks.append((sensor, mark, history.sensor.times[rows], history.sensor.raw[rows]))
+    first = items[0]
+    what = f"{first.event.kind} of {project.sensors[first.sensor].name} at {show_time(first.event.start)}"
+    label = f"{verdict.value.capitalize()}: {what}" + (f" and {words.count(len(items) - 1, 'other event')}" if len(items) > 1 else "")
+    span = Period(min(item.event.start for item in items), max(item.event.end for item in items))
+    with project.database.writing() as connection:
+        action = journal.add_action(connection, project.reviewer, label, comment, span)
+        journal.add_records(connection, action, [_event_record(item, verdict) for item in items])
+        for each in marks:
+            journal.add_decision(connection, action, *each)
+
+
+def decide_readings(review: Review, history: History, rows: np.ndarray, reject: bool, comment: str = "") -> None:
+    """Rejects or restores any readings. An event whose flagged readings are all among them is decided too."""
+    project, sensor = review.project, history.sensor
+    rows = np.sort(rows[~np.isnan(sensor.values[rows])])
+    if not len(rows):
+        return
+    span = Period(sensor.times[rows[0]], sensor.times[rows[-1]])
+    faults = [item for item in review.by_sensor[history.info.id] if item.event.kind in FAULT_KINDS and span.overlaps(item.event.start, item.event.end)]
+    covered = [item for item in faults if np.isin(readings_of(history, item.event), rows).all()]
+    when = f"at {show_time(span.start)}" if len(rows) == 1 else f"from {show_time(span.start)} to {show_time(span.end)}"
+    label = f"{'Reject' if reject else 'Restore'} {words.count(len(rows), 'reading')} of {sensor.name} {when}"
+    with project.database.writing() as connection:
+        action = journal.add_action(connection, project.reviewer, label, comment, span)
+        journal.add_decision(connection, action, history.info.id, REJECTED if reject else KEPT, sensor.times[rows], sensor.raw[rows])
+        journal.add_records(connection, action, [_event_record(item, Verdict.BAD if reject else Verdict.VALID) for item in covered])
+
+
+def spans_of(project: Project, topic: str, subject: object = None) -> list[tuple[Period, journal.Action]]:
+    """Notes on a sensor, or sign-offs."""
+    records = [record for record in project.records[topic] if subject is None or record.subject == str(subject)]
+    return [(Period(*map(from_ticks, record.body)), project.actions[record.action]) for record in records]
+
+
+def amendments(project: Project) -> set[int]:
+    """The actions that changed a period after it was signed off."""
+    return {
+        action.id
+        for period, signed in spans_of(project, "sign-off")
+        for action in project.actions.values()
+        if action.id > signed.id and action.span and period.overlaps(action.span.start, action.span.end)
+    }
+
+
+AUDIT_COLUMNS = ("number", "at", "reviewer", "action", "comment", "state", "amendment")
+
+
+def audit_log(project: Project) -> list[tuple[int, str, str, str, str, str, str]]:
+    standing, amended = set(journal.stacks(project.actions.values())[0]), amendments(project)
+    return [
+        (
+            action.id, action.at, action.reviewer,
+            action.label if action.verb == "do" else f"{action.verb.capitalize()} no. {action.target}: {action.label}",
+            action.comment,
+            "" if action.verb != "do" else "stands" if action.id in standing else "undone",
+            "amendment" if action.id in amended else "",
+        )
+        for action in project.actions.values()
+    ]  # fmt: skip

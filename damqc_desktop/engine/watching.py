@@ -1,0 +1,93 @@
+"""Follows a folder of growing logger files and raises the real-time alarms, once each."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from damqc_desktop.behaviour.limits import limit_events
+from damqc_desktop.cracks import rules
+from damqc_desktop.engine import cracking, importing
+from damqc_desktop.engine.project import Project
+from damqc_desktop.model.errors import DamQCError
+from damqc_desktop.model.job import Job
+from damqc_desktop.model.times import show_time
+from damqc_desktop.readers.files import expand, read_source
+from damqc_desktop.store import results
+
+
+@dataclass
+class News:
+    imported: list[str] = field(default_factory=list)
+    alarms: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+class Watcher:
+    def __init__(self, folder: Path, choices: Mapping[str, Any] | None = None) -> None:
+        if not folder.is_dir():
+            raise DamQCError(f"{folder}: there is no such folder.")
+        self.folder, self.choices = folder, choices or {}
+        self._seen: dict[Path, tuple[int, int]] = {}
+        self._checked: dict[int, str] = {}
+        self._reported: set[str] = set()
+        self._failing = False
+
+    def _import(self, project: Project, file: Path, news: News, job: Job) -> Project:
+        try:
+            status = file.stat()
+        except OSError:  # moved away since the folder was listed
+            return project
+        version = status.st_size, status.st_mtime_ns
+        if self._seen.get(file) != version:
+            try:
+                source = read_source(file, self.choices, lambda shape: project.profiles.get(shape, {}), whole_lines=True)
+                plan = importing.plan_import(project, [source], job)
+            except DamQCError as error:
+                # A new file has only its heading at first. It is tried again when it grows.
+                if str(error) not in self._reported:
+                    self._reported.add(str(error))
+                    news.problems.append(str(error))
+                if error.source and not error.source.sha256:  # the logger had it locked
+                    return project
+            else:
+                if importing.commit_import(project, plan, job):
+                    news.imported.append(f"{file.name}: {plan.files[0].summary}")
+                    project = project.reloaded()
+            self._seen[file] = version
+        return project
+
+    def _check(self, project: Project, news: News, job: Job) -> None:
+        thermometers = cracking.thermometers_of(project)
+        found, checked = [], {}
+        for key, info in project.sensors.items():
+            limits = project.limits(key)
+            if (limits or key in thermometers) and self._checked.get(key) != (fingerprint := project.fingerprint(key)):
+                with project.database.reading() as connection:
+                    events = limit_events(project.read_sensor(connection, key), limits) if limits else []
+                if key in thermometers:
+                    events += rules.alarms(cracking.project_crack(project, key, thermometers[key], job, periodic=False))
+                found += [(info, event) for event in events]
+                checked[key] = fingerprint
+        if found:
+            with project.database.writing() as connection:
+                fresh = [(info, event) for info, event in found if results.raise_alarm(connection, info.id, event)]
+            for info, event in sorted(fresh, key=lambda pair: pair[1].start):
+                news.alarms.append(f"{show_time(event.start)}  {f'{info.site} {info.name}'.strip()}: {event.reason}")
+        self._checked |= checked
+
+    def poll(self, project: Project, job: Job) -> News:
+        """What could not be saved now, because the project was busy, is tried again at the next poll."""
+        news = News()
+        try:
+            project = project.reloaded()
+            if not self.folder.is_dir():
+                raise DamQCError(f"{self.folder}: the watched folder cannot be reached, so no alarm can be raised.")
+            for file in expand([self.folder]):
+                project = self._import(project, file, news, job)
+            self._check(project, news, job)
+            self._failing = False
+        except DamQCError as error:
+            news.problems += [] if self._failing else [str(error)]
+            self._failing = True
+        return news

@@ -1,0 +1,1 @@
+"""One general reader that finds the table, the time and the values in a file."""

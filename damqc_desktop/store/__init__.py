@@ -1,0 +1,1 @@
+"""The project file: one SQLite database that is whole after every change."""
