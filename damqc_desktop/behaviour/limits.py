@@ -12,7 +12,7 @@ from damqc_desktop.model.sensor import Sensor
 from damqc_desktop.model.times import FIRST_TIME, parse_time, to_days
 from damqc_desktop.numerics import robust
 
-_SAME_EVENT_DAYS = 2.0
+_SAME_EVENT_DAYS = 7.0
 
 
 @dataclass(frozen=True)

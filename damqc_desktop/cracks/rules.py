@@ -28,6 +28,8 @@ def _jumps(crack: Crack) -> np.ndarray:
     if not crack.settings.published and (sizes >= crack.settings.jump - _ROUNDING).any():
         # Half is allowed for error in the compensation, which must not excuse a real jump.
         sizes = np.minimum(sizes, 2 * np.abs(np.diff(crack.compensated, prepend=0)))
+        # On a gauge whose ordinary changes are this large, the rule would sound all day.
+        sizes *= sizes > 3 * robust.local_quantile(sizes, 97, 0.8) * (len(sizes) >= 30)
     return sizes >= crack.settings.jump - _ROUNDING
 
 

@@ -101,6 +101,19 @@ def _slow_steps(series: Series, shapes: Shapes, sensitivity: float, job: Job) ->
     return sorted(found, key=lambda step: step.start)
 
 
+def _is_daily(series: Series, step: Step) -> bool:
+    """Whether much the same happens at this hour on other days, as when the sun reaches a gauge."""
+    start, end = series.days[step.start - 1], series.days[step.end]
+    if end - start > 0.5 or series.days[step.start] - start > 0.13:
+        return False
+    width, repeats = step.end - step.start + 1, 0
+    for day in (*range(-7, 0), *range(1, 8)):
+        values = series.values[slice(*series.days.searchsorted([start + day - 0.07, end + day + 0.07]))] / step.size
+        if len(values) > width:
+            repeats += max((values[lag:] - values[:-lag]).max() for lag in {width // 2 + 1, width}) > 0.6
+    return repeats >= 4
+
+
 def pair_off(steps: list[Step]) -> list[Step]:
     """A step that another soon undoes is one excursion to review, not two events."""
     paired: list[Step] = []
@@ -136,5 +149,6 @@ def survey(series: Series, sensitivity: float, job: Job, memo: dict[str, Any]) -
         shapes.scores[piece["flagged"]] = piece["scores"]
         shapes.moving[piece["moving"]] = True
         shapes.steps += [Step(*step) for step in piece["steps"]]
-    shapes.steps = _slow_steps(series, shapes, sensitivity, job)
+    shapes.steps = [step for step in shapes.steps if not _is_daily(series, step)]
+    shapes.steps = [step for step in _slow_steps(series, shapes, sensitivity, job) if not _is_daily(series, step)]
     return shapes

@@ -127,7 +127,7 @@ def analyse_with(
         events += against_loads.departure_events(times, series.days, residuals, result.extrapolated[rows], steps, expectation, sensor.unit)
     except NotEvaluated as cause:
         result.note = f"Not evaluated: {cause}."
-    result.events = with_digests(events, sensor, loads)
+    result.events = with_digests(findings.in_spells(events, sensor.times[~np.isnan(sensor.values)]), sensor, loads)
     return result
 
 

@@ -36,7 +36,7 @@ _BRIDGED_DAYS = 3.0
 def likely_cracks(sensors: Sequence[Any]) -> list[Any]:
     """Among sensors known to come from a crack site, the crack gauges."""
     unknown = [sensor for sensor in sensors if sensor.kind in ("other", "displacement") and "variation" not in sensor.name.lower()]
-    lengths = [sensor for sensor in unknown if sensor.unit.lower() in MILLIMETRES or sensor.kind == "displacement"]
+    lengths = [sensor for sensor in unknown if sensor.unit.lower() in MILLIMETRES or (sensor.kind == "displacement" and not sensor.unit)]
     return [sensor for sensor in sensors if sensor.kind == "crack"] or lengths or [sensor for sensor in unknown if not sensor.unit]
 
 

@@ -19,8 +19,9 @@ _GROUPS = {"Reservoir": "Loads", "Air": "Loads", "Rain": "Loads", "Pendulum": "P
 
 
 def _wander(random: np.random.Generator, days: np.ndarray, memory: float) -> np.ndarray:
-    values = lagged(days, random.normal(size=len(days)), memory)
-    values[: int(days.searchsorted(memory))] *= 0.3
+    """Smooth weather of unit size. The first half is dropped, as the average has not settled there."""
+    twice = np.append(days - days[-1] - days[1], days)
+    values = lagged(twice, lagged(twice, random.normal(size=len(twice)), memory), memory / 5)[len(days) :]
     return values / values.std()
 
 
@@ -30,7 +31,7 @@ def _dam(random: np.random.Generator) -> pd.DataFrame:
     year = 2 * np.pi * days / 365.25
     rain = np.round(random.gamma(0.6, 9, len(days)) * (random.random(len(days)) < 0.3 + 0.15 * np.cos(year)), 1)
     air = 11 - 10 * np.cos(year - 0.3) + 2.2 * _wander(random, days, 4)
-    level = 412 + 7 * np.sin(year - 1.2) + 1.5 * np.sin(2 * year) + 2.2 * lagged(days, _wander(random, days, 60), 12.0)
+    level = 412 + 7 * np.sin(year - 1.2) + 1.5 * np.sin(2 * year) + 1.2 * _wander(random, days, 60)
     head, concrete = (level - 395) / 30, lagged(days, air, 30.0) - 11
 
     def noise(size: float) -> np.ndarray:

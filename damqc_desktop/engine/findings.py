@@ -1,5 +1,8 @@
 """Groups flagged readings and steps into events, each with its sentence."""
 
+from dataclasses import replace
+from itertools import pairwise
+
 import numpy as np
 
 from damqc_desktop.detectors.base import Detection, Series, Step
@@ -9,6 +12,9 @@ from damqc_desktop.model.events import Event
 from damqc_desktop.model.flags import is_flagged
 from damqc_desktop.model.times import show_duration
 from damqc_desktop.numerics import robust
+
+_SPELLS = {"spike": "spikes", "gap": "gaps", "shift": "shifts"}
+_SPELL_READINGS = 24
 
 
 def spike_events(series: Series, times: np.ndarray, detection: Detection) -> list[Event]:
@@ -28,6 +34,24 @@ def spike_events(series: Series, times: np.ndarray, detection: Detection) -> lis
         reason += "; it is too new to tell from a step." if newest else "."
         events.append(Event("spike", times[start], times[stop - 1], size, score, reason, None if newest else True))
     return events
+
+
+def in_spells(events: list[Event], times: np.ndarray) -> list[Event]:
+    """Three or more spikes, gaps or shifts in quick succession are one matter to review."""
+    kept = [event for event in events if event.kind not in _SPELLS or event.returned is None and event.kind != "gap"]
+    for kind, plural in _SPELLS.items():
+        own = sorted((event for event in events if event.kind == kind and (event.returned is not None or kind == "gap")), key=lambda event: event.start)
+        starts, ends = (times.searchsorted(np.array([getattr(event, edge) for event in own], times.dtype)) for edge in ("start", "end"))
+        edges = [0, *(np.flatnonzero(starts[1:] - ends[:-1] > _SPELL_READINGS) + 1), len(own)]
+        for spell in (own[first:last] for first, last in pairwise(edges)):
+            if len(spell) < 3:
+                kept += spell
+                continue
+            largest = max(spell, key=lambda event: abs(event.size))
+            lasted = show_duration((spell[-1].end - spell[0].start) / np.timedelta64(1, "D"))
+            reason = f"{len(spell):,} {plural} within {lasted}; at the largest, {largest.reason[0].lower()}{largest.reason[1:]}"
+            kept.append(replace(largest, start=spell[0].start, end=spell[-1].end, reason=reason))
+    return kept
 
 
 def step_event(series: Series, times: np.ndarray, step: Step) -> Event:

@@ -1,6 +1,6 @@
 """How a crack is rated, cycle by cycle."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 NO_DATA = "No data"
 TOO_FEW_CYCLES = "Too few cycles"
@@ -10,6 +10,14 @@ STATUSES = {
     "Ac": "Unusual in one of the two",
     NO_DATA: "No readings",
     "X": "Nothing detected",
+}
+# Fill and text. The status is always written too, so colour is never the only cue.
+STATUS_COLOURS = {
+    "Ao": ("#a63603", "#ffffff"),
+    "Ap": ("#f08c3c", "#1b1b1b"),
+    "Ac": ("#f7e08a", "#1b1b1b"),
+    NO_DATA: ("#c9ced4", "#33393f"),
+    "X": ("#dcecf7", "#3d5668"),
 }
 
 # Trend: (category, the three statuses that lead to it, advice). Worst first.
@@ -65,6 +73,12 @@ class CrackRating:
     note: str = ""
     # time, size, score alone, score with the history, status, and its status in the last three runs
     detections: list[list] = field(default_factory=list)
+
+    def until(self, tick: int) -> "CrackRating":
+        """Without the cycles that start after this time."""
+        kept = slice(sum(edge <= tick for edge in self.edges[:-1]))
+        lists: dict = {name: getattr(self, name)[kept] for name in ("cycles", "statuses", "counts", "scores", "widths")}
+        return replace(self, **lists)
 
     @property
     def last_three(self) -> list[str]:

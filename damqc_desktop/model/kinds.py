@@ -15,7 +15,7 @@ _FAHRENHEIT = re.compile(r"(°|º|deg(rees?)?[ _]?)?f|℉", re.I)
 
 # First match wins: `crack temperature` is a temperature, and `rain level` is rain.
 _HEADINGS = (
-    ("other", r"\b(vel|velocity|rate|alarm|variance)\b|速率"),
+    ("other", r"\b(vel|velocity|alarm|variance)\b|速率"),
     ("temperature", r"\b(te?mp|tair|therm(istor|ometer))|^t ?[ab]?$|温度|气温|기온|온도"),
     ("humidity", r"humid|feucht|\brh\b|湿度|습도"),
     ("rain", r"\brain|precip|pluie|niederschlag|lluvia|雨|강수|강우"),
@@ -38,7 +38,7 @@ _ROLE_HEADINGS = (
 
 
 def _words(heading: str) -> str:
-    return re.sub(r"[_\-.\s]+", " ", heading).strip().lower()
+    return re.sub(r"[_\-.\s]+|(?<=[a-zA-Z])(?=[A-Z][a-z]{2})", " ", heading).strip().lower()
 
 
 def guess_kind(heading: str, unit: str) -> str:

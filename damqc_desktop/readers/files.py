@@ -39,6 +39,15 @@ def expand(paths: Iterable[Path]) -> list[Path]:
     return list(dict.fromkeys(files))
 
 
+def read_bytes(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > LARGEST_FILE:
+            raise DamQCError(f"it is larger than {LARGEST_FILE // 10**6} MB. Split it by years.")
+        return path.read_bytes()
+    except OSError as cause:
+        raise DamQCError(f"it cannot be opened ({cause.strerror}).") from None
+
+
 def _shape(grid: Grid) -> str:
     """The last line of words above the numbers, which files from one logger share."""
     start = next((at for at, row in enumerate(grid.head) if any(map(is_date, row)) and any(map(is_number, row))), 1)
@@ -85,7 +94,7 @@ def _join_sheets(sheets: dict[str, list[Sensor]]) -> list[Sensor]:
     return [replace(first, times=times, values=raw, raw=raw) for first, times, raw in joined]
 
 
-def _grids(data: bytes, choices: ImportChoices, source: Source) -> Iterator[Grid]:
+def grids_in(data: bytes, choices: ImportChoices, source: Source) -> Iterator[Grid]:
     if is_workbook(data):
         yield from sheet_grids(data, choices.sheet)
         return
@@ -98,14 +107,14 @@ def _grids(data: bytes, choices: ImportChoices, source: Source) -> Iterator[Grid
 def _read(source: Source, data: bytes, chosen: Mapping[str, Any], recall: Callable[[str], Mapping[str, Any]]) -> None:
     if not data or data.isspace():
         raise DamQCError("the file is empty.")
-    grids = _grids(data, build(ImportChoices, chosen), source)
+    grids = grids_in(data, build(ImportChoices, chosen), source)
     first = list(islice(grids, 1))
     source.shape = _shape(first[0]) if first else ""
     remembered = recall(source.shape) if source.shape else {}
     source.chosen = {**remembered, **chosen}
     choices = build(ImportChoices, source.chosen)
     sheets, refusals = {}, []
-    for grid in _grids(data, choices, source) if remembered else chain(first, grids):
+    for grid in grids_in(data, choices, source) if remembered else chain(first, grids):
         try:
             if sensors := TableReader(grid, choices, source).read():
                 sheets[grid.sheet] = sensors
@@ -133,12 +142,7 @@ def read_source(
     that has no end yet is left for later. An error carries what was read so far as its `source`."""
     source = Source(path, "")
     try:
-        try:
-            if path.stat().st_size > LARGEST_FILE:
-                raise DamQCError(f"it is larger than {LARGEST_FILE // 10**6} MB. Split it by years.")
-            data = path.read_bytes()
-        except OSError as cause:
-            raise DamQCError(f"it cannot be opened ({cause.strerror}).") from None
+        data = read_bytes(path)
         if whole_lines and not is_workbook(data):
             data = data[: data.rfind(b"\n") + 1]
         source.sha256 = hashlib.sha256(data).hexdigest()

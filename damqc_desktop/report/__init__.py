@@ -1,0 +1,1 @@
+"""What is handed in: CSV files, a workbook and the PDF."""

@@ -1,0 +1,76 @@
+"""The page of findings: plain sentences, exceptions first."""
+
+from collections import Counter
+
+from damqc_desktop.engine.overview import silent_sensors
+from damqc_desktop.engine.review import Item, amendments
+from damqc_desktop.model import words
+from damqc_desktop.model.events import FAULT_KINDS, Verdict
+from damqc_desktop.model.flags import Flag
+from damqc_desktop.model.times import from_ticks, show_date, show_duration
+from damqc_desktop.report.contents import Contents
+
+_EACH = 4  # sentences under one heading, so that the findings keep to a page
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= 48 else f"{name[:30]}…{name[-15:]}"
+
+
+def _first_few(sentences: list[str], otherwise: str, where: str) -> list[str]:
+    more = [f"{len(sentences) - _EACH:,} more are listed under {where}."] * (len(sentences) > _EACH)
+    return sentences[:_EACH] + more or [otherwise]
+
+
+def findings(contents: Contents) -> list[tuple[str, list[str]]]:
+    project, facts = contents.project, contents.facts
+    items = sorted((item for own in contents.items.values() for item in own), key=lambda item: item.rank)
+
+    def told(item: Item) -> str:
+        return f"{_short(project.sensors[item.sensor].name)}, {show_date(item.event.start)}: {item.event.reason} ({item.verdict or 'open'})"
+
+    limits = [told(item) for item in items if item.event.kind == "limit"]
+    unexplained = [item for item in items if item.may_be_movement and item.event.kind != "limit" and (item.is_open or item.verdict == Verdict.UNEXPLAINED)]
+    unexplained.sort(key=lambda item: item.verdict != Verdict.UNEXPLAINED)
+    cracks = [
+        f"{_short(f'{rating.site} {rating.crack}'.strip())}: {rating.trend.lower()} ({', '.join(rating.last_three)})"
+        + (f", growing by {words.amount(rating.growth or 0, 'mm', 2)} a year" if rating.growing else "")
+        + f". {rating.advice}"
+        for rating in contents.ratings.values()
+        if rating.category == "Escalation" or rating.growing or rating.last_three[-1] in ("Ao", "Ap")
+    ]
+    silent = [
+        f"{_short(facts[key].info.name)} has had no value for {show_duration(days)}."
+        for key, days in silent_sensors(project).items()
+        if key in facts and from_ticks(project.summary(key)["last_value"] or 0) <= contents.period.end
+    ]
+    silent += [f"{_short(each.info.name)} has no readings in this period." for each in facts.values() if not each.readings]
+    unjudged = [f"{_short(each.info.name)}, {words.count(each.flags[Flag.NOT_EVALUATED], 'reading')}. {each.note}" for each in facts.values() if each.note]
+
+    total = Counter[Flag]()
+    for each in facts.values():
+        total.update(each.flags)
+    exclusions = [exclusion for each in facts.values() for exclusion in each.exclusions]
+    hiding = sum(exclusion.hides_limit for exclusion in exclusions)
+    quality = [
+        f"Of {words.count(total.total(), 'reading')} from {words.count(len(facts), 'sensor')}, {total[Flag.FAIL]:,} failed, "
+        f"{total[Flag.SUSPECT]:,} are suspect and {total[Flag.MISSING]:,} are missing. "
+        f"Excluded from the cleaned record: {sum(exclusion.count for exclusion in exclusions):,}.",
+        f"There are {words.count(len(items), 'event')}, {sum(item.event.kind in FAULT_KINDS for item in items):,} of them faults in the data "
+        f"and {sum(item.event.kind == 'gap' for item in items):,} gaps. Still open: {contents.open_events:,}.",
+    ]
+    quality += [f"{words.count(hiding, 'exclusion')} would otherwise cross a limit; see Excluded readings."] * bool(hiding)
+    stale = [each.info.name for key, each in facts.items() if not project.is_current(key)]
+    quality += [f"The analysis is out of date for {words.listed([_short(name) for name in stale], 3)}."] * bool(stale)
+    amended = [key for key in amendments(project) if (span := project.actions[key].span) and contents.period.overlaps(span.start, span.end)]
+    quality += [f"{words.count(len(amended), 'amendment')} came after a sign-off; see the audit log."] * bool(amended)
+
+    has_limits = contents.ratings or any(project.limits(key) for key in facts)
+    return [
+        ("Limit crossings", _first_few(limits, "No limit was crossed." if has_limits else "No limits are set, so none was checked.", "Sensors")),
+        ("Unexplained movement", _first_few([told(item) for item in unexplained], "None is open or marked as unexplained.", "Sensors")),
+        *([("Cracks", _first_few(cracks, "No crack is escalating or growing.", "Crack risk trends"))] if contents.ratings else []),
+        ("Silent sensors", _first_few(silent, "None.", "Completeness and extremes")),
+        ("Not evaluated", _first_few(unjudged, "Every reading with a value was evaluated.", "Completeness and extremes")),
+        ("Data quality", quality),
+    ]
