@@ -57,7 +57,9 @@ def drift(times: np.ndarray, residuals: np.ndarray, slow_band: float, unit: str,
     return Event("drift", start, times[-1], float(size), abs(size) / slow_band, reason, returned=False, rule="model")
 
 
-def runs_outside(times: np.ndarray, residuals: np.ndarray, band: float, extrapolated: np.ndarray, unit: str) -> list[Event]:
+def runs_outside(
+    times: np.ndarray, residuals: np.ndarray, band: float, extrapolated: np.ndarray, unit: str
+) -> list[Event]:
     days = to_days(times)
     events = []
     for sign, side in ((1, "above"), (-1, "below")):
@@ -69,11 +71,17 @@ def runs_outside(times: np.ndarray, residuals: np.ndarray, band: float, extrapol
             if not (lasts & (stops - starts >= _SHORTEST_RUN)).any():
                 continue
             size = float((sign * residuals[start:stop]).max())
-            beyond = ", under loads beyond those that the model has seen" if extrapolated[start:stop].mean() > 0.5 else ""
+            beyond = (
+                ", under loads beyond those that the model has seen" if extrapolated[start:stop].mean() > 0.5 else ""
+            )
             reason = (
                 f"For {show_duration(days[stop - 1] - days[start])} the reading is up to {words.amount(size, unit)} {side} "
                 f"what the loads would give, where the band is ±{words.amount(band, unit)}{beyond}."
             )
             returned = stop <= len(days) - _SHORTEST_RUN
-            events.append(Event("behaviour", times[start], times[stop - 1], sign * size, size / band, reason, returned, rule="model"))
+            events.append(
+                Event(
+                    "behaviour", times[start], times[stop - 1], sign * size, size / band, reason, returned, rule="model"
+                )
+            )
     return events

@@ -86,5 +86,16 @@ def limit_events(sensor: Sensor, limits: Sequence[Limit]) -> list[Event]:
                 f"{'above' if check.sign > 0 else 'below'} the {'action' if action else 'warning'} level of "
                 f"{words.reading(level, unit)} ({words.count(int(crossed[start:stop].sum()), 'reading')})."
             )
-            events.append(Event("limit", times[start], times[stop - 1], value - level, 1.0 + action, reason, stop < len(times), rule=check.side))
+            events.append(
+                Event(
+                    "limit",
+                    times[start],
+                    times[stop - 1],
+                    value - level,
+                    1.0 + action,
+                    reason,
+                    stop < len(times),
+                    rule=check.side,
+                )
+            )
     return events

@@ -36,7 +36,10 @@ _CHUNK = 4096
 @dataclass(frozen=True)
 class LoadSettings:
     load_model: str = setting(
-        "lagged", "Load model", "'hst' is the classic model; 'lagged' predicts better.", choices=("lagged", "hst", "none")
+        "lagged",
+        "Load model",
+        "'hst' is the classic model; 'lagged' predicts better.",
+        choices=("lagged", "hst", "none"),
     )
     fit_until: str = setting(
         "", "Fit until", "The last day of the reference period, such as 2009-12-31. Empty takes about the first 70%."
@@ -132,13 +135,20 @@ def fit(days: np.ndarray, values: np.ndarray, loads: dict[str, np.ndarray], unti
     fold = min(YEAR_DAYS, (when[-1] - when[0]) / (2 * _FOLDS))
     trials = []
     for cut in when[-1] - fold * np.arange(1, _FOLDS + 1):
-        seen, unseen = slice(when.searchsorted(cut)), np.flatnonzero((when >= cut) & (when <= cut + 2 * fold) & (weights > 0))
+        seen, unseen = (
+            slice(when.searchsorted(cut)),
+            np.flatnonzero((when >= cut) & (when <= cut + 2 * fold) & (weights > 0)),
+        )
         if len(unseen) and np.count_nonzero(weights[seen]) >= _LEAST_ROWS / 2:
-            errors = design[unseen] @ _solve(design[seen], weights[seen], target[seen], penalties) - target[unseen, None]
+            errors = (
+                design[unseen] @ _solve(design[seen], weights[seen], target[seen], penalties) - target[unseen, None]
+            )
             trials.append((unseen, errors))
     if not trials:
         raise NotEvaluated("the reference period has too few early readings to test a model on the later ones")
-    losses = np.exp(np.mean([np.log(np.average(errors**2, 0, weights[unseen]) + 1e-300) for unseen, errors in trials], 0))
+    losses = np.exp(
+        np.mean([np.log(np.average(errors**2, 0, weights[unseen]) + 1e-300) for unseen, errors in trials], 0)
+    )
     blend = (losses.min() / losses) ** 2
     blend /= blend.sum()
 

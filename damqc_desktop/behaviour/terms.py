@@ -74,9 +74,17 @@ class Terms:
             levels = self._scaled("level", rows)
             now, before = levels[:, :1], levels[:, 1:]
             square = now * now
-            blocks.append(Block("level", "loads", np.hstack([now, np.maximum(now - self.knots, 0), before, before * before * before])))
+            blocks.append(
+                Block(
+                    "level",
+                    "loads",
+                    np.hstack([now, np.maximum(now - self.knots, 0), before, before * before * before]),
+                )
+            )
             blocks.append(Block("time", "gain", walk * 2 * square))
             if slow:
                 stiffness, steep = np.hstack(slow), square * square * square
-                blocks.append(Block("season", "interplay", np.hstack([stiffness * (square - 0.5), stiffness * (steep - 0.3)])))
+                blocks.append(
+                    Block("season", "interplay", np.hstack([stiffness * (square - 0.5), stiffness * (steep - 0.3)]))
+                )
         return blocks

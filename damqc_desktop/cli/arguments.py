@@ -23,12 +23,22 @@ def _add_settings(parser: argparse.ArgumentParser, title: str, settings: Mapping
     for name, about in settings.items():
         choices = f" One of: {', '.join(about.choices)}." if about.choices else ""
         default = f" Default: {about.default} {about.unit}".rstrip() + "." if about.default else ""
-        details: dict[str, Any] = {"action": argparse.BooleanOptionalAction} if isinstance(about.default, bool) else {"metavar": "VALUE"}
-        group.add_argument(f"--{name.replace('_', '-')}", help=f"{about.label}. {about.help}{choices}{default}".replace("%", "%%"), **details)
+        details: dict[str, Any] = (
+            {"action": argparse.BooleanOptionalAction} if isinstance(about.default, bool) else {"metavar": "VALUE"}
+        )
+        group.add_argument(
+            f"--{name.replace('_', '-')}",
+            help=f"{about.label}. {about.help}{choices}{default}".replace("%", "%%"),
+            **details,
+        )
 
 
 def given(arguments: argparse.Namespace, settings: Mapping[str, Setting]) -> dict[str, Any]:
-    return {name: about.checked(value) for name, about in settings.items() if (value := getattr(arguments, name, None)) is not None}
+    return {
+        name: about.checked(value)
+        for name, about in settings.items()
+        if (value := getattr(arguments, name, None)) is not None
+    }
 
 
 def parse(command: str, words: list[str]) -> argparse.Namespace:
@@ -42,23 +52,33 @@ def parse(command: str, words: list[str]) -> argparse.Namespace:
         parser.add_argument("--dry-run", action="store_true", help="show the counts and change nothing")
     if command == "watch":
         parser.add_argument("folder", type=Path)
-        parser.add_argument("--interval", type=float, default=1.0, metavar="SECONDS", help="time between looks at the folder")
+        parser.add_argument(
+            "--interval", type=float, default=1.0, metavar="SECONDS", help="time between looks at the folder"
+        )
         parser.add_argument("--once", action="store_true", help="look once and stop, for a scheduled task")
     if command in ("check", "cracks", "import", "watch"):
         _add_settings(parser, "Import", describe(ImportChoices))
     if command in ("demo", "check", "cracks", "export"):
-        parser.add_argument("--out", type=Path, required=command != "demo", metavar="DIR", help="the folder for the outputs")
-        parser.add_argument("--sensor", action="append", metavar="NAME", help="export only this sensor; may be repeated")
+        parser.add_argument(
+            "--out", type=Path, required=command != "demo", metavar="DIR", help="the folder for the outputs"
+        )
+        parser.add_argument(
+            "--sensor", action="append", metavar="NAME", help="export only this sensor; may be repeated"
+        )
         _add_settings(parser, "Export", describe(ExportOptions))
     if command != "export":
         from damqc_desktop.engine import options
 
         for role, label in ROLES.items():
             parser.add_argument(f"--{role}", metavar="COLUMN", help=f"the sensor that is this load: {label.lower()}")
-        parser.add_argument("--cracks", action="extend", nargs="+", metavar="COLUMN", help="sensors that are crack gauges")
+        parser.add_argument(
+            "--cracks", action="extend", nargs="+", metavar="COLUMN", help="sensors that are crack gauges"
+        )
         parser.add_argument("--limits", type=Path, metavar="FILE", help="a sheet of warning and action levels")
         if command in ("cracks", "run"):
-            parser.add_argument("--history", type=Path, action="extend", nargs="+", metavar="FILE", help="other cracks to compare with")
+            parser.add_argument(
+                "--history", type=Path, action="extend", nargs="+", metavar="FILE", help="other cracks to compare with"
+            )
         for title, settings in options.sections().items():
             _add_settings(parser, title, settings)
     return parser.parse_args(words)

@@ -45,7 +45,9 @@ def _import(path: Path, arguments: Namespace) -> Project:
     sources = engine.read_files(arguments.files, _choices(arguments), existing, Job())
     dry_run = getattr(arguments, "dry_run", False)
     with tempfile.TemporaryDirectory() as scratch:
-        project = existing or Project.open(Path(scratch, path.name) if dry_run else path, arguments.reviewer, create=True)
+        project = existing or Project.open(
+            Path(scratch, path.name) if dry_run else path, arguments.reviewer, create=True
+        )
         plan = engine.plan_import(project, sources, Job())
     for file in plan.files:
         print(f"{file.source.path.name}: {words.count(len(file.source.sensors), 'sensor')}; readings: {file.summary}")
@@ -59,7 +61,11 @@ def _import(path: Path, arguments: Namespace) -> Project:
 def _configure(project: Project, arguments: Namespace) -> Project:
     """Options are saved in the project, and so hold for later runs and for the window too."""
     loads = {role: project.find(name).id for role in ROLES if (name := getattr(arguments, role))}
-    limits = engine.limits_from_sheet(project, arguments.limits, getattr(arguments, "date_order", None) or "auto") if arguments.limits else {}
+    limits = (
+        engine.limits_from_sheet(project, arguments.limits, getattr(arguments, "date_order", None) or "auto")
+        if arguments.limits
+        else {}
+    )
     if arguments.cracks:
         engine.mark_cracks(project, arguments.cracks)
     edits.set_settings(project, PROJECT_SCOPE, project.settings([PROJECT_SCOPE]) | _settings(arguments))
@@ -70,7 +76,15 @@ def _configure(project: Project, arguments: Namespace) -> Project:
 
 def _run(project: Project, arguments: Namespace) -> Project:
     files = getattr(arguments, "history", None)
-    history = [sensor for source in engine.read_files(files, _choices(arguments), project, Job()) for sensor in source.sensors] if files else []
+    history = (
+        [
+            sensor
+            for source in engine.read_files(files, _choices(arguments), project, Job())
+            for sensor in source.sensors
+        ]
+        if files
+        else []
+    )
     report = engine.run(project, Job(), history=history)
     for failure in report.failures:
         print(f"damqc: {failure}", file=sys.stderr)
@@ -138,8 +152,14 @@ def _watch(arguments: Namespace) -> None:
         if not configured and (project := project.reloaded()).sensors:
             # Options that name sensors must wait for the first file.
             project, configured = _configure(project, arguments), True
-            watched = [info.name for key, info in project.sensors.items() if info.kind == "crack" or project.limits(key)]
-            print(f"Rules apply to {words.listed(watched)}." if watched else "No rules apply yet: name the cracks (--cracks) or set limits (--limits).")
+            watched = [
+                info.name for key, info in project.sensors.items() if info.kind == "crack" or project.limits(key)
+            ]
+            print(
+                f"Rules apply to {words.listed(watched)}."
+                if watched
+                else "No rules apply yet: name the cracks (--cracks) or set limits (--limits)."
+            )
             continue
         try:
             if behind:

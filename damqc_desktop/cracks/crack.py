@@ -16,9 +16,15 @@ MEASURES = ("Long-term variation", "Instantaneous variation", "Short-term variat
 
 @dataclass(frozen=True)
 class CrackSettings(CommonSettings):
-    allowable_width: float = setting(0.4, "Allowable width", "Wider than this is an alarm.", unit="mm", bounds=(0.001, 1e4))
+    allowable_width: float = setting(
+        0.4, "Allowable width", "Wider than this is an alarm.", unit="mm", bounds=(0.001, 1e4)
+    )
     initial_width: float = setting(
-        0.0, "Initial width", "The crack's width at its first reading. At 0, only the change counts.", unit="mm", bounds=(0, 1e4)
+        0.0,
+        "Initial width",
+        "The crack's width at its first reading. At 0, only the change counts.",
+        unit="mm",
+        bounds=(0, 1e4),
     )
     gauge_reads: str = setting(
         "position",
@@ -26,8 +32,12 @@ class CrackSettings(CommonSettings):
         "'position': only its changes mean anything. 'width': the crack's true width. 'adc': converter counts.",
         choices=("position", "width", "adc"),
     )
-    major_width: float = setting(0.5, "Major width", "From here an alarm is graded major.", unit="mm", bounds=(0.001, 1e4))
-    jump: float = setting(0.1, "Jump", "A change this large between readings is an alarm.", unit="mm", bounds=(0.001, 1e4))
+    major_width: float = setting(
+        0.5, "Major width", "From here an alarm is graded major.", unit="mm", bounds=(0.001, 1e4)
+    )
+    jump: float = setting(
+        0.1, "Jump", "A change this large between readings is an alarm.", unit="mm", bounds=(0.001, 1e4)
+    )
     least_movement: float = setting(
         0.04, "Least movement", "A periodic detection needs a lasting movement this large.", unit="mm", bounds=(0, 1e4)
     )
@@ -74,7 +84,9 @@ class Crack:
 
     def only(self, rows: np.ndarray) -> "Crack":
         temperature = None if self.temperature is None else self.temperature[rows]
-        return Crack(self.site, self.name, self.times[rows], self.readings[rows], temperature, self.resolution, self.settings)
+        return Crack(
+            self.site, self.name, self.times[rows], self.readings[rows], temperature, self.resolution, self.settings
+        )
 
     @cached_property
     def compensated(self) -> np.ndarray:

@@ -8,7 +8,14 @@ from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.times import TIME
 
 _MOST_CYCLES = 2000
-_UNITS = {"hour": ("h", 1), "day": ("D", 1), "week": ("D", 7), "month": ("M", 1), "quarter": ("M", 3), "year": ("M", 12)}
+_UNITS = {
+    "hour": ("h", 1),
+    "day": ("D", 1),
+    "week": ("D", 7),
+    "month": ("M", 1),
+    "quarter": ("M", 3),
+    "year": ("M", 12),
+}
 
 
 def cycle_length(cycle: str) -> np.timedelta64:

@@ -36,7 +36,9 @@ def growth(crack: Crack) -> Growth | None:
     """None where the record is too short."""
     if len(crack.times) < _LEAST_READINGS or crack.days[-1] - crack.days[0] < shortest_record(crack):
         return None
-    days, width, *warmth = robust.daily_means(crack.days, crack.width, *([] if crack.temperature is None else [crack.temperature]))
+    days, width, *warmth = robust.daily_means(
+        crack.days, crack.width, *([] if crack.temperature is None else [crack.temperature])
+    )
     columns = [column for mean in warmth for column in (mean, lagged(days, mean, 7.0), lagged(days, mean, 30.0))]
     if days[-1] - days[0] >= _SEASONS_FROM_DAYS - 1:
         columns += list(robust.harmonics(days, YEAR_DAYS, 2).T)
@@ -44,7 +46,13 @@ def growth(crack: Crack) -> Growth | None:
     days, width = days[recent], width[recent]
     if len(days) < _LEAST_READINGS:
         return None
-    design = np.column_stack([np.ones(len(days)), (days - days[-1]) / YEAR_DAYS, *(column[recent] - column[recent].mean() for column in columns)])
+    design = np.column_stack(
+        [
+            np.ones(len(days)),
+            (days - days[-1]) / YEAR_DAYS,
+            *(column[recent] - column[recent].mean() for column in columns),
+        ]
+    )
     sizes, weights = robust.huber_fit(design, width, crack.resolution / 4 + 1e-9)
     residuals = width - design @ sizes
     variance = (weights * residuals**2).sum() / (len(days) - design.shape[1])

@@ -57,15 +57,21 @@ def detect(cracks: Sequence[Crack], history: Sequence[Crack], edges: np.ndarray,
         cycles = bounds.searchsorted(rows, "right") - 1
         alone, runs = np.zeros(len(rows)), np.zeros((3, len(rows)), int)
         for cycle in np.unique(cycles[cycles >= 0]):
-            alone[cycles == cycle] = _scores(own[bounds[cycle] : bounds[cycle + 1]], rows[cycles == cycle] - bounds[cycle], seed)
+            alone[cycles == cycle] = _scores(
+                own[bounds[cycle] : bounds[cycle + 1]], rows[cycles == cycle] - bounds[cycle], seed
+            )
         for run, stop in zip(runs, np.append([0, 0], bounds)[-3:], strict=True):
             if (seen := rows < stop).any():
-                run[seen] = (_scores(own[:stop], rows[seen], seed) > _ISOLATED).astype(int) + (against_all[seen] > _ISOLATED)
+                run[seen] = (_scores(own[:stop], rows[seen], seed) > _ISOLATED).astype(int) + (
+                    against_all[seen] > _ISOLATED
+                )
         for index in np.flatnonzero(cycles >= 0):
             status = "Ap" if min(alone[index], against_all[index]) > _ISOLATED else "Ac"
             scores = float(alone[index]), float(against_all[index])
             lasting = tuple(_STATUS[votes] for votes in runs[:, index])
-            detections.append(Detection(int(rows[index]), crack.movements[index].size, *scores, int(cycles[index]), status, lasting))
+            detections.append(
+                Detection(int(rows[index]), crack.movements[index].size, *scores, int(cycles[index]), status, lasting)
+            )
     return found
 
 
@@ -74,7 +80,9 @@ def cleaned_as_published(crack: Crack) -> Crack:
     return crack.only((np.abs(step) <= 1) & (change >= -0.62) & (change <= 0.53))
 
 
-def detect_as_published(cracks: Sequence[Crack], history: Sequence[Crack], edges: np.ndarray, job: Job) -> list[list[Detection]]:
+def detect_as_published(
+    cracks: Sequence[Crack], history: Sequence[Crack], edges: np.ndarray, job: Job
+) -> list[list[Detection]]:
     """For each of the last three cycles, the whole record so far is judged again, and a fixed share is flagged."""
     from sklearn.ensemble import IsolationForest
 
@@ -88,17 +96,28 @@ def detect_as_published(cracks: Sequence[Crack], history: Sequence[Crack], edges
     measures, earlier = ([crack.scaled_measures() for crack in group] for group in (cracks, history))
     found: list[list[Detection]] = [[] for _ in cracks]
     for cycle in range(max(len(edges) - 4, 0), len(edges) - 1):
-        so_far = [own[: crack.times.searchsorted(edges[cycle + 1])] for crack, own in zip(cracks, measures, strict=True)]
+        so_far = [
+            own[: crack.times.searchsorted(edges[cycle + 1])] for crack, own in zip(cracks, measures, strict=True)
+        ]
         if not any(map(len, so_far)):
             continue
         all_scores, all_flags = outliers(np.vstack(so_far + earlier))
-        for crack, own, offset, detections in zip(cracks, so_far, np.cumsum([0, *map(len, so_far)]), found, strict=False):
+        for crack, own, offset, detections in zip(
+            cracks, so_far, np.cumsum([0, *map(len, so_far)]), found, strict=False
+        ):
             if len(own):
                 scores, flags = outliers(own)
                 votes = flags.astype(int) + all_flags[offset : offset + len(own)]
                 steps = crack.measures()[:, 1]
                 detections += [
-                    Detection(int(row), float(steps[row]), float(scores[row]), float(all_scores[offset + row]), cycle, _STATUS[votes[row]])
+                    Detection(
+                        int(row),
+                        float(steps[row]),
+                        float(scores[row]),
+                        float(all_scores[offset + row]),
+                        cycle,
+                        _STATUS[votes[row]],
+                    )
                     for row in np.flatnonzero(votes)
                 ]
     return found

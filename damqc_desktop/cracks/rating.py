@@ -49,7 +49,9 @@ def _events(crack: Crack, detections: list[periodic.Detection], grown: Growth | 
     return events
 
 
-def _rate(crack: Crack, detections: list[periodic.Detection], edges: np.ndarray, labels: list[str]) -> tuple[CrackRating, list[Event]]:
+def _rate(
+    crack: Crack, detections: list[periodic.Detection], edges: np.ndarray, labels: list[str]
+) -> tuple[CrackRating, list[Event]]:
     bounds = crack.times.searchsorted(edges)
     sizes = np.diff(bounds)
     broken, summed = (np.diff(np.append(0, np.cumsum(each))[bounds]) for each in (rules.over_limit(crack), crack.width))
@@ -72,7 +74,14 @@ def _rate(crack: Crack, detections: list[periodic.Detection], edges: np.ndarray,
         settings.allowable_width,
         settings.initial_width > 0 or settings.gauge_reads == "width",
         detections=[
-            [ticks(crack.times[found.row]), found.size, found.alone, found.with_history, found.status, list(found.persistence)]
+            [
+                ticks(crack.times[found.row]),
+                found.size,
+                found.alone,
+                found.with_history,
+                found.status,
+                list(found.persistence),
+            ]
             for found in detections
         ],
     )
@@ -85,7 +94,9 @@ def _rate(crack: Crack, detections: list[periodic.Detection], edges: np.ndarray,
     return rating, _events(crack, detections, grown, rating.limit_date)
 
 
-def rate(cracks: Sequence[Crack], history: Sequence[Crack], span: Period, job: Job) -> list[tuple[CrackRating, list[Event]]]:
+def rate(
+    cracks: Sequence[Crack], history: Sequence[Crack], span: Period, job: Job
+) -> list[tuple[CrackRating, list[Event]]]:
     """All cracks share one set of cycles, so that one that has fallen silent shows."""
     settings = cracks[0].settings
     edges, labels = cycles(span.start, span.end, settings.cycle)

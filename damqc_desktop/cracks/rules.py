@@ -59,14 +59,22 @@ def alarms(crack: Crack, jumps_apart_days: float = 0.0) -> list[Event]:
     accumulated = (np.abs(change) > settings.allowable_width + _ROUNDING) & ~too_wide
     for start, stop in robust.joined_runs(accumulated, crack.days, _SAME_EXCURSION_DAYS):
         peak = float(change[start:stop][np.abs(change[start:stop]).argmax()])
-        reason = f"the change since the first reading reaches {words.amount(peak, 'mm')}, beyond the allowable {allowable}."
+        reason = (
+            f"the change since the first reading reaches {words.amount(peak, 'mm')}, beyond the allowable {allowable}."
+        )
         raise_alarm("accumulated", "limit", start, stop, peak, 1.0, reason)
 
     jumps, steps = _jumps(crack), np.diff(change, prepend=0)
-    spans = robust.joined_runs(jumps, crack.days, jumps_apart_days) if jumps_apart_days else [(at, at + 1) for at in np.flatnonzero(jumps)]
+    spans = (
+        robust.joined_runs(jumps, crack.days, jumps_apart_days)
+        if jumps_apart_days
+        else [(at, at + 1) for at in np.flatnonzero(jumps)]
+    )
     for start, stop in spans:
         size, count = float(steps[start:stop][np.abs(steps[start:stop]).argmax()]), int(jumps[start:stop].sum())
-        reason = f"the crack {'opens' if size > 0 else 'closes'} by {words.amount(abs(size), 'mm')} between two readings"
+        reason = (
+            f"the crack {'opens' if size > 0 else 'closes'} by {words.amount(abs(size), 'mm')} between two readings"
+        )
         reason += f", the largest of {count:,} such jumps." if count > 1 else "."
         raise_alarm("jump", "crack", start, stop, size, 1 + abs(size) / settings.jump, reason)
     return found

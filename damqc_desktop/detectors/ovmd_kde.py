@@ -83,7 +83,7 @@ def _without_spikes(series: Series, even: EvenSeries) -> np.ndarray:
     return values
 
 
-def density_panel(threshold: Threshold, mu: float, unit: str) -> Panel:
+def _density_panel(threshold: Threshold, mu: float, unit: str) -> Panel:
     low, centre, high = threshold.limits(mu)
     x = np.linspace(centre - 2.5 * (centre - low), centre + 2.5 * (high - centre), 400)
     traces = [
@@ -94,15 +94,23 @@ def density_panel(threshold: Threshold, mu: float, unit: str) -> Panel:
     return Panel("log₁₀ of density / peak", traces, "Density of the noise", axis_label("Noise", unit))
 
 
-def noise_panel(series: Series, threshold: Threshold, mu: float) -> Panel:
+def _noise_panel(series: Series, threshold: Threshold, mu: float) -> Panel:
     flags = threshold.flags(mu)
     traces = [series.trace("", threshold.noise, "raw")]
-    traces += [series.points(flag.label, threshold.noise, flags == flag, flag.label) for flag in (Flag.SUSPECT, Flag.FAIL)]
+    traces += [
+        series.points(flag.label, threshold.noise, flags == flag, flag.label) for flag in (Flag.SUSPECT, Flag.FAIL)
+    ]
     return Panel(axis_label("Noise", series.unit), traces, weight=2)
 
 
 def _evidence(
-    series: Series, even: EvenSeries, modes: _Modes, threshold: Threshold, alpha: float, history: np.ndarray, settings: OvmdSettings
+    series: Series,
+    even: EvenSeries,
+    modes: _Modes,
+    threshold: Threshold,
+    alpha: float,
+    history: np.ndarray,
+    settings: OvmdSettings,
 ) -> Figure:
     panels, table = [], [["Mode", "Period", "Sample entropy", "Correlation", "Use"]]
     for index, mode in enumerate(modes.values):
@@ -112,13 +120,21 @@ def _evidence(
         panels.append(Panel(axis_label(f"IMF {index + 1}", series.unit), [trace]))
         measures = [f"{modes.entropies[index]:.3f}", f"{modes.correlations[index]:.3f}"]
         table.append([f"IMF {index + 1}", period, *measures, "kept" if kept else "noise"])
-    panels += [noise_panel(series, threshold, settings.mu), density_panel(threshold, settings.mu, series.unit)]
+
+    def panels_at(mu: float) -> list[Panel]:
+        return [_noise_panel(series, threshold, mu), _density_panel(threshold, mu, series.unit)]
+
+    panels += panels_at(settings.mu)
     if history.size:
         rounds = np.arange(history.shape[1], dtype=float)
-        traces = [Trace("", rounds, costs, SERIES_COLOURS[row % len(SERIES_COLOURS)]) for row, costs in enumerate(history)]
-        panels.append(Panel(settings.objective.replace("-", " ").capitalize(), traces, "Convergence of the search", "Iteration"))
+        traces = [
+            Trace("", rounds, costs, SERIES_COLOURS[row % len(SERIES_COLOURS)]) for row, costs in enumerate(history)
+        ]
+        panels.append(
+            Panel(settings.objective.replace("-", " ").capitalize(), traces, "Convergence of the search", "Iteration")
+        )
     caption = f"K = {len(modes.values)}, α = {words.amount(alpha)}, μ = {words.amount(settings.mu)}."
-    facts = {"series": series, "threshold": threshold, "mu": settings.mu, "kept": modes.kept, "alpha": alpha}
+    facts = {"panels_at": panels_at, "threshold": threshold, "mu": settings.mu, "kept": modes.kept, "alpha": alpha}
     return Figure(panels, caption, table, facts)
 
 

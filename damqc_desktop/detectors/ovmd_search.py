@@ -56,7 +56,8 @@ def _cross_validated_error(spectrum: Spectrum, modes: int, alpha: float) -> floa
     signal = spectra[kept].sum(0)
     count = spectrum.counts.sum()
     spare = max(count - 1.4 * float((spectrum.gains(signal) * spectrum.counts).sum()), 1.0)
-    return float(((spectrum.sizes - signal) ** 2).sum() * count / spare**2)
+    # A mode more must earn its place, or every search ends on the largest K allowed.
+    return float(((spectrum.sizes - signal) ** 2).sum() * count / spare**2 * (1 + 0.5 * modes / count))
 
 
 def _envelope_entropy(spectrum: Spectrum, modes: int, alpha: float) -> float:

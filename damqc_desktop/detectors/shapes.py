@@ -172,7 +172,12 @@ class _Judge:
         offsets = np.cumsum(self.own_changes(start, stop))
         height = float(offsets[np.abs(offsets).argmax()])
         returns = abs(offsets[-1]) < 0.35 * abs(height)
-        if returns and stop - start >= 3 and _rises_then_falls(offsets[:-1]) and not self.is_square(height, start, stop):
+        if (
+            returns
+            and stop - start >= 3
+            and _rises_then_falls(offsets[:-1])
+            and not self.is_square(height, start, stop)
+        ):
             return self.peak(height, z, start, stop)
         if returns and 0 < stop - start <= pulses.WIDEST:  # a burst of unequal errors
             off = np.flatnonzero(np.abs(offsets[:-1]) > _MINOR / 2 * abs(height))

@@ -94,7 +94,9 @@ def _slow_steps(series: Series, shapes: Shapes, sensitivity: float, job: Job) ->
         for step in coarse.steps:
             window = slice(starts[step.start - 1], stops[step.end])
             first, last = int(rows[window.start]), int(rows[window.stop - 1])
-            if any(known.start <= last and known.end >= first and abs(known.size) > 0.3 * abs(step.size) for known in found):
+            if any(
+                known.start <= last and known.end >= first and abs(known.size) > 0.3 * abs(step.size) for known in found
+            ):
                 continue
             step = replace(step, start=int(rows[starts[step.start]]), end=last, gradual=not step.lasting)
             found.append(_placed(values[window], rows[window], step) if step.lasting else step)

@@ -46,7 +46,11 @@ class Threshold:
         low, high = self.density.bounds(mu)
         centre = float(self.density.grid[self.density.density.argmax()])
         floor = 0 if self.literal else self.floor
-        return centre - max(self.margin * (centre - low), floor), centre, centre + max(self.margin * (high - centre), floor)
+        return (
+            centre - max(self.margin * (centre - low), floor),
+            centre,
+            centre + max(self.margin * (high - centre), floor),
+        )
 
     def depth(self, mu: float) -> np.ndarray:
         """How far into the tail each reading is, where 1 is the limit."""

@@ -10,24 +10,26 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from damqc_desktop.engine.cracking import crack_figure, mark_cracks
     from damqc_desktop.engine.demo import build_demo
-    from damqc_desktop.engine.importing import commit_import, plan_import, read_files
+    from damqc_desktop.engine.importing import commit_import, expand, plan_import, read_files
     from damqc_desktop.engine.limit_sheets import limits_from_sheet
     from damqc_desktop.engine.load_figures import load_views
+    from damqc_desktop.engine.options import checked, method_labels, sections
     from damqc_desktop.engine.running import run
     from damqc_desktop.engine.trials import compare, explain, probe, warm_up
     from damqc_desktop.engine.watching import Watcher
 
 __all__ = [
-    "Watcher", "build_demo", "commit_import", "compare", "crack_figure", "explain", "limits_from_sheet", "load_views", "mark_cracks",
+    "Watcher", "build_demo", "checked", "method_labels", "sections", "commit_import", "compare", "crack_figure", "expand", "explain", "limits_from_sheet", "load_views", "mark_cracks",
     "plan_import", "probe", "read_files", "run", "warm_up",
 ]  # fmt: skip
 
 _HOMES = {
     "cracking": ("crack_figure", "mark_cracks"),
     "demo": ("build_demo",),
-    "importing": ("commit_import", "plan_import", "read_files"),
+    "importing": ("commit_import", "expand", "plan_import", "read_files"),
     "limit_sheets": ("limits_from_sheet",),
     "load_figures": ("load_views",),
+    "options": ("checked", "method_labels", "sections"),
     "running": ("run",),
     "trials": ("compare", "explain", "probe", "warm_up"),
     "watching": ("Watcher",),

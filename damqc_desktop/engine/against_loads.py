@@ -84,7 +84,13 @@ def clear_explained(values: np.ndarray, expected: np.ndarray, shapes: Shapes) ->
 
 
 def departure_events(
-    times: np.ndarray, days: np.ndarray, residuals: np.ndarray, extrapolated: np.ndarray, steps: list[Step], expectation: Expectation, unit: str
+    times: np.ndarray,
+    days: np.ndarray,
+    residuals: np.ndarray,
+    extrapolated: np.ndarray,
+    steps: list[Step],
+    expectation: Expectation,
+    unit: str,
 ) -> list[Event]:
     """`residuals` is NaN at flagged readings."""
     model = expectation.model
@@ -102,9 +108,19 @@ def departure_events(
     # Weather moves a sensor from its seasons for months on end, so that band is doubled.
     slow_band = model.slow_band * (1 if is_useful(expectation) else 2)
     drift = departures.drift(times[rows], residuals[rows], slow_band, unit, basis)
-    events = departures.runs_outside(times[rows], residuals[rows], model.band, extrapolated[rows], unit) if is_useful(expectation) else []
+    events = (
+        departures.runs_outside(times[rows], residuals[rows], model.band, extrapolated[rows], unit)
+        if is_useful(expectation)
+        else []
+    )
     if drift:
-        events = [event for event in events if event.end < drift.start or event.size * drift.size < 0 or abs(event.size) > 2 * abs(drift.size) + model.band]
+        events = [
+            event
+            for event in events
+            if event.end < drift.start
+            or event.size * drift.size < 0
+            or abs(event.size) > 2 * abs(drift.size) + model.band
+        ]
         events.append(drift)
     return events
 

@@ -21,7 +21,7 @@ from damqc_desktop.model.errors import DamQCError, NotEvaluated
 from damqc_desktop.model.events import Event
 from damqc_desktop.model.flags import Flag, is_flagged, worst
 from damqc_desktop.model.job import Job
-from damqc_desktop.model.kinds import ROLES
+from damqc_desktop.model.kinds import AMBIENT_KINDS, ROLES
 from damqc_desktop.model.records import Limit
 from damqc_desktop.model.result import Result
 from damqc_desktop.model.sensor import Sensor
@@ -46,7 +46,9 @@ def _guarded(detector: Detector, series: Series, shapes: Shapes, settings: Any, 
 
 def _check_evaluable(series: Series, detector: Detector) -> None:
     if len(series) < detector.least_readings:
-        raise NotEvaluated(f"{words.count(len(series), 'usable reading')}, where {detector.label} needs {detector.least_readings}")
+        raise NotEvaluated(
+            f"{words.count(len(series), 'usable reading')}, where {detector.label} needs {detector.least_readings}"
+        )
     if series.values.min() == series.values.max():
         raise NotEvaluated(f"every reading is {words.reading(series.values[0], series.unit)}")
     if series.days[0] == series.days[-1]:
@@ -94,7 +96,14 @@ def analyse_with(
     events = screening.events + limit_events(sensor, limits)
     rows = np.flatnonzero(screening.flags == Flag.NOT_EVALUATED)
     values, times = sensor.values[rows], sensor.times[rows]
-    series = Series(days[rows], values, general.resolution or robust.resolution(values), sensor.unit, sensor.kind, general.resolution)
+    series = Series(
+        days[rows],
+        values,
+        general.resolution or robust.resolution(values),
+        sensor.unit,
+        sensor.kind,
+        general.resolution,
+    )
     try:
         if sensor.kind == "rain":
             result.flags[rows] = Flag.GOOD
@@ -104,7 +113,8 @@ def analyse_with(
         trusted[rows] = values
         if rejected is not None:
             trusted[rejected] = np.nan
-        expectation = against_loads.expect(days, trusted, loads, build(LoadSettings, chosen))
+        modelled = LoadSettings(load_model="none") if sensor.kind in AMBIENT_KINDS else build(LoadSettings, chosen)
+        expectation = against_loads.expect(days, trusted, loads, modelled)
         result.model_note = against_loads.band_note(expectation, sensor.unit)
         if expectation.from_loads and expectation.model:
             result.expected, result.band = expectation.values, expectation.model.band
@@ -124,7 +134,9 @@ def analyse_with(
         events += findings.spike_events(series, times, detection)
         events += [findings.step_event(series, times, step) for step in pair_off(steps)]
         residuals = np.where(is_flagged(detection.flags), np.nan, (trusted - expectation.values)[rows])
-        events += against_loads.departure_events(times, series.days, residuals, result.extrapolated[rows], steps, expectation, sensor.unit)
+        events += against_loads.departure_events(
+            times, series.days, residuals, result.extrapolated[rows], steps, expectation, sensor.unit
+        )
     except NotEvaluated as cause:
         result.note = f"Not evaluated: {cause}."
     result.events = with_digests(findings.in_spells(events, sensor.times[~np.isnan(sensor.values)]), sensor, loads)

@@ -35,9 +35,21 @@ _BRIDGED_DAYS = 3.0
 
 def likely_cracks(sensors: Sequence[Any]) -> list[Any]:
     """Among sensors known to come from a crack site, the crack gauges."""
-    unknown = [sensor for sensor in sensors if sensor.kind in ("other", "displacement") and "variation" not in sensor.name.lower()]
-    lengths = [sensor for sensor in unknown if sensor.unit.lower() in MILLIMETRES or (sensor.kind == "displacement" and not sensor.unit)]
-    return [sensor for sensor in sensors if sensor.kind == "crack"] or lengths or [sensor for sensor in unknown if not sensor.unit]
+    unknown = [
+        sensor
+        for sensor in sensors
+        if sensor.kind in ("other", "displacement") and "variation" not in sensor.name.lower()
+    ]
+    lengths = [
+        sensor
+        for sensor in unknown
+        if sensor.unit.lower() in MILLIMETRES or (sensor.kind == "displacement" and not sensor.unit)
+    ]
+    return (
+        [sensor for sensor in sensors if sensor.kind == "crack"]
+        or lengths
+        or [sensor for sensor in unknown if not sensor.unit]
+    )
 
 
 def mark_cracks(project: Project, names: Sequence[str] = ()) -> None:
@@ -78,18 +90,35 @@ def _temperature(days: np.ndarray, thermometer: Sensor | None) -> np.ndarray | N
 
 
 def prepare(
-    sensor: Sensor, thermometer: Sensor | None, chosen: Mapping[str, Any], job: Job, decisions: np.ndarray | None = None, periodic: bool = True
+    sensor: Sensor,
+    thermometer: Sensor | None,
+    chosen: Mapping[str, Any],
+    job: Job,
+    decisions: np.ndarray | None = None,
+    periodic: bool = True,
 ) -> Crack:
     """Without `periodic`, only what the real-time rules need."""
     settings = build(CrackSettings, chosen)
     days = to_days(sensor.times)
     decisions = np.zeros(len(sensor), np.uint8) if decisions is None else decisions
     # A crack at rest is not stuck, so only codes and impossible values are left out.
-    usable = ~np.isnan(sensor.values) & (decisions != REJECTED) & ((screen(sensor, days).flags != Flag.FAIL) | (decisions == KEPT))
+    usable = (
+        ~np.isnan(sensor.values)
+        & (decisions != REJECTED)
+        & ((screen(sensor, days).flags != Flag.FAIL) | (decisions == KEPT))
+    )
     readings = to_millimetres(sensor.values[usable], sensor.unit, settings)
     stated = float(to_millimetres(np.array(chosen.get("resolution", 0.0)), sensor.unit, settings))
     name = sensor.logger if sensor.logger and sensor.name.endswith(sensor.logger) else sensor.name
-    crack = Crack(sensor.site, name, sensor.times[usable], readings, _temperature(days[usable], thermometer), stated or robust.resolution(readings), settings)
+    crack = Crack(
+        sensor.site,
+        name,
+        sensor.times[usable],
+        readings,
+        _temperature(days[usable], thermometer),
+        stated or robust.resolution(readings),
+        settings,
+    )
     if settings.published:
         return crack
     kept = decisions[usable] == KEPT
@@ -98,7 +127,12 @@ def prepare(
         crack, kept = crack.only(~faults), kept[~faults]
     if not periodic or len(crack.times) < _LEAST_TO_SURVEY or crack.readings.min() == crack.readings.max():
         return crack
-    series = Series(crack.days, crack.compensated, crack.resolution, stated_resolution=min(crack.resolution, settings.least_movement / 4))
+    series = Series(
+        crack.days,
+        crack.compensated,
+        crack.resolution,
+        stated_resolution=min(crack.resolution, settings.least_movement / 4),
+    )
     shapes = survey(series, settings.sensitivity * _KEENER, job, {})
     for step in pair_off(shapes.steps):
         before, after = crack.readings[max(step.start - 3, 0) : step.start], crack.readings[step.end : step.end + 3]
@@ -160,7 +194,9 @@ def project_crack(project: Project, key: int, thermometer: int | None, job: Job,
         warmth = None if thermometer is None else project.read_sensor(connection, thermometer)
     info = project.sensors[key]
     # The cycle is the grid's columns, so all cracks share it.
-    chosen = project.settings(info.scopes) | {"cycle": project.settings(info.scopes[:1]).get("cycle", CrackSettings.cycle)}
+    chosen = project.settings(info.scopes) | {
+        "cycle": project.settings(info.scopes[:1]).get("cycle", CrackSettings.cycle)
+    }
     return prepare(sensor, warmth and replace(warmth, kind="temperature"), chosen, job, decisions, periodic)
 
 
@@ -181,12 +217,20 @@ def crack_figure(project: Project, key: int, job: Job) -> Figure:
     rated = project.rating(key)
     x, breaks = to_seconds(crack.times), schedule.gaps(crack.days)
     detections = rated.detections if rated else []
-    rows = crack.times.searchsorted(np.array([from_ticks(each[0]) for each in detections], crack.times.dtype)).clip(max=len(x) - 1)
+    rows = crack.times.searchsorted(np.array([from_ticks(each[0]) for each in detections], crack.times.dtype)).clip(
+        max=len(x) - 1
+    )
     broken = rules.over_limit(crack)
     alarms = np.flatnonzero(broken & ~np.append(False, broken[:-1]))
     width = [
         Trace("Width", x, crack.width, breaks=breaks),
-        Trace("Allowable width", np.append(x[:1], x[-1:]), np.full(min(2, 2 * len(x)), crack.settings.allowable_width), "action", "dashes"),
+        Trace(
+            "Allowable width",
+            np.append(x[:1], x[-1:]),
+            np.full(min(2, 2 * len(x)), crack.settings.allowable_width),
+            "action",
+            "dashes",
+        ),
         Trace("Detection", x[rows], crack.width[rows], "movement", "points"),
         Trace("Ao", x[alarms], crack.width[alarms], "fail", "points"),
     ]
@@ -202,5 +246,7 @@ def crack_figure(project: Project, key: int, job: Job) -> Figure:
     ]
     caption = f"{rated.trend}. {rated.advice} {rated.note}".strip() if rated else ""
     if rated and not rated.width_known:
-        caption += " The initial width is not set, so only the opening since the first reading counts against the limit."
+        caption += (
+            " The initial width is not set, so only the opening since the first reading counts against the limit."
+        )
     return Figure(panels, caption, table)

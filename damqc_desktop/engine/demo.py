@@ -15,7 +15,15 @@ from damqc_desktop.numerics.lags import lagged
 
 TITLE = "Simulated dam"
 _END = "2025-01-01"
-_GROUPS = {"Reservoir": "Loads", "Air": "Loads", "Rain": "Loads", "Pendulum": "Pendulums", "GNSS": "GNSS", "Piezometer": "Piezometers", "Seepage": "Seepage"}
+_GROUPS = {
+    "Reservoir": "Loads",
+    "Air": "Loads",
+    "Rain": "Loads",
+    "Pendulum": "Pendulums",
+    "GNSS": "GNSS",
+    "Piezometer": "Piezometers",
+    "Seepage": "Seepage",
+}
 
 
 def _wander(random: np.random.Generator, days: np.ndarray, memory: float) -> np.ndarray:
@@ -56,13 +64,19 @@ def _dam(random: np.random.Generator) -> pd.DataFrame:
     creep = np.maximum(days - times.get_loc("2023-10-01"), 0) / 365.25
     table["Pendulum P2 (mm)"] += 2.2 * creep
     table["Pendulum P3 (mm)"] += 1.1 * creep
-    table.loc["2024-08-14":, "Piezometer PZ2 (m)"] += 0.9
+    table.loc["2024-06-12":, "Piezometer PZ2 (m)"] += 0.9
     table.loc["2024-09-02":"2024-11-10", "Seepage weir W1 (l/min)"] += 3 * np.hanning(70)
     table.loc["2024-05-06":"2024-05-27", "Piezometer PZ1 (m)"] = table.loc["2024-05-06", "Piezometer PZ1 (m)"]
     table.loc["2024-03-03":"2024-03-24", table.columns.str.startswith("GNSS")] = np.nan
     table.loc["2024-11-20":, "Piezometer PZ3 (m)"] = np.nan
     table.loc["2024-02-11", "Air temperature (°C)"] = -187.3
-    for date, column, size in (("2021-06-09", 3, 4), ("2024-10-17", 3, -15), ("2022-02-21", 6, 14), ("2023-07-30", 6, -11), ("2024-12-05", 8, 21)):
+    for date, column, size in (
+        ("2021-06-09", 3, 4),
+        ("2024-10-17", 3, -15),
+        ("2022-02-21", 6, 14),
+        ("2023-07-30", 6, -11),
+        ("2024-12-05", 8, 21),
+    ):
         table.iloc[times.get_loc(date), column] += size
     return table.round(2)
 
@@ -80,12 +94,24 @@ def _cracks(random: np.random.Generator) -> pd.DataFrame:
         ("Inspection gallery", "G2"): 0.16 * (times >= "2024-11-19") + 0.18 * (times >= "2024-12-20"),
         ("Inspection gallery", "G3"): 0 * days,
     }
-    weather = 11 + 9 * np.sin(2 * np.pi * years - 0.3) + 3 * np.sin(2 * np.pi * days - 2) + 1.5 * _wander(random, days, 3)
+    weather = (
+        11 + 9 * np.sin(2 * np.pi * years - 0.3) + 3 * np.sin(2 * np.pi * days - 2) + 1.5 * _wander(random, days, 3)
+    )
     parts = []
     for (site, crack), movement in movements.items():
         warmth = weather * (1 if site == "Spillway wall" else 0.4) + random.normal(0, 0.15, len(days))
         width = 0.2 - 0.003 * (lagged(days, warmth, 0.1) - 11) + movement + random.normal(0, 0.003, len(days))
-        parts.append(pd.DataFrame({"site": site, "crack": crack, "time": times, "width (mm)": width.round(2), "temperature (°C)": warmth.round(1)}))
+        parts.append(
+            pd.DataFrame(
+                {
+                    "site": site,
+                    "crack": crack,
+                    "time": times,
+                    "width (mm)": width.round(2),
+                    "temperature (°C)": warmth.round(1),
+                }
+            )
+        )
     return pd.concat(parts)
 
 
@@ -100,16 +126,25 @@ def build_demo(path: Path, job: Job, reviewer: str = "") -> Project:
     project = Project.open(path, reviewer, create=True)
     importing.commit_import(project, importing.plan_import(project, sources, job), job)
     project = project.reloaded()
-    records: list[tuple[str, object, object]] = [("title", "project", TITLE), ("settings", "project", {"gauge_reads": "width"})]
+    records: list[tuple[str, object, object]] = [
+        ("title", "project", TITLE),
+        ("settings", "project", {"gauge_reads": "width"}),
+    ]
     for key, info in project.sensors.items():
         if not info.site:
             kind = {"kind": "displacement"} if info.name.startswith("GNSS") else {}
-            records.append(("sensor", key, {"site": TITLE, "group": _GROUPS[info.name.split()[0]], "name": info.name.split(" (")[0], **kind}))
+            records.append(
+                (
+                    "sensor",
+                    key,
+                    {"site": TITLE, "group": _GROUPS[info.name.split()[0]], "name": info.name.split(" (")[0], **kind},
+                )
+            )
         elif info.kind == "temperature":
             records.append(("sensor", key, {"name": f"{info.identity.logger} temperature"}))
     project.record("Arrange the simulated sensors", records)
     project = project.reloaded()
     edits.set_loads(project, edits.suggested_loads(project, TITLE))
-    edits.set_limits(project, {project.find("Piezometer PZ2").id: [Limit(warning_high=373.6, action_high=375.0)]})
+    edits.set_limits(project, {project.find("Piezometer PZ2").id: [Limit(warning_high=373.8, action_high=375.0)]})
     run(project.reloaded(), job)
     return project.reloaded()

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from damqc_desktop.behaviour.corrections import rezeroed
 from damqc_desktop.engine.history import History
 from damqc_desktop.engine.project import PROJECT_SCOPE, Project
 from damqc_desktop.model import words
@@ -29,7 +30,9 @@ def edit_sensors(project: Project, sensors: Sequence[int], **changes: Any) -> No
         if not name or any(info.name == name and info.id not in sensors for info in project.sensors.values()):
             raise DamQCError(f"Another sensor is already called '{name}'." if name else "A sensor needs a name.")
     what = ", ".join(f"{key} to '{value}'" for key, value in changes.items())
-    label = f"Remove {_names(project, sensors)}" if changes.get("removed") else f"Set {what} for {_names(project, sensors)}"
+    label = (
+        f"Remove {_names(project, sensors)}" if changes.get("removed") else f"Set {what} for {_names(project, sensors)}"
+    )
     project.record(label, [("sensor", sensor, changes) for sensor in sensors])
 
 
@@ -47,14 +50,22 @@ def set_loads(project: Project, chosen: Mapping[str, int | None], site: str | No
     changes: dict[int, str] = {}
     for role, sensor in chosen.items():
         where = site if sensor is None else project.sensors[sensor].site
-        changes = {info.id: "" for info in project.sensors.values() if info.role == role and info.site == where} | changes
+        changes = {
+            info.id: "" for info in project.sensors.values() if info.role == role and info.site == where
+        } | changes
         if sensor is not None:
             changes[sensor] = role
     changes = {sensor: role for sensor, role in changes.items() if role != project.sensors[sensor].role}
     if changes:
-        what = "; ".join(f"{project.sensors[sensor].name}: {ROLES.get(role, 'not a load').lower()}" for sensor, role in changes.items())
+        what = "; ".join(
+            f"{project.sensors[sensor].name}: {ROLES.get(role, 'not a load').lower()}"
+            for sensor, role in changes.items()
+        )
         kinds = {"rain": {"kind": "rain"}}
-        project.record(f"Set loads ({what})", [("sensor", sensor, {"role": role, **kinds.get(role, {})}) for sensor, role in changes.items()])
+        project.record(
+            f"Set loads ({what})",
+            [("sensor", sensor, {"role": role, **kinds.get(role, {})}) for sensor, role in changes.items()],
+        )
 
 
 def set_settings(project: Project, scope: str, settings: Mapping[str, Any]) -> None:
@@ -79,26 +90,43 @@ def set_rezeroes(project: Project, sensor: int, rezeroes: Sequence[Rezero]) -> N
     if altered := set(rezeroes) ^ set(project.rezeroes(sensor)):
         start = min(parse_time(rezero.since) for rezero in altered)
         what = "; ".join(f"{rezero.offset:+g} from {rezero.since}" for rezero in rezeroes) or "none"
-        project.record(f"Re-zero {project.sensors[sensor].name}: {what}", [("rezeroes", sensor, [asdict(each) for each in rezeroes])], span=Period(start))
+        project.record(
+            f"Re-zero {project.sensors[sensor].name}: {what}",
+            [("rezeroes", sensor, [asdict(each) for each in rezeroes])],
+            span=Period(start),
+        )
 
 
-def derive_sensor(project: Project, source: int, name: str, unit: str, calibrations: Sequence[Calibration], existing: int | None = None) -> int:
+def derive_sensor(
+    project: Project,
+    source: int,
+    name: str,
+    unit: str,
+    calibrations: Sequence[Calibration],
+    existing: int | None = None,
+) -> int:
     """Makes a sensor from vibrating-wire readings, or replaces the calibrations of an `existing` one."""
     if not name.strip() or not calibrations:
         raise DamQCError("A derived sensor needs a name and a calibration.")
     for calibration in calibrations:
         if calibration.since:
             parse_time(calibration.since)
-    others = {other: project.find(other).id for each in calibrations for other in (each.thermometer, each.barometer) if other}
+    others = {
+        other: project.find(other).id for each in calibrations for other in (each.thermometer, each.barometer) if other
+    }
     if any(project.latest("calibrations", sensor) for sensor in (source, *others.values())):
         raise DamQCError("A calibration must start from sensors that were imported, not derived ones.")
     info = project.every_sensor[source]
     with project.database.writing() as connection:
         identity = readings.Identity(info.site, info.identity.logger, name, name, "derived", info.group, "other", unit)
         sensor = existing or readings.add_sensor(connection, identity)
-        action = journal.add_action(connection, project.reviewer, f"Calibrate {name} from {info.name}", span=Period() if existing else None)
+        action = journal.add_action(
+            connection, project.reviewer, f"Calibrate {name} from {info.name}", span=Period() if existing else None
+        )
         body = {"source": source, "others": others, "list": [asdict(each) for each in calibrations]}
-        journal.add_records(connection, action, [("calibrations", sensor, body), ("sensor", sensor, {"name": name, "unit": unit})])
+        journal.add_records(
+            connection, action, [("calibrations", sensor, body), ("sensor", sensor, {"name": name, "unit": unit})]
+        )
     return sensor
 
 
@@ -112,16 +140,26 @@ def sign_off(project: Project, period: Period, comment: str = "") -> None:
     project.record(label, [("sign-off", PROJECT_SCOPE, [ticks(period.start), ticks(period.end)])], comment)
 
 
-def doubt_about(history: History, time: np.datetime64, value: float) -> str:
+def doubt_about(project: Project, history: History, time: np.datetime64, value: float) -> str:
     """Why a reading about to be entered looks wrong, or an empty text."""
+    value = float(rezeroed(np.array([time]), np.array([value]), project.rezeroes(history.info.id))[0])
     known = np.flatnonzero(~np.isnan(history.accepted))
     if len(known) < 5:
         return ""
     days, values, unit = to_days(history.sensor.times[known]), history.accepted[known], history.info.unit
     near = int(np.abs(days - to_days(time)).argmin())
-    lag = int(np.clip(abs(days[near] - to_days(time)) / max(float(np.median(np.diff(days))), 1e-9), 1, len(known) // 2))
+    # What the loads would give holds only close to the reading that it was worked out for.
+    usual_step = float(np.median(np.diff(days)))
+    expected, band = history.result.expected[known[near]], history.result.band
+    if abs(days[near] - to_days(time)) <= usual_step and abs(value - expected) > 2 * band + abs(
+        values[near] - expected
+    ):
+        return f"The loads would give {words.amount(expected, unit, 5)} ± {words.amount(band)}. Read it again before you leave."
+    lag = int(np.clip(abs(days[near] - to_days(time)) / max(usual_step, 1e-9), 1, len(known) // 2))
     moves = np.abs(values[lag:] - values[:-lag])
-    if abs(value - values[near]) <= max(_FAR_OFF * float(np.quantile(moves, 0.8)) / 1.8, float(np.quantile(moves, 0.99))):
+    if abs(value - values[near]) <= max(
+        _FAR_OFF * float(np.quantile(moves, 0.8)) / 1.8, float(np.quantile(moves, 0.99))
+    ):
         return ""
     return (
         f"This is {words.amount(abs(value - values[near]), unit)} from the reading of {show_time(history.sensor.times[known[near]])} "
@@ -151,4 +189,6 @@ def last_import(project: Project) -> journal.Action | None:
 
 def undo(project: Project, action: journal.Action, redo: bool = False) -> None:
     with project.database.writing() as connection:
-        journal.add_action(connection, project.reviewer, action.label, "", action.span, "redo" if redo else "undo", action.id)
+        journal.add_action(
+            connection, project.reviewer, action.label, "", action.span, "redo" if redo else "undo", action.id
+        )

@@ -15,6 +15,8 @@ from damqc_desktop.model.records import Limit
 from damqc_desktop.model.times import DAY, SECOND, TIME, parse_time, to_seconds
 from damqc_desktop.numerics import schedule
 
+_LOAD_LABELS = {"level": "Level", "tailwater": "Tailwater", "temperature": "Air", "rain": "Rain"}
+
 
 def gaps_in(x: np.ndarray, values: np.ndarray) -> np.ndarray:
     known = np.flatnonzero(~np.isnan(values))
@@ -31,7 +33,16 @@ def _limit_traces(times: np.ndarray, limits: Sequence[Limit]) -> list[Trace]:
             levels = level_at(edges[:-1], limits, f"{style}_{side}")
             if np.isfinite(levels).any():
                 label = "" if traces and traces[-1].style == style else f"{style.capitalize()} level"
-                traces.append(Trace(label, x, np.repeat(levels, 2), style, "dashes", breaks=2 * np.flatnonzero(np.isnan(levels[1:])) + 1))
+                traces.append(
+                    Trace(
+                        label,
+                        x,
+                        np.repeat(levels, 2),
+                        style,
+                        "dashes",
+                        breaks=2 * np.flatnonzero(np.isnan(levels[1:])) + 1,
+                    )
+                )
     return traces
 
 
@@ -42,12 +53,29 @@ def readings_panel(history: History, limits: Sequence[Limit]) -> Panel:
     traces = []
     if np.isfinite(result.band):
         model_breaks = np.union1d(breaks, gaps_in(x, result.expected))
-        traces.append(Trace("Expected band", x, result.expected - result.band, "expected", "band", result.expected + result.band, model_breaks))
+        traces.append(
+            Trace(
+                "Expected band",
+                x,
+                result.expected - result.band,
+                "expected",
+                "band",
+                result.expected + result.band,
+                model_breaks,
+            )
+        )
     traces.append(Trace("Readings", x, values, breaks=breaks))
     if np.isfinite(result.denoised).any():
         traces.append(Trace("Denoised", x, result.denoised, "denoised", breaks=gaps_in(x, result.denoised)))
     traces += _limit_traces(sensor.times, limits) if limits else []
-    starts = np.array([event.start for event in result.events if event.kind in ("shift", "drift", "behaviour", "crack") and event.rule != "growth"], TIME)
+    starts = np.array(
+        [
+            event.start
+            for event in result.events
+            if event.kind in ("shift", "drift", "behaviour", "crack") and event.rule != "growth"
+        ],
+        TIME,
+    )
     moved = np.zeros(len(x), bool)
     moved[sensor.times.searchsorted(starts).clip(max=len(x) - 1)] = True
     marks = (
@@ -58,12 +86,15 @@ def readings_panel(history: History, limits: Sequence[Limit]) -> Panel:
         ("Kept", history.decisions == KEPT, "kept"),
     )
     traces += [Trace(label, x[where], values[where], style, "points") for label, where, style in marks if where.any()]
-    return Panel(axis_label("Reading", sensor.unit), traces, weight=4)
+    return Panel(axis_label("Reading", sensor.unit), traces, weight=6)
 
 
 def load_panel(role: str, history: History) -> Panel:
     x = to_seconds(history.sensor.times)
-    return Panel(axis_label(ROLES[role].split()[-1].capitalize()[:11], history.info.unit), [Trace("", x, history.accepted, "load", breaks=gaps_in(x, history.accepted))])
+    return Panel(
+        axis_label(_LOAD_LABELS[role], history.info.unit),
+        [Trace("", x, history.accepted, "load", breaks=gaps_in(x, history.accepted))],
+    )
 
 
 def load_panels(project: Project, sensor: int) -> list[Panel]:
@@ -77,7 +108,14 @@ def overlay(histories: Sequence[History]) -> Figure:
     for index, history in enumerate(histories):
         x, values, unit = to_seconds(history.sensor.times), history.accepted, history.info.unit
         change = values - values[np.isnan(values).argmin()]
-        trace = Trace(history.info.name, x, change, SERIES_COLOURS[index % len(SERIES_COLOURS)], "dashes" if index >= len(SERIES_COLOURS) else "line", breaks=gaps_in(x, values))
+        trace = Trace(
+            history.info.name,
+            x,
+            change,
+            SERIES_COLOURS[index % len(SERIES_COLOURS)],
+            "dashes" if index >= len(SERIES_COLOURS) else "line",
+            breaks=gaps_in(x, values),
+        )
         panels.setdefault(unit, Panel(axis_label("Change", unit), [])).traces.append(trace)
     return Figure(list(panels.values()), "Each sensor is drawn as its change since its first reading.")
 
@@ -96,5 +134,9 @@ def year_over_year(history: History) -> Figure:
     for index, year in enumerate(shown):
         rows = slice(*years.searchsorted([year, year + 1]))
         day = (to_seconds(times[rows]) - to_seconds(year)) * SECOND / DAY + 1
-        traces.append(Trace(str(year), day, values[rows], shade(index / max(len(shown) - 1, 1)), breaks=gaps_in(day, values[rows])))
+        traces.append(
+            Trace(
+                str(year), day, values[rows], shade(index / max(len(shown) - 1, 1)), breaks=gaps_in(day, values[rows])
+            )
+        )
     return Figure([Panel(axis_label("Reading", history.info.unit), traces, x_label="Day of the year")])

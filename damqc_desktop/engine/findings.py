@@ -25,10 +25,14 @@ def spike_events(series: Series, times: np.ndarray, detection: Detection) -> lis
         # Set against the nearest sound readings, which is what a reviewer sees on the plot.
         after = int(sound.searchsorted(start))
         beside = sound[max(after - 1, 0) : after + 1]
-        offsets = series.values[start:stop] - (series.values[beside].mean() if len(beside) else detection.denoised[start:stop])
+        offsets = series.values[start:stop] - (
+            series.values[beside].mean() if len(beside) else detection.denoised[start:stop]
+        )
         size, score = float(offsets[np.abs(offsets).argmax()]), float(detection.scores[start:stop].max())
         subject = "The reading is" if stop - start == 1 else f"{stop - start:,} readings are up to"
-        reason = f"{subject} {words.amount(abs(size), series.unit)} {'above' if size > 0 else 'below'} the readings around"
+        reason = (
+            f"{subject} {words.amount(abs(size), series.unit)} {'above' if size > 0 else 'below'} the readings around"
+        )
         reason += f", {score:.0f} times the usual scatter" if score < 1000 else ", on an otherwise steady record"
         newest = stop == len(series)
         reason += "; it is too new to tell from a step." if newest else "."
@@ -40,11 +44,19 @@ def in_spells(events: list[Event], times: np.ndarray) -> list[Event]:
     """Three or more spikes, gaps or shifts in quick succession are one matter to review."""
     kept = [event for event in events if event.kind not in _SPELLS or event.returned is None and event.kind != "gap"]
     for kind, plural in _SPELLS.items():
-        own = sorted((event for event in events if event.kind == kind and (event.returned is not None or kind == "gap")), key=lambda event: event.start)
-        starts, ends = (times.searchsorted(np.array([getattr(event, edge) for event in own], times.dtype)) for edge in ("start", "end"))
+        own = sorted(
+            (event for event in events if event.kind == kind and (event.returned is not None or kind == "gap")),
+            key=lambda event: event.start,
+        )
+        starts, ends = (
+            times.searchsorted(np.array([getattr(event, edge) for event in own], times.dtype))
+            for edge in ("start", "end")
+        )
         edges = [0, *(np.flatnonzero(starts[1:] - ends[:-1] > _SPELL_READINGS) + 1), len(own)]
         for spell in (own[first:last] for first, last in pairwise(edges)):
-            if len(spell) < 3:
+            # Shifts that leave the reading on a new level each keep an event of their own.
+            lasting = sum(event.size for event in spell if not event.returned and kind == "shift")
+            if len(spell) < 3 or abs(lasting) > 0.3 * max(abs(event.size) for event in spell):
                 kept += spell
                 continue
             largest = max(spell, key=lambda event: abs(event.size))

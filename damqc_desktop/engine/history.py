@@ -43,7 +43,12 @@ class History:
     def reasons(self) -> tuple[np.ndarray, list[str]]:
         """For each reading, an index into the texts."""
         flags, times = self.result.flags, self.sensor.times
-        texts = ["", "No value.", self.result.note or _NOT_RUN, "Another reading has the same time and a different value."]
+        texts = [
+            "",
+            "No value.",
+            self.result.note or _NOT_RUN,
+            "Another reading has the same time and a different value.",
+        ]
         index = np.zeros(len(flags), np.int32)
         twins = np.flatnonzero(times[1:] == times[:-1])
         index[flags == Flag.NOT_EVALUATED] = 2
@@ -51,7 +56,10 @@ class History:
         index[flags == Flag.MISSING] = 1
         flagged = is_flagged(flags)
         # Longest first, so that a spike inside a long fault keeps its own reason.
-        for event in sorted((event for event in self.result.events if event.kind in FAULT_KINDS), key=lambda event: event.start - event.end):
+        for event in sorted(
+            (event for event in self.result.events if event.kind in FAULT_KINDS),
+            key=lambda event: event.start - event.end,
+        ):
             rows = Period(event.start, event.end).rows(times)
             index[rows][flagged[rows]] = len(texts)
             texts.append(event.reason)
@@ -78,13 +86,17 @@ def _read_result(connection: Connection, project: Project, info: SensorInfo, sen
         # Readings have come or gone since the run. The new ones stay not evaluated.
         then = readings.load(connection, summary["batches"])
         derived = project.latest("calibrations", info.id)
-        found = locate(sensor.times, sensor.raw * (np.nan if derived else 1), then.times, then.raw * (np.nan if derived else 1))
+        found = locate(
+            sensor.times, sensor.raw * (np.nan if derived else 1), then.times, then.raw * (np.nan if derived else 1)
+        )
         rows, source = found >= 0, found[found >= 0]
     # No arrays: a later run has replaced this result since the project was read.
     for name, array in arrays.items() if len(arrays["flags"]) else ():
         getattr(result, name)[rows] = array[source]
     result.events = project.events(info.id)
-    result.method, result.pattern, result.note, result.model_note = (summary[key] for key in ("method", "pattern", "note", "model_note"))
+    result.method, result.pattern, result.note, result.model_note = (
+        summary[key] for key in ("method", "pattern", "note", "model_note")
+    )
     result.band = summary["band"] or np.nan
     return result
 
@@ -93,4 +105,9 @@ def read_history(project: Project, sensor_id: int) -> History:
     info = project.sensors[sensor_id]
     with project.database.reading() as connection:
         sensor = project.read_sensor(connection, sensor_id)
-        return History(info, sensor, _read_result(connection, project, info, sensor), *read_decisions(connection, sensor_id, sensor))
+        return History(
+            info,
+            sensor,
+            _read_result(connection, project, info, sensor),
+            *read_decisions(connection, sensor_id, sensor),
+        )

@@ -14,7 +14,9 @@ from damqc_desktop.model.job import Job
 from damqc_desktop.model.settings import build
 from damqc_desktop.model.times import DAY, SECOND, show_date, to_days, to_seconds
 
-_NO_LOADS = "Mark the reservoir level, air temperature or rain under Project ▸ Loads, to judge this sensor against them."
+_NO_LOADS = (
+    "Mark the reservoir level, air temperature or rain under Project ▸ Loads, to judge this sensor against them."
+)
 _SPELLS = 6
 
 
@@ -23,8 +25,12 @@ def _against_level(history: History, level: np.ndarray, unit: str) -> Figure:
     traces = []
     for index, spell in enumerate(part for part in np.array_split(rows, _SPELLS) if len(part)):
         label = " to ".join(show_date(time)[:7] for time in history.sensor.times[spell[[0, -1]]])
-        traces.append(Trace(label, level[spell], history.accepted[spell], figures.shade(index / (_SPELLS - 1)), "points"))
-    return Figure([Panel(axis_label("Reading", history.info.unit), traces, x_label=axis_label("Reservoir level", unit))])
+        traces.append(
+            Trace(label, level[spell], history.accepted[spell], figures.shade(index / (_SPELLS - 1)), "points")
+        )
+    return Figure(
+        [Panel(axis_label("Reading", history.info.unit), traces, x_label=axis_label("Reservoir level", unit))]
+    )
 
 
 def load_views(project: Project, history: History, job: Job) -> dict[str, Figure]:
@@ -36,16 +42,26 @@ def load_views(project: Project, history: History, job: Job) -> dict[str, Figure
     job.check()
     # The readings that the run's own model was fitted to.
     screened = np.isnan(history.result.denoised) & bool(history.result.method)
-    expectation = against_loads.expect(days, np.where(screened | (history.decisions == REJECTED), np.nan, sensor.values), loads, settings)
+    expectation = against_loads.expect(
+        days, np.where(screened | (history.decisions == REJECTED), np.nan, sensor.values), loads, settings
+    )
     if "level" in (aligned := loads.at(days)):
-        views = {"Against reservoir level": _against_level(history, aligned["level"][:, 0], loads.sensors["level"].unit)} | views
+        views = {
+            "Against reservoir level": _against_level(history, aligned["level"][:, 0], loads.sensors["level"].unit)
+        } | views
     model, expected = expectation.model, expectation.values
     if model is None or not expectation.from_loads:
         return {"Measured and expected": Figure([], expectation.note or _NO_LOADS)} | views
 
     note = against_loads.band_note(expectation, unit)
     breaks, beyond = figures.gaps_in(x, history.accepted + expected), model.terms.extrapolated()
-    until = Trace("End of reference period", np.array([min(model.until, days[-1]) * DAY / SECOND]), np.zeros(1), "movement", "marks")
+    until = Trace(
+        "End of reference period",
+        np.array([min(model.until, days[-1]) * DAY / SECOND]),
+        np.zeros(1),
+        "movement",
+        "marks",
+    )
     measured = [
         Trace("Band", x, expected - model.band, "expected", "band", expected + model.band, breaks),
         Trace("Measured", x, history.accepted, breaks=figures.gaps_in(x, history.accepted)),
@@ -54,19 +70,34 @@ def load_views(project: Project, history: History, job: Job) -> dict[str, Figure
         until,
     ]
     band = np.full(2, model.band)
-    residuals = [Trace("", x[[0, -1]], -band, "expected", "band", band), Trace("", x, history.accepted - expected, breaks=breaks), Trace("", until.x, until.y, "movement", "marks")]
+    residuals = [
+        Trace("", x[[0, -1]], -band, "expected", "band", band),
+        Trace("", x, history.accepted - expected, breaks=breaks),
+        Trace("", until.x, until.y, "movement", "marks"),
+    ]
     parts = [model.components(slice(start, start + 8192)) for start in range(0, len(x), 8192)]
     components = []
     for name in ("level", "season", "rain", "time"):
         if name in parts[0]:
             values = np.concatenate([part[name] for part in parts]) + 0 * expected
-            components.append(Panel(axis_label(name.capitalize(), unit), [Trace("", x, values - np.nanmean(values), "denoised", breaks=breaks)]))
+            components.append(
+                Panel(
+                    axis_label(name.capitalize(), unit),
+                    [Trace("", x, values - np.nanmean(values), "denoised", breaks=breaks)],
+                )
+            )
     table = []
     if settings.load_model == "hst":
-        table = [["Term", "Coefficient"], *([term, words.amount(size, digits=6)] for term, size in model.hst_coefficients().items())]
+        table = [
+            ["Term", "Coefficient"],
+            *([term, words.amount(size, digits=6)] for term, size in model.hst_coefficients().items()),
+        ]
         low, high = model.terms.low["level"][0], model.terms.high["level"][0]
         note += f" h runs from 0 at {low:g} to 1 at {high:g}; s is the year's angle, and t is years since the first reading."
     return {
-        "Measured and expected": Figure([Panel(axis_label("Reading", unit), measured, weight=2), Panel(axis_label("Residual", unit), residuals)], note),
+        "Measured and expected": Figure(
+            [Panel(axis_label("Reading", unit), measured, weight=2), Panel(axis_label("Residual", unit), residuals)],
+            note,
+        ),
         "Components": Figure(components, note, table),
     } | views

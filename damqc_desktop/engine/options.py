@@ -22,6 +22,10 @@ class GeneralSettings(CommonSettings):
     )
 
 
+def method_labels() -> dict[str, str]:
+    return {name: detector.label for name, detector in DETECTORS.items()}
+
+
 @cache
 def sections() -> dict[str, dict[str, Setting]]:
     """Each setting once, under the first heading that has it."""

@@ -96,7 +96,12 @@ class Overview:
 def overview(review: Review) -> Overview:
     project = review.project
     keys = list(project.sensors)
-    spans = np.array([[info.span.start, info.span.end] for info in project.sensors.values()], TIME).astype("M8[M]").astype(int).reshape(-1, 2)
+    spans = (
+        np.array([[info.span.start, info.span.end] for info in project.sensors.values()], TIME)
+        .astype("M8[M]")
+        .astype(int)
+        .reshape(-1, 2)
+    )
     last = int(spans.max()) if keys else 0
     first = max(int(spans.min()), last - _MOST_MONTHS) if keys else 1
     states, complete = (np.zeros((len(keys), last + 1 - first), np.uint8) for _ in range(2))
@@ -108,17 +113,32 @@ def overview(review: Review) -> Overview:
             inside = (columns >= own.start) & (columns < own.stop)
             shares, judged = np.array(summary["complete"])[inside], np.array(summary["judged"], bool)[inside]
             complete[row, columns[inside]] = shares
-            states[row, columns[inside]] = np.where(judged, State.GOOD, np.where(shares, State.NOT_EVALUATED, State.NO_DATA))
+            states[row, columns[inside]] = np.where(
+                judged, State.GOOD, np.where(shares, State.NOT_EVALUATED, State.NO_DATA)
+            )
         items = [item for item in review.by_sensor[key] if item.event.kind != "gap"]
-        months = np.array([(item.event.start, item.event.end) for item in items], TIME).astype("M8[M]").astype(int) - first
+        months = (
+            np.array([(item.event.start, item.event.end) for item in items], TIME).astype("M8[M]").astype(int) - first
+        )
         for item, (start, end) in zip(items, months.clip(0).tolist(), strict=True):
             if not item.is_open and item.verdict != Verdict.UNEXPLAINED:
                 state = State.REVIEWED
             else:
-                state = State.LIMIT if item.event.kind == "limit" else State.MOVEMENT if item.may_be_movement else State.FAULT
+                state = (
+                    State.LIMIT
+                    if item.event.kind == "limit"
+                    else State.MOVEMENT
+                    if item.may_be_movement
+                    else State.FAULT
+                )
             cells = states[row, end if item.event.rule == "growth" else start : end + 1]
             np.maximum(cells, np.uint8(state), out=cells)
     silent = silent_sensors(project)
     worst = states.max(1, initial=0).tolist()
-    order = sorted(range(len(keys)), key=lambda row: (worst[row] != State.LIMIT, keys[row] not in silent, -max(worst[row], State.REVIEWED)))
-    return Overview([keys[row] for row in order], np.arange(first, last + 1).astype("M8[M]"), states[order], complete[order], silent)
+    order = sorted(
+        range(len(keys)),
+        key=lambda row: (worst[row] != State.LIMIT, keys[row] not in silent, -max(worst[row], State.REVIEWED)),
+    )
+    return Overview(
+        [keys[row] for row in order], np.arange(first, last + 1).astype("M8[M]"), states[order], complete[order], silent
+    )

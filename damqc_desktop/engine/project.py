@@ -46,7 +46,10 @@ class SensorInfo:
 
     @property
     def span(self) -> Period:
-        return Period(from_ticks(min(batch.first for batch in self.batches)), from_ticks(max(batch.last for batch in self.batches)))
+        return Period(
+            from_ticks(min(batch.first for batch in self.batches)),
+            from_ticks(max(batch.last for batch in self.batches)),
+        )
 
     @property
     def scopes(self) -> tuple[str, str, str, str]:
@@ -79,14 +82,19 @@ class Project:
             self.identities = readings.identities(connection)
             same_readings = earlier and earlier.sources == self.sources
             self._batches: dict[int, list[readings.Batch]] = (
-                earlier._batches if earlier and same_readings else readings.batches(connection, {source.id for source in self.sources})
+                earlier._batches
+                if earlier and same_readings
+                else readings.batches(connection, {source.id for source in self.sources})
             )
             known = {each.stored.id: each for each in earlier.analysed.values()} if earlier else {}
             self.analysed: dict[tuple[int, str], Analysed] = {
-                key: known.get(result) or Analysed(results.result(connection, result), results.events(connection, result))
+                key: known.get(result)
+                or Analysed(results.result(connection, result), results.events(connection, result))
                 for key, result in results.current_ids(connection).items()
             }
-        self._latest = {(topic, record.subject): record.body for topic, found in self.records.items() for record in found}
+        self._latest = {
+            (topic, record.subject): record.body for topic, found in self.records.items() for record in found
+        }
         self.every_sensor = self._describe_sensors()
         self.sensors = {key: info for key, info in self.every_sensor.items() if not info.removed}
 
@@ -105,10 +113,14 @@ class Project:
         for key, own in self.identities.items():
             derived = self.latest("calibrations", key)
             if batches := self._batches.get(derived["source"] if derived else key):
-                found[key] = replace(SensorInfo(key, own.name, own.site, own.group, own.kind, own.unit, own, batches), **edits[key])
+                found[key] = replace(
+                    SensorInfo(key, own.name, own.site, own.group, own.kind, own.unit, own, batches), **edits[key]
+                )
         shown = [info for info in found.values() if not info.removed]
         names = distinct_names([(info.site, info.identity.logger or info.identity.origin, info.name) for info in shown])
-        return found | {info.id: replace(info, name=name) for info, name in zip(shown, names, strict=True) if name != info.name}
+        return found | {
+            info.id: replace(info, name=name) for info, name in zip(shown, names, strict=True) if name != info.name
+        }
 
     @property
     def path(self) -> Path:
@@ -123,17 +135,28 @@ class Project:
         """The project's clock is that of the first file that stated its zone."""
         return next((source.utc_offset for source in self.sources if source.utc_offset is not None), None)
 
+    @property
+    def result_ids(self) -> list[int]:
+        return [each.stored.id for each in self.analysed.values()]
+
     def latest(self, topic: str, subject: object) -> Any:
         return self._latest.get((topic, str(subject)))
 
     def find(self, name: str) -> SensorInfo:
-        for names_of in (lambda info: (info.name,), lambda info: (info.identity.name, info.identity.channel, info.name.split(" (")[0])):
+        for names_of in (
+            lambda info: (info.name,),
+            lambda info: (info.identity.name, info.identity.channel, info.name.split(" (")[0]),
+        ):
             matches = [info for info in self.sensors.values() if name.casefold() in map(str.casefold, names_of(info))]
             if len(matches) == 1:
                 return matches[0]
             if matches:
-                raise DamQCError(f"'{name}' could be {words.listed([info.name for info in matches])}. Give the whole name.")
-        raise DamQCError(f"There is no sensor called '{name}', only {words.listed([info.name for info in self.sensors.values()], 12)}.")
+                raise DamQCError(
+                    f"'{name}' could be {words.listed([info.name for info in matches])}. Give the whole name."
+                )
+        raise DamQCError(
+            f"There is no sensor called '{name}', only {words.listed([info.name for info in self.sensors.values()], 12)}."
+        )
 
     def settings(self, scopes: Iterable[str]) -> dict[str, Any]:
         return {name: value for scope in scopes for name, value in (self.latest("settings", scope) or {}).items()}
@@ -180,12 +203,22 @@ class Project:
     def data_version(self, sensor: int) -> list[Any]:
         info = self.every_sensor.get(sensor)
         own = [[batch.id for batch in info.batches], info.kind, info.unit] if info else []
-        return [*own, self.latest("rezeroes", sensor), self.latest("calibrations", sensor), *map(self.data_version, self._inputs(sensor))]
+        return [
+            *own,
+            self.latest("rezeroes", sensor),
+            self.latest("calibrations", sensor),
+            *map(self.data_version, self._inputs(sensor)),
+        ]
 
     def fingerprint(self, sensor: int) -> str:
         """`basis:decisions`. It changes when anything does that the sensor's result rests on."""
         loads = self.loads(sensor)
-        basis = [VERSION, self.data_version(sensor), self.settings(self.sensors[sensor].scopes), self.latest("limits", sensor)]
+        basis = [
+            VERSION,
+            self.data_version(sensor),
+            self.settings(self.sensors[sensor].scopes),
+            self.latest("limits", sensor),
+        ]
         basis.append({role: self.data_version(load) for role, load in loads.items()})
         decisions = [self.decided.get(each) for each in (sensor, *loads.values())]
         return ":".join(digest(to_json(part).encode()).hex() for part in (basis, decisions))
@@ -193,7 +226,10 @@ class Project:
     def is_current(self, sensor: int, with_decisions: bool = False) -> bool:
         found = self.analysed.get((sensor, results.READINGS))
         parts = slice(None if with_decisions else 1)
-        return found is not None and found.stored.fingerprint.split(":")[parts] == self.fingerprint(sensor).split(":")[parts]
+        return (
+            found is not None
+            and found.stored.fingerprint.split(":")[parts] == self.fingerprint(sensor).split(":")[parts]
+        )
 
     def read_sensor(self, connection: Connection, sensor: int) -> Sensor:
         info = self.every_sensor.get(sensor)
@@ -201,15 +237,32 @@ class Project:
             return Sensor("", np.empty(0), np.empty(0))
         if derived := self.latest("calibrations", sensor):
             stored = self.read_sensor(connection, derived["source"])
-            values = corrections.calibrated(stored, self.calibrations(sensor), lambda name: self.read_sensor(connection, derived["others"][name]))
+            values = corrections.calibrated(
+                stored, self.calibrations(sensor), lambda name: self.read_sensor(connection, derived["others"][name])
+            )
             stored = Sensor("", stored.times, values)
         else:
             stored = readings.load(connection, [batch.id for batch in info.batches])
         values = corrections.rezeroed(stored.times, stored.values, self.rezeroes(sensor))
         own = info.identity
-        return Sensor(info.name, stored.times, values, info.unit, info.kind, info.site, own.logger, own.channel, self.utc_offset, stored.raw)
+        return Sensor(
+            info.name,
+            stored.times,
+            values,
+            info.unit,
+            info.kind,
+            info.site,
+            own.logger,
+            own.channel,
+            self.utc_offset,
+            stored.raw,
+        )
 
-    def record(self, label: str, records: Iterable[tuple[str, object, Any]], comment: str = "", span: Period | None = None) -> None:
+    def record(
+        self, label: str, records: Iterable[tuple[str, object, Any]], comment: str = "", span: Period | None = None
+    ) -> None:
         """Saves one action that can be undone. Each record is (topic, subject, body)."""
         with self.database.writing() as connection:
-            journal.add_records(connection, journal.add_action(connection, self.reviewer, label, comment, span), records)
+            journal.add_records(
+                connection, journal.add_action(connection, self.reviewer, label, comment, span), records
+            )

@@ -2,15 +2,27 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import cached_property
+from operator import attrgetter
 
 import numpy as np
 
 from damqc_desktop.engine.history import History, read_history
 from damqc_desktop.engine.project import Project
 from damqc_desktop.model import words
-from damqc_desktop.model.events import EVENT_KINDS, FAULT_KINDS, KEPT, MOVEMENT_KINDS, REJECTED, UNDECIDED, Decision, Event, Verdict
+from damqc_desktop.model.events import (
+    EVENT_KINDS,
+    FAULT_KINDS,
+    KEPT,
+    MOVEMENT_KINDS,
+    REJECTED,
+    UNDECIDED,
+    Decision,
+    Event,
+    Verdict,
+)
 from damqc_desktop.model.flags import is_flagged
+from damqc_desktop.model.kinds import AMBIENT_KINDS
 from damqc_desktop.model.times import Period, from_ticks, show_time, ticks
 from damqc_desktop.store import journal
 
@@ -18,20 +30,19 @@ _GROWN = 1.5  # a movement that has grown this much since its decision is a new 
 _URGENCY = {kind: place for place, kind in enumerate(EVENT_KINDS)}
 
 
-@dataclass(frozen=True, slots=True, eq=False)
 class Item:
-    sensor: int
-    event: Event
-    decision: Decision | None
+    """An event in the queue. What filters and sorts ask is worked out once, as there may be 100,000."""
 
-    @property
-    def is_open(self) -> bool:
-        return self.decision is None or self.decision.verdict == Verdict.REREAD
+    __slots__ = ("decision", "event", "is_open", "may_be_movement", "rank", "sensor")
 
-    @property
-    def may_be_movement(self) -> bool:
-        """A jump in the newest readings may be the start of a step."""
-        return self.event.kind in MOVEMENT_KINDS or (self.event.kind == "spike" and self.event.returned is None)
+    def __init__(self, sensor: int, event: Event, decision: Decision | None, structural: bool) -> None:
+        self.sensor, self.event, self.decision = sensor, event, decision
+        self.is_open = decision is None or decision.verdict == Verdict.REREAD
+        # A jump in the newest readings may be the start of a step.
+        moves = event.kind in MOVEMENT_KINDS or (event.kind == "spike" and event.returned is None)
+        self.may_be_movement = (moves and structural) or event.kind == "limit"
+        # One number, by urgency and then by score, since floats sort several times faster than tuples.
+        self.rank = 100 * (not self.may_be_movement) + _URGENCY[event.kind] + 1 / (2 + max(event.score, 0))
 
     @property
     def span(self) -> Period:
@@ -40,10 +51,6 @@ class Item:
     @property
     def verdict(self) -> str:
         return self.decision.verdict.value if self.decision else ""
-
-    @property
-    def rank(self) -> tuple[bool, int, float]:
-        return not self.may_be_movement, _URGENCY[self.event.kind], -self.event.score
 
 
 def _still_holds(body: dict, event: Event) -> bool:
@@ -59,8 +66,9 @@ def _still_holds(body: dict, event: Event) -> bool:
 
 def _sensor_items(project: Project, sensor: int, records: Sequence[journal.Record]) -> list[Item]:
     events = project.events(sensor)
+    structural = project.sensors[sensor].kind not in AMBIENT_KINDS and not project.sensors[sensor].role
     if not records:
-        return [Item(sensor, event, None) for event in events]
+        return [Item(sensor, event, None, structural) for event in events]
     starts, ends = (np.array([ticks(getattr(event, edge)) for event in events], np.int64) for edge in ("start", "end"))
     decisions: list[Decision | None] = [None] * len(events)
     for record in records:
@@ -68,8 +76,10 @@ def _sensor_items(project: Project, sensor: int, records: Sequence[journal.Recor
         for index in np.flatnonzero((starts <= body["end"]) & (ends >= body["start"])):
             event = events[index]
             if (event.kind, event.rule) == (body["kind"], body["rule"]) and _still_holds(body, event):
-                decisions[index] = Decision(Verdict(body["verdict"]), action.reviewer, action.at, action.comment, action.id)
-    return [Item(sensor, event, decision) for event, decision in zip(events, decisions, strict=True)]
+                decisions[index] = Decision(
+                    Verdict(body["verdict"]), action.reviewer, action.at, action.comment, action.id
+                )
+    return [Item(sensor, event, decision, structural) for event, decision in zip(events, decisions, strict=True)]
 
 
 class Review:
@@ -81,7 +91,12 @@ class Review:
         for record in project.records["event"]:
             decided[int(record.subject)].append(record)
         self._versions = {
-            key: (info.kind, [found.stored.id for stage in ("readings", "crack") if (found := project.analysed.get((key, stage)))], [record.action for record in decided[key]])
+            key: (
+                info.kind,
+                info.role,
+                [found.stored.id for stage in ("readings", "crack") if (found := project.analysed.get((key, stage)))],
+                [record.action for record in decided[key]],
+            )
             for key, info in project.sensors.items()
         }
         self.by_sensor: dict[int, list[Item]] = {}
@@ -96,6 +111,11 @@ class Review:
     def items(self) -> list[Item]:
         return [item for items in self.by_sensor.values() for item in items]
 
+    @cached_property
+    def ranked(self) -> list[Item]:
+        """Possible movement first."""
+        return sorted(self.items(), key=attrgetter("rank"))
+
     def similar(self, item: Item) -> list[Item]:
         """Open events of its kind on its sensor, and on other sensors at the same moment."""
         return [
@@ -108,7 +128,13 @@ class Review:
 
 def _event_record(item: Item, verdict: Verdict) -> tuple[str, int, dict]:
     event = item.event
-    body = {"kind": event.kind, "start": ticks(event.start), "end": ticks(event.end), "size": event.size, "score": event.score}
+    body = {
+        "kind": event.kind,
+        "start": ticks(event.start),
+        "end": ticks(event.end),
+        "size": event.size,
+        "score": event.score,
+    }
     return "event", item.sensor, body | {"digest": event.digest, "rule": event.rule, "verdict": verdict.value}
 
 
@@ -119,6 +145,13 @@ def readings_of(history: History, event: Event) -> np.ndarray:
     if event.kind in FAULT_KINDS:
         return rows[is_flagged(history.result.flags[rows])]
     return rows[:0] if event.kind == "gap" else rows[~np.isnan(history.sensor.values[rows])]
+
+
+def movement_readings(project: Project, items: Sequence[Item]) -> int:
+    """How many readings of possible movements `bad reading` would reject."""
+    moving = [item for item in items if item.event.kind in MOVEMENT_KINDS]
+    histories = {sensor: read_history(project, sensor) for sensor in {item.sensor for item in moving}}
+    return sum(len(readings_of(histories[item.sensor], item.event)) for item in moving)
 
 
 def decide(project: Project, items: Sequence[Item], verdict: Verdict, comment: str = "") -> None:
@@ -134,12 +167,17 @@ def decide(project: Project, items: Sequence[Item], verdict: Verdict, comment: s
             rows, mark = readings_of(history, item.event), state
             if item.event.kind not in FAULT_KINDS and verdict != Verdict.BAD:
                 # Calling a drift real says nothing of a spike inside it. It only takes back its own rejection.
-                rows, mark = rows[history.decided_by[rows] == (item.decision.action if item.decision else -1)], UNDECIDED
+                rows, mark = (
+                    rows[history.decided_by[rows] == (item.decision.action if item.decision else -1)],
+                    UNDECIDED,
+                )
             if len(rows):
                 marks.append((sensor, mark, history.sensor.times[rows], history.sensor.raw[rows]))
     first = items[0]
     what = f"{first.event.kind} of {project.sensors[first.sensor].name} at {show_time(first.event.start)}"
-    label = f"{verdict.value.capitalize()}: {what}" + (f" and {words.count(len(items) - 1, 'other event')}" if len(items) > 1 else "")
+    label = f"{verdict.value.capitalize()}: {what}" + (
+        f" and {words.count(len(items) - 1, 'other event')}" if len(items) > 1 else ""
+    )
     span = Period(min(item.event.start for item in items), max(item.event.end for item in items))
     with project.database.writing() as connection:
         action = journal.add_action(connection, project.reviewer, label, comment, span)
@@ -155,14 +193,22 @@ def decide_readings(review: Review, history: History, rows: np.ndarray, reject: 
     if not len(rows):
         return
     span = Period(sensor.times[rows[0]], sensor.times[rows[-1]])
-    faults = [item for item in review.by_sensor[history.info.id] if item.event.kind in FAULT_KINDS and span.overlaps(item.event.start, item.event.end)]
+    faults = [
+        item
+        for item in review.by_sensor[history.info.id]
+        if item.event.kind in FAULT_KINDS and span.overlaps(item.event.start, item.event.end)
+    ]
     covered = [item for item in faults if np.isin(readings_of(history, item.event), rows).all()]
     when = f"at {show_time(span.start)}" if len(rows) == 1 else f"from {show_time(span.start)} to {show_time(span.end)}"
     label = f"{'Reject' if reject else 'Restore'} {words.count(len(rows), 'reading')} of {sensor.name} {when}"
     with project.database.writing() as connection:
         action = journal.add_action(connection, project.reviewer, label, comment, span)
-        journal.add_decision(connection, action, history.info.id, REJECTED if reject else KEPT, sensor.times[rows], sensor.raw[rows])
-        journal.add_records(connection, action, [_event_record(item, Verdict.BAD if reject else Verdict.VALID) for item in covered])
+        journal.add_decision(
+            connection, action, history.info.id, REJECTED if reject else KEPT, sensor.times[rows], sensor.raw[rows]
+        )
+        journal.add_records(
+            connection, action, [_event_record(item, Verdict.BAD if reject else Verdict.VALID) for item in covered]
+        )
 
 
 def spans_of(project: Project, topic: str, subject: object = None) -> list[tuple[Period, journal.Action]]:

@@ -54,7 +54,11 @@ def _analyse(project: Project, key: int, loads: Loads, job: Job, report: RunRepo
     with project.database.reading() as connection:
         sensor = project.read_sensor(connection, key)
         decisions, _ = read_decisions(connection, key, sensor)
-        reusable = earlier and (earlier.stored.settings, earlier.stored.version, earlier.stored.summary["kind"]) == (settings, VERSION, info.kind)
+        reusable = earlier and (earlier.stored.settings, earlier.stored.version, earlier.stored.summary["kind"]) == (
+            settings,
+            VERSION,
+            info.kind,
+        )
         memo = results.memo(connection, earlier.stored.id) if earlier and reusable else {}
     fingerprint = project.fingerprint(key)
     try:
@@ -74,7 +78,15 @@ def _analyse(project: Project, key: int, loads: Loads, job: Job, report: RunRepo
 def _crack_results(project: Project, history: Sequence[Sensor], job: Job) -> list[results.NewResult]:
     """Each crack is set against all the others, so a change to any rates them all again."""
     pairs = cracking.thermometers_of(project)
-    basis = [[project.fingerprint(key), project.sensors[key].name, project.sensors[key].site, other and project.data_version(other)] for key, other in pairs.items()]
+    basis = [
+        [
+            project.fingerprint(key),
+            project.sensors[key].name,
+            project.sensors[key].site,
+            other and project.data_version(other),
+        ]
+        for key, other in pairs.items()
+    ]
     fingerprint = digest(to_json([basis, [digest(each.raw.tobytes()).hex() for each in history]]).encode()).hex()
     stored = [project.analysed.get((key, results.CRACK)) for key in pairs]
     if all(each and each.stored.fingerprint == fingerprint for each in stored):

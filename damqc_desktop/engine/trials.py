@@ -13,7 +13,7 @@ from damqc_desktop.engine import cracking
 from damqc_desktop.engine.analysis import analyse_with
 from damqc_desktop.model import words
 from damqc_desktop.model.events import MOVEMENT_KINDS
-from damqc_desktop.model.figures import Figure, Panel, Trace, axis_label
+from damqc_desktop.model.figures import Figure, Panel, Trace
 from damqc_desktop.model.flags import Flag, is_flagged
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.sensor import Sensor
@@ -31,7 +31,7 @@ def explain(sensor: Sensor, chosen: Mapping[str, Any], method: str, job: Job) ->
     return result.evidence or Figure([], result.note)
 
 
-def compare(sensor: Sensor, chosen: Mapping[str, Any], methods: Sequence[str], job: Job) -> Figure:
+def compare(sensor: Sensor, chosen: Mapping[str, Any], job: Job, methods: Sequence[str] = COMPARED) -> Figure:
     x, breaks = to_seconds(sensor.times), schedule.gaps(to_days(sensor.times))
     table = [["Method", "Suspect", "Failed", "SNR (dB)", "PCC", "SER", "Time (ms)"]]
     panels, notes = [], []
@@ -50,15 +50,32 @@ def compare(sensor: Sensor, chosen: Mapping[str, Any], methods: Sequence[str], j
         # About the mean: with a datum of millions, every method would score a perfect 1.
         raw, smooth = (values[sound] - sensor.values[sound].mean() for values in (sensor.values, result.denoised))
         counts = [f"{np.count_nonzero(result.flags == flag):,}" for flag in (Flag.SUSPECT, Flag.FAIL)]
-        table.append([label, *counts, f"{metrics.snr(raw, smooth):.1f}", f"{metrics.pcc(raw, smooth):.4f}", f"{metrics.ser(raw, smooth):.4f}", elapsed])
-        traces = [Trace("", x, sensor.values, "noise", breaks=breaks), Trace("", x, result.denoised, "denoised", breaks=breaks)]
-        traces += [Trace("", x[result.flags == flag], sensor.values[result.flags == flag], flag.label, "points") for flag in (Flag.SUSPECT, Flag.FAIL)]
-        panels.append(Panel(axis_label(label, sensor.unit), traces))
+        table.append(
+            [
+                label,
+                *counts,
+                f"{metrics.snr(raw, smooth):.1f}",
+                f"{metrics.pcc(raw, smooth):.4f}",
+                f"{metrics.ser(raw, smooth):.4f}",
+                elapsed,
+            ]
+        )
+        traces = [
+            Trace("", x, sensor.values, "noise", breaks=breaks),
+            Trace("", x, result.denoised, "denoised", breaks=breaks),
+        ]
+        traces += [
+            Trace("", x[result.flags == flag], sensor.values[result.flags == flag], flag.label, "points")
+            for flag in (Flag.SUSPECT, Flag.FAIL)
+        ]
+        panels.append(Panel(sensor.unit, traces, label))
     caption = "SNR, PCC and SER set each curve against the unflagged readings, as the true signal is unknown: higher means closer, not better."
     return Figure(panels, " ".join([caption, *notes]), table)
 
 
-def _smallest_found(sensor: Sensor, chosen: Mapping[str, Any], places: np.ndarray, as_step: bool, job: Job) -> float | None:
+def _smallest_found(
+    sensor: Sensor, chosen: Mapping[str, Any], places: np.ndarray, as_step: bool, job: Job
+) -> float | None:
     def found(size: float) -> bool:
         job.check()
         planted = np.zeros(len(sensor))
@@ -69,7 +86,9 @@ def _smallest_found(sensor: Sensor, chosen: Mapping[str, Any], places: np.ndarra
             return bool(is_flagged(result.flags[places]).mean() >= 0.9)
         spans = [(event.start, event.end) for event in result.events if event.kind in MOVEMENT_KINDS]
         edges = sensor.times.searchsorted(np.array(spans, sensor.times.dtype).reshape(-1, 2))
-        return bool(np.mean([((edges[:, 0] - 12 <= place) & (place <= edges[:, 1] + 12)).any() for place in places]) >= 0.9)
+        return bool(
+            np.mean([((edges[:, 0] - 12 <= place) & (place <= edges[:, 1] + 12)).any() for place in places]) >= 0.9
+        )
 
     low = max(float(np.quantile(np.abs(np.diff(sensor.values)), 0.8)), robust.resolution(sensor.values)) / 4
     high = 512 * low
@@ -94,9 +113,16 @@ def probe(sensor: Sensor, chosen: Mapping[str, Any], job: Job) -> tuple[float | 
     for as_step in (False, True):
         job.step(as_step / 2, "Planting steps" if as_step else "Planting spikes")
         sizes.append(_smallest_found(copy, chosen, places, as_step, job))
-    spike, step = (f"a {name} of {words.amount(size, sensor.unit, 2)}" if size else f"no {name} that was tried" for name, size in zip(("spike", "step"), sizes, strict=True))
+    spike, step = (
+        f"a {name} of {words.amount(size, sensor.unit, 2)}" if size else f"no {name} that was tried"
+        for name, size in zip(("spike", "step"), sizes, strict=True)
+    )
     sentence = f"With these settings, {sensor.name} would show {spike} and {step}, at least nine times in ten."
-    return sizes[0], sizes[1], f"{sentence} They were planted at {words.count(len(places), 'place')} in a copy of its last {len(rows):,} good readings."
+    return (
+        sizes[0],
+        sizes[1],
+        f"{sentence} They were planted at {words.count(len(places), 'place')} in a copy of its last {len(rows):,} good readings.",
+    )
 
 
 def warm_up(job: Job) -> None:

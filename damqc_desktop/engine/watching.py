@@ -41,7 +41,9 @@ class Watcher:
         version = status.st_size, status.st_mtime_ns
         if self._seen.get(file) != version:
             try:
-                source = read_source(file, self.choices, lambda shape: project.profiles.get(shape, {}), whole_lines=True)
+                source = read_source(
+                    file, self.choices, lambda shape: project.profiles.get(shape, {}), whole_lines=True
+                )
                 plan = importing.plan_import(project, [source], job)
             except DamQCError as error:
                 # A new file has only its heading at first. It is tried again when it grows.

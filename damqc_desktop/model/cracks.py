@@ -108,7 +108,13 @@ class CrackRating:
     def rank(self) -> tuple[bool, bool, bool, int, float]:
         """Sorts the worst first."""
         urgent = self.category == "Escalation" or self.last_three[-1] == "Ap"
-        return self.last_three[-1] != "Ao", not urgent, not self.growing, list(TRENDS).index(self.trend), -(self.growth or 0)
+        return (
+            self.last_three[-1] != "Ao",
+            not urgent,
+            not self.growing,
+            list(TRENDS).index(self.trend),
+            -(self.growth or 0),
+        )
 
     @property
     def growth_text(self) -> str:

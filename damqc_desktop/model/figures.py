@@ -18,6 +18,7 @@ STYLES = {
     "fail": ("#d55e00", "#ff7a33", "x"),
     "rejected": ("#222222", "#eeeeee", "s"),
     "kept": ("#009e73", "#2fc59a", "o"),
+    "selected": ("#0072b2", "#56b4e9", "o"),
     "movement": ("#b5568c", "#e08fbd", "d"),
     "warning": ("#d48f00", "#e69f00", "o"),
     "action": ("#d55e00", "#ff7a33", "o"),

@@ -15,7 +15,9 @@ def explain(error: OSError, path: Path) -> DamQCError:
     if error.errno in (errno.ENOSPC, errno.EFBIG):
         return DamQCError(f"{path}: the disk is full. Free some space and try again; nothing was changed.")
     if isinstance(error, PermissionError) or error.errno == errno.EROFS:
-        return DamQCError(f"{path}: it is open in another program, or read-only. Close it there, or choose another folder.")
+        return DamQCError(
+            f"{path}: it is open in another program, or read-only. Close it there, or choose another folder."
+        )
     return DamQCError(f"{path}: it cannot be written ({error.strerror}).")
 
 
@@ -34,7 +36,9 @@ def staged(folder: Path, keep_safe: Iterable[Path] = ()) -> Iterator[Path]:
         inputs = [path for path in keep_safe if path.exists()]
         for target in (folder / file.name for file in files):
             if target.is_dir() or (target.exists() and any(target.samefile(path) for path in inputs)):
-                raise DamQCError(f"{target}: that is an input or a folder, and is never overwritten. Choose another folder.")
+                raise DamQCError(
+                    f"{target}: that is an input or a folder, and is never overwritten. Choose another folder."
+                )
         moves = []
         try:
             for file in files:

@@ -7,6 +7,7 @@ KINDS = (
     "other", "crack", "displacement", "piezometer", "level", "seepage", "rain", "temperature", "humidity",
     "strain", "tilt", "vibrating wire", "voltage",
 )  # fmt: skip
+AMBIENT_KINDS = ("temperature", "humidity", "voltage", "rain")  # these cannot show the structure moving
 ROLES = {"level": "Reservoir level", "tailwater": "Tailwater", "temperature": "Air temperature", "rain": "Rain"}
 
 MILLIMETRES = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "µm": 0.001, "μm": 0.001, "um": 0.001, "in": 25.4, "ft": 304.8}

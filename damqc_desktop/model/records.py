@@ -24,7 +24,10 @@ class Limit:
             parse_time(self.since)
         levels = [self.action_low, self.warning_low, self.warning_high, self.action_high]
         rates = [0, self.warning_rate, self.action_rate]
-        for given, order in ((levels, "action low, warning low, warning high, action high"), (rates, "0, warning rate, action rate")):
+        for given, order in (
+            (levels, "action low, warning low, warning high, action high"),
+            (rates, "0, warning rate, action rate"),
+        ):
             numbers = [number for number in given if number is not None]
             if numbers != sorted(numbers):
                 raise DamQCError(f"Limits must rise in this order: {order}.")
@@ -45,8 +48,12 @@ class Calibration:
 
     since: str = setting("", "From", "The date from which this holds. Empty means from the start.")
     reads: str = setting("digits", "The source reads", "Digits are Hz² / 1000.", choices=("digits", "hertz"))
-    form: str = setting("linear", "Formula", "Linear: G (R − R₀). Polynomial: A R² + B R + C.", choices=("linear", "polynomial"))
-    gauge_factor: float = setting(1.0, "G", "Makers differ in sign. If the sheet has G (R₀ − R), enter −G.", unit="per digit")
+    form: str = setting(
+        "linear", "Formula", "Linear: G (R − R₀). Polynomial: A R² + B R + C.", choices=("linear", "polynomial")
+    )
+    gauge_factor: float = setting(
+        1.0, "G", "Makers differ in sign. If the sheet has G (R₀ − R), enter −G.", unit="per digit"
+    )
     zero_reading: float = setting(0.0, "R₀", "The field zero. With the polynomial it also fixes C.", unit="digits")
     a: float = setting(0.0, "A", "The polynomial's square term.")
     b: float = setting(0.0, "B", "The polynomial's linear term.")

@@ -9,14 +9,32 @@ from damqc_desktop.model.settings import setting
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": " "}
 ELAPSED_SECONDS = {"seconds": 1, "minutes": 60, "hours": 3600, "days": 86_400}
-SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".rdb", ".mon", ".prn", ".xlsx", ".xlsm", ".xls", ".ods", ".tenv3", ".pos", ".mom")
+SUFFIXES = (
+    ".csv",
+    ".tsv",
+    ".txt",
+    ".dat",
+    ".rdb",
+    ".mon",
+    ".prn",
+    ".xlsx",
+    ".xlsm",
+    ".xls",
+    ".ods",
+    ".tenv3",
+    ".pos",
+    ".mom",
+)
+ONE_FILE_ONLY = ("logger", "first_row")  # choices that say nothing about the next file of that shape
 
 
 @dataclass(frozen=True)
 class ImportChoices:
     """`auto`, an empty text and 0 leave the choice to the reader."""
 
-    date_order: str = setting("auto", "Date order", "Settles dates such as 03/04/2024.", choices=("auto", "dmy", "mdy", "ymd"))
+    date_order: str = setting(
+        "auto", "Date order", "Settles dates such as 03/04/2024.", choices=("auto", "dmy", "mdy", "ymd")
+    )
     separator: str = setting("auto", "Separator", "What stands between the columns.", choices=("auto", *SEPARATORS))
     decimal: str = setting("auto", "Decimal mark", "Settles numbers such as 1,234.", choices=("auto", "point", "comma"))
     encoding: str = setting("", "Encoding", "Such as utf-8, cp1252, cp1251, gb18030 or cp949, if headings look wrong.")
@@ -32,9 +50,13 @@ class ImportChoices:
     utc_offset: str = setting("", "Logger's zone", "Such as +01:00, for a file that does not say.")
     sensor_column: str = setting("", "Sensor column", "In a long table, the column that names the sensor; or 'none'.")
     site_column: str = setting("", "Site column", "In a long table, the column that names the site; or 'none'.")
-    columns: str = setting("", "Value columns", "Headings or numbers, with semicolons between. Empty takes what looks like a sensor.")
+    columns: str = setting(
+        "", "Value columns", "Headings or numbers, with semicolons between. Empty takes what looks like a sensor."
+    )
     missing: str = setting("", "Missing-value codes", "Such as '-999 7999', or 'none'. Empty takes -9999 and its like.")
-    logger: str = setting("", "Logger", "A name that keeps this file's sensors apart from others with the same headings.")
+    logger: str = setting(
+        "", "Logger", "A name that keeps this file's sensors apart from others with the same headings."
+    )
 
 
 @dataclass

@@ -17,7 +17,9 @@ def _expected_depth(count: float) -> float:
 
 
 @kernel
-def _mean_depths(rows: np.ndarray, counts: np.ndarray, wanted: np.ndarray, trees: int, deepest: int, seed: int) -> np.ndarray:
+def _mean_depths(
+    rows: np.ndarray, counts: np.ndarray, wanted: np.ndarray, trees: int, deepest: int, seed: int
+) -> np.ndarray:
     np.random.seed(seed)
     size, features = rows.shape
     depths = np.zeros(size)

@@ -15,7 +15,9 @@ _LOG_STIFFNESS = np.arange(-1.0, 11.5, 1.0)
 
 
 @kernel
-def roughness(spacing: np.ndarray, weights: np.ndarray, columns: np.ndarray, stiffness: float) -> tuple[np.ndarray, float]:
+def roughness(
+    spacing: np.ndarray, weights: np.ndarray, columns: np.ndarray, stiffness: float
+) -> tuple[np.ndarray, float]:
     """What a Whittaker smoother, which penalises changes of slope, leaves of each column; and its degrees of freedom."""
     n, width = columns.shape
     diagonal, first, second = np.zeros(n + 2), np.zeros(n + 2), np.zeros(n + 2)
@@ -103,7 +105,9 @@ def _mix(cross: np.ndarray) -> np.ndarray:
     return np.append(1, -np.linalg.solve(cross[1:, 1:] + 1e-9 * np.eye(len(cross) - 1), cross[1:, 0]))
 
 
-def denoise(days: np.ndarray, values: np.ndarray, usable: np.ndarray, resolution: float, keep_peaks: bool = True) -> np.ndarray:
+def denoise(
+    days: np.ndarray, values: np.ndarray, usable: np.ndarray, resolution: float, keep_peaks: bool = True
+) -> np.ndarray:
     """The smooth signal at every time, fitted to the usable readings. Take steps out first."""
     if usable.sum() < 5:
         return np.full(len(values), np.median(values))

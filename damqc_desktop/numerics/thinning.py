@@ -14,7 +14,9 @@ class Line:
 
     def rows(self, left: float, right: float) -> slice:
         """With one point beyond each edge, so that the line runs off the plot."""
-        return slice(max(int(self.x.searchsorted(left)) - 1, 0), min(int(self.x.searchsorted(right, "right")) + 1, len(self.x)))
+        return slice(
+            max(int(self.x.searchsorted(left)) - 1, 0), min(int(self.x.searchsorted(right, "right")) + 1, len(self.x))
+        )
 
     def thinned(self, left: float, right: float, bins: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """x, y, and whether each point joins the next: the lowest and highest value in each bin of time."""
@@ -34,10 +36,16 @@ class Line:
         rising = y[last] >= y[first]
         joins = np.ones(2 * len(first), bool)
         joins[2 * first.searchsorted(starts) - 1] = joins[-1] = False
-        return np.column_stack([x[first], x[last]]).ravel(), np.column_stack([np.where(rising, low, high), np.where(rising, high, low)]).ravel(), joins
+        return (
+            np.column_stack([x[first], x[last]]).ravel(),
+            np.column_stack([np.where(rising, low, high), np.where(rising, high, low)]).ravel(),
+            joins,
+        )
 
 
-def distinct_points(x: np.ndarray, y: np.ndarray, box: tuple[float, float, float, float], cells: tuple[int, int], most: int = 600) -> np.ndarray:
+def distinct_points(
+    x: np.ndarray, y: np.ndarray, box: tuple[float, float, float, float], cells: tuple[int, int], most: int = 600
+) -> np.ndarray:
     """The points between left and right of `box` (left, right, bottom, top); if they are many, one for each cell."""
     left, right, bottom, top = box
     inside = np.flatnonzero((x >= left) & (x <= right) & ~np.isnan(y))

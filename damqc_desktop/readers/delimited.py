@@ -24,12 +24,16 @@ _LONGEST_LINE = 130_000
 
 def as_utf8(data: bytes, encoding: str) -> tuple[bytes, str]:
     if not encoding:
-        match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=0.5, enable_fallback=False).best()
+        match = charset_normalizer.from_bytes(
+            data, cp_isolation=_ENCODINGS, threshold=0.5, enable_fallback=False
+        ).best()
         if match is None:
             raise DamQCError("it is not text in a usual encoding. If it is a table, name its encoding (--encoding).")
         encoding = match.encoding
     try:
-        return data if data.isascii() and encoding == "utf_8" else data.decode(encoding).lstrip("\ufeff").encode(), encoding
+        return data if data.isascii() and encoding == "utf_8" else data.decode(encoding).lstrip(
+            "\ufeff"
+        ).encode(), encoding
     except (LookupError, ValueError):
         raise DamQCError(f"it cannot be read as {encoding}. Choose another encoding (--encoding).") from None
 
@@ -66,7 +70,11 @@ def _records(lines: list[str]) -> list[str]:
     """A heading wrapped inside its quotes moves to its last line, leaving the lines before it empty."""
     records = list(lines)
     for at, line in enumerate(records):
-        if line.count('"') % 2 and re.search(r'(^|[,;\t])"[^"]*$', line) and any('"' in later for later in lines[at + 1 : at + 4]):
+        if (
+            line.count('"') % 2
+            and re.search(r'(^|[,;\t])"[^"]*$', line)
+            and any('"' in later for later in lines[at + 1 : at + 4])
+        ):
             records[at], records[at + 1] = "", line + records[at + 1]
     return records
 
@@ -83,7 +91,13 @@ def _is_cut(tail: list[str], separator: str) -> bool:
     end = last[-1].lstrip("+-")
     if not end or not all(map(is_number, ends)):
         return last[-1] == "-" and all(map(is_number, ends))
-    wholes, fractions = zip(*((len(whole), len(fraction)) for whole, _, fraction in (each.replace(",", ".").partition(".") for each in ends)), strict=True)
+    wholes, fractions = zip(
+        *(
+            (len(whole), len(fraction))
+            for whole, _, fraction in (each.replace(",", ".").partition(".") for each in ends)
+        ),
+        strict=True,
+    )
     whole, mark, fraction = end.replace(",", ".").partition(".")
     if mark:
         return not fraction or (len(set(fractions)) == 1 and len(before) >= 4 and len(fraction) < fractions[0])

@@ -88,9 +88,14 @@ def _join_sheets(sheets: dict[str, list[Sensor]]) -> list[Sensor]:
         return [sensor for sensors in sheets.values() for sensor in sensors]
     parts: dict[tuple[str, ...], list[Sensor]] = {}
     for sensors in sheets.values():
-        for sensor, name in zip(sensors, distinct_names([(each.site, each.logger, each.name) for each in sensors]), strict=True):
+        for sensor, name in zip(
+            sensors, distinct_names([(each.site, each.logger, each.name) for each in sensors]), strict=True
+        ):
             parts.setdefault((sensor.site, name), []).append(sensor)
-    joined = ((same[0], np.concatenate([each.times for each in same]), np.concatenate([each.raw for each in same])) for same in parts.values())
+    joined = (
+        (same[0], np.concatenate([each.times for each in same]), np.concatenate([each.raw for each in same]))
+        for same in parts.values()
+    )
     return [replace(first, times=times, values=raw, raw=raw) for first, times, raw in joined]
 
 
@@ -100,7 +105,10 @@ def grids_in(data: bytes, choices: ImportChoices, source: Source) -> Iterator[Gr
         return
     text, encoding = as_utf8(data, choices.encoding)
     grid = text_grid(text, choices)
-    source.understood |= {"encoding": encoding, "separator": next(name for name, mark in SEPARATORS.items() if mark == grid.separator)}
+    source.understood |= {
+        "encoding": encoding,
+        "separator": next(name for name, mark in SEPARATORS.items() if mark == grid.separator),
+    }
     yield grid
 
 
@@ -136,7 +144,10 @@ def _read(source: Source, data: bytes, chosen: Mapping[str, Any], recall: Callab
 
 
 def read_source(
-    path: Path, chosen: Mapping[str, Any], recall: Callable[[str], Mapping[str, Any]] = lambda shape: {}, whole_lines: bool = False
+    path: Path,
+    chosen: Mapping[str, Any],
+    recall: Callable[[str], Mapping[str, Any]] = lambda shape: {},
+    whole_lines: bool = False,
 ) -> Source:
     """`recall` gives the choices remembered for a shape of file. With `whole_lines`, a last line
     that has no end yet is left for later. An error carries what was read so far as its `source`."""
@@ -158,6 +169,8 @@ def read_sensors(path: str | PathLike[str], **choices: Any) -> list[Sensor]:
     if unknown := choices.keys() - describe(ImportChoices).keys():
         raise DamQCError(f"There is no import choice called '{min(unknown)}'.")
     sensors = read_source(Path(path), choices).sensors
-    for sensor, name in zip(sensors, distinct_names([(each.site, each.logger, each.name) for each in sensors]), strict=True):
+    for sensor, name in zip(
+        sensors, distinct_names([(each.site, each.logger, each.name) for each in sensors]), strict=True
+    ):
         sensor.name = name
     return sensors

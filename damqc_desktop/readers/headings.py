@@ -43,13 +43,17 @@ SENSOR = _whole(
 SITE = _whole("(site|dam|structure|facility|location|project)(_(id|name|no|code))? 工程 工点 部位 현장")
 UNIT = _whole("units? uom einheit unité 单位 단위")
 GENERIC = _whole("values? readings? raw measurement result wert messwert valeur 数值 测值 值 값 측정값")
-REMARK = _any_word("status \\w*state flags? qual quality qc qa alarm comments? remarks? notes? reason decision 备注 비고")
+REMARK = _any_word(
+    "status \\w*state flags? qual quality qc qa alarm comments? remarks? notes? reason decision 备注 비고"
+)
 NOT_A_SENSOR = re.compile(
     REMARK.pattern
     + "|"
     + _any_word("serial latitude longitude 序号 桩号 순번").pattern
     + r"|\b(id|cd|cde|code|nbr)$|"
-    + _whole("# n° no nr num number record(_(no|number))? rec row index idx seq scan lat lon long lng unnamed.*").pattern
+    + _whole(
+        "# n° no nr num number record(_(no|number))? rec row index idx seq scan lat lon long lng unnamed.*"
+    ).pattern
 )
 
 
@@ -78,6 +82,8 @@ def unit_in(heading: str) -> str:
     for at in (match.end() for match in re.finditer(r"[,/_ ]", text)):
         tail = text[at:].strip()
         # After a space or underscore, a lone letter is more often part of a name, as in `Block C`.
-        if is_unit(tail) and (text[at - 1] in ",/" or tail in ("m", "%") or (len(tail) > 1 and tail.lower() not in ("min", "in", "day"))):
+        if is_unit(tail) and (
+            text[at - 1] in ",/" or tail in ("m", "%") or (len(tail) > 1 and tail.lower() not in ("min", "in", "day"))
+        ):
             return tail
     return ""

@@ -35,7 +35,9 @@ def find_labels(table: Table, sample: list[list[str]], choices: ImportChoices) -
             texts.append(column)
         elif cells and not table.units[column] and all(cell.isdecimal() or not is_number(cell) for cell in cells):
             # Under `id`, numbers that never repeat count the rows; under `crack`, they are readings.
-            wholes += [column] if len(set(cells)) < len(cells) or len(cells) < 3 or "id" not in plain[column].split() else []
+            wholes += (
+                [column] if len(set(cells)) < len(cells) or len(cells) < 3 or "id" not in plain[column].split() else []
+            )
 
     def headed(pattern: re.Pattern[str], chosen: str = "") -> list[int]:
         if chosen:
@@ -46,14 +48,16 @@ def find_labels(table: Table, sample: list[list[str]], choices: ImportChoices) -
     named = headed(headings.SENSOR, choices.sensor_column)
     if not choices.sensor_column and len(named) == len(table.columns):
         named = [column for column in named if column in texts]
-    others = [column for column in texts if column not in site + unit + named and not headings.REMARK.search(plain[column])]
+    others = [
+        column for column in texts if column not in site + unit + named and not headings.REMARK.search(plain[column])
+    ]
     return Labels(next(iter(site), None), next(iter(unit), None), named, [] if choices.sensor_column else others)
 
 
 def _coded(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     """Names that differ only in case or spacing are one name. An empty cell is an empty name."""
     codes, cells = pd.factorize(column.to_numpy(object))
-    names = [*(str(cell).strip() for cell in cells), ""]
+    names = [*(" ".join(str(cell).split()) for cell in cells), ""]
     first: dict[str, int] = {}
     canonical = np.array([first.setdefault(name.casefold(), index) for index, name in enumerate(names)])
     return canonical[codes], names
@@ -63,7 +67,9 @@ def _repeats(ticks: np.ndarray, groups: np.ndarray) -> int:
     return int(pd.DataFrame({"time": ticks, "group": groups}).duplicated().sum())
 
 
-def split_rows(body: pd.DataFrame, ticks: np.ndarray, labels: Labels) -> tuple[list[tuple[str, str, np.ndarray]], list[int]]:
+def split_rows(
+    body: pd.DataFrame, ticks: np.ndarray, labels: Labels
+) -> tuple[list[tuple[str, str, np.ndarray]], list[int]]:
     """(site, identifier, rows) for each sensor, and the columns that gave the identifiers."""
     groups = np.zeros(len(body), np.int64)
     coded = {}

@@ -46,7 +46,9 @@ def find_column(wanted: str, names: dict[int, str]) -> int:
             return column
     if wanted.strip().isdecimal() and int(wanted) - 1 in names:
         return int(wanted) - 1
-    raise NoTable(f"it has no column called '{wanted}', only {words.listed([name for name in names.values() if name], 12)}.")
+    raise NoTable(
+        f"it has no column called '{wanted}', only {words.listed([name for name in names.values() if name], 12)}."
+    )
 
 
 def _is_text(cell: str) -> bool:
@@ -59,22 +61,37 @@ def _first_data_row(grid: Grid) -> tuple[int, int | None]:
     spread = [*rows[:_SAMPLE_ROWS], *rows[_SAMPLE_ROWS :: len(rows) // _SAMPLE_ROWS + 1]]
     numeric = [row for row in spread if any(map(is_number, grid.head[row]))]
     dates = Counter(column for row in numeric for column, cell in enumerate(grid.head[row]) if is_date(cell))
-    all_numbers = sum(sum(map(is_number, grid.head[row][:9])) >= 2 and not any(map(is_date, grid.head[row])) for row in numeric)
+    all_numbers = sum(
+        sum(map(is_number, grid.head[row][:9])) >= 2 and not any(map(is_date, grid.head[row])) for row in numeric
+    )
     if dates and max(dates.values()) >= min(all_numbers / 2, 3):
         column = max(sorted(dates), key=lambda each: dates[each])
         dated = [row for row in rows if is_date(grid.cell(row, column))]
         for index, row in enumerate(dated[:_SAMPLE_ROWS]):
             # A date in a preamble has a heading between it and the next date.
             between = grid.head[row + 1 : dated[index + 1]] if index + 1 < len(dated) and index < 5 else []
-            titled = not any(headings.TIME.search(headings.plain(cell)) for line in grid.head[:row] for cell in line[column : column + 1])
-            if not (titled and any(headings.TIME.search(headings.plain(cell)) for line in between for cell in line[column : column + 1])):
+            titled = not any(
+                headings.TIME.search(headings.plain(cell))
+                for line in grid.head[:row]
+                for cell in line[column : column + 1]
+            )
+            if not (
+                titled
+                and any(
+                    headings.TIME.search(headings.plain(cell)) for line in between for cell in line[column : column + 1]
+                )
+            ):
                 return row, column
     counts = [sum(map(is_number, grid.head[row])) for row in spread]
     usual = Counter(count for count in counts if count >= 2).most_common(1)
     for row in rows if usual else ():
         cells = [cell for cell in grid.head[row] if cell not in MISSING_WORDS]
         numbers = sum(map(is_number, cells))
-        if numbers >= max(2, usual[0][0] / 2) and len(cells) - numbers <= sum(map(_is_text, grid.head[-1])) and cells[0][0] not in "#%":
+        if (
+            numbers >= max(2, usual[0][0] / 2)
+            and len(cells) - numbers <= sum(map(_is_text, grid.head[-1]))
+            and cells[0][0] not in "#%"
+        ):
             return row, None
     raise NoTable("it has no rows with a time and a number.")
 
@@ -105,7 +122,9 @@ def _aligned(cells: list[str], sample: list[list[str]]) -> list[str]:
     return joined if len(joined) == width else []
 
 
-def _header_rows(grid: Grid, first: int, time_column: int, sample: list[list[str]]) -> tuple[int | None, list[list[str]]]:
+def _header_rows(
+    grid: Grid, first: int, time_column: int, sample: list[list[str]]
+) -> tuple[int | None, list[list[str]]]:
     """The row that names the time column, and the block of heading rows around it, top first."""
     width = len(sample[0])
     above = [row for row in range(first) if any(grid.head[row])][-8:]
@@ -127,7 +146,9 @@ def _header_rows(grid: Grid, first: int, time_column: int, sample: list[list[str
         return None, []
     block = [rows[main]]
     for row in (row for row in above if row > main):
-        if (_type_row(rows[row]) or not any(is_number(rows[row][column]) for column in used)) and not rows[row][0].startswith("#"):
+        if (_type_row(rows[row]) or not any(is_number(rows[row][column]) for column in used)) and not rows[row][
+            0
+        ].startswith("#"):
             block.append(rows[row])
     while main - 1 in rows and len(block) < 4:
         # A row above belongs to the heading if it groups columns, which shows as repeats below it.
@@ -155,7 +176,10 @@ def _names_and_units(block: list[list[str]], width: int, is_time: list[bool]) ->
         for column in range(1, width):  # a merged cell has its text in its first column only
             if not upper[column] and lower[column] and not is_time[column - 1]:
                 upper[column] = upper[column - 1]
-    names = {column: " / ".join(dict.fromkeys(cells[column] for cells in levels if cells[column])) for column in range(width)}
+    names = {
+        column: " / ".join(dict.fromkeys(" ".join(cells[column].split()) for cells in levels if cells[column]))
+        for column in range(width)
+    }
     return names, {column: units[column] or headings.unit_in(names[column]) for column in names}
 
 
@@ -175,8 +199,17 @@ def _time_axes(names: dict[int, str], sample: list[list[str]], chosen: str) -> l
         column = find_column(chosen, names)
         axes = [{"date" if column in dates else "count": column}]
     elif not dates:
-        parts = {part: column for part, pattern in headings.PARTS.items() for column in reversed(numeric) if pattern.match(plain[column])}
-        timed = [column for column in numeric if headings.TIME.search(plain[column]) or plain[column] in ("t", "year", "day", "days")]
+        parts = {
+            part: column
+            for part, pattern in headings.PARTS.items()
+            for column in reversed(numeric)
+            if pattern.match(plain[column])
+        }
+        timed = [
+            column
+            for column in numeric
+            if headings.TIME.search(plain[column]) or plain[column] in ("t", "year", "day", "days")
+        ]
         if "year" in parts and ("month" in parts or "day of year" in parts):
             axes = [{part: parts[part] for part in ("year", "month", "day", "day of year") if part in parts}]
         elif timed or (0 in numeric and not any(names.values())):
@@ -185,7 +218,16 @@ def _time_axes(names: dict[int, str], sample: list[list[str]], chosen: str) -> l
     for axis in axes:
         column = max(axis.values()) + 1
         if len(axes) == 1 and not (column in names and _mostly(is_clock, cells[column])):
-            column = next((other for other in names if _mostly(is_clock, cells[other]) and "date" in axis and not any(":" in cell for cell in cells[axis["date"]])), column)
+            column = next(
+                (
+                    other
+                    for other in names
+                    if _mostly(is_clock, cells[other])
+                    and "date" in axis
+                    and not any(":" in cell for cell in cells[axis["date"]])
+                ),
+                column,
+            )
         while column in names and column not in taken:
             part = next((part for part, pattern in headings.PARTS.items() if pattern.match(plain[column])), "")
             part = "minute" if plain[column] == "mm" else part
@@ -196,7 +238,9 @@ def _time_axes(names: dict[int, str], sample: list[list[str]], chosen: str) -> l
                 part = "clock number"
             elif part not in ("hour", "minute", "second", "millisecond") or (coarser and coarser not in axis):
                 break
-            if part in axis or (part != "millisecond" and ("clock" in axis or any(":" in cell for cell in cells[min(axis.values())]))):
+            if part in axis or (
+                part != "millisecond" and ("clock" in axis or any(":" in cell for cell in cells[min(axis.values())]))
+            ):
                 break
             axis[part] = column
             column += 1
@@ -208,7 +252,11 @@ def find_layout(grid: Grid, choices: ImportChoices) -> Layout:
     if choices.first_row > len(grid.head):
         raise NoTable(f"it has no row {choices.first_row}.")
     first = choices.first_row - 1 if choices.first_row else first
-    data = [row for row in grid.head[first:] if any(map(is_number, row)) or is_date(row[min(date_column or 0, len(row) - 1)])]
+    data = [
+        row
+        for row in grid.head[first:]
+        if any(map(is_number, row)) or is_date(row[min(date_column or 0, len(row) - 1)])
+    ]
     data = data[:_SAMPLE_ROWS] + data[_SAMPLE_ROWS :: len(data) // _SAMPLE_ROWS + 1]
     if not data:
         raise NoTable("it has no rows with a time and a number.")
@@ -239,10 +287,23 @@ def find_layout(grid: Grid, choices: ImportChoices) -> Layout:
     tables: list[Table] = []
     for axis in axes:
         start = min(axis.values())
-        if tables and not any(is_number(row[column]) for row in sample for column in tables[-1].columns if max(tables[-1].time_columns.values()) < column < start):
+        if tables and not any(
+            is_number(row[column])
+            for row in sample
+            for column in tables[-1].columns
+            if max(tables[-1].time_columns.values()) < column < start
+        ):
             continue
         title = grid.cell(header_row - 1, start) if header_row and len(axes) > 1 else ""
         if tables:
             tables[-1].columns = [column for column in tables[-1].columns if column < start]
-        tables.append(Table(axis, [column for column in range(start if tables else 0, width) if column not in timed], names, units, title))
+        tables.append(
+            Table(
+                axis,
+                [column for column in range(start if tables else 0, width) if column not in timed],
+                names,
+                units,
+                title,
+            )
+        )
     return Layout(first, header_row, tables, sample)

@@ -16,7 +16,16 @@ from damqc_desktop.readers.numbers import MISSING_WORDS, decimal_mark, parse_num
 from damqc_desktop.readers.stamps import NO_TIME, Stamps
 
 _LEVELS = [field.name for field in fields(Limit)][1:]
-_SYNONYMS = {"alert": "warning", "alarm": "action", "upper": "high", "max": "high", "lower": "low", "min": "low", "from": "since", "date": "since"}
+_SYNONYMS = {
+    "alert": "warning",
+    "alarm": "action",
+    "upper": "high",
+    "max": "high",
+    "lower": "low",
+    "min": "low",
+    "from": "since",
+    "date": "since",
+}
 
 
 def _meaning(heading: str) -> str:
@@ -28,30 +37,51 @@ def _meaning(heading: str) -> str:
 
 def read_limits(path: Path, date_order: str) -> list[tuple[str, Limit]]:
     for grid in grids_in(read_bytes(path), ImportChoices(), Source(path, "")):
-        top = next((row for row, cells in enumerate(grid.head[:20]) if {"sensor"} < set(map(_meaning, cells)) - {""}), None)
+        top = next(
+            (row for row, cells in enumerate(grid.head[:20]) if {"sensor"} < set(map(_meaning, cells)) - {""}), None
+        )
         if top is not None:
             break
     else:
-        raise DamQCError(f"no heading row was found. It needs 'sensor', and any of 'since', {', '.join(map(repr, _LEVELS))}.")
+        raise DamQCError(
+            f"no heading row was found. It needs 'sensor', and any of 'since', {', '.join(map(repr, _LEVELS))}."
+        )
     if len(grid.head) >= HEAD_ROWS or grid.cut_line:
         raise DamQCError(grid.cut_line or f"it has more than {HEAD_ROWS - 1} rows. Import it in parts.")
     columns = {_meaning(heading): column for column, heading in enumerate(grid.head[top])}
     for heading in grid.head[top]:
-        if not _meaning(heading) and {"warning", "action", "alarm", "alert", "limit"} & set(headings.plain(heading).split()):
+        if not _meaning(heading) and {"warning", "action", "alarm", "alert", "limit"} & set(
+            headings.plain(heading).split()
+        ):
             raise DamQCError(f"the heading '{heading}' must say 'warning' or 'action', and 'high', 'low' or 'rate'.")
     rows = [row for row in range(top + 1, len(grid.head)) if any(grid.head[row])]
     levels = [name for name in _LEVELS if name in columns]
-    decimal = decimal_mark(grid.typed_cells if grid.sheet else (grid.cell(row, columns[name]) for row in rows for name in levels), grid.separator == ",")
+    decimal = decimal_mark(
+        grid.typed_cells if grid.sheet else (grid.cell(row, columns[name]) for row in rows for name in levels),
+        grid.separator == ",",
+    )
     stamps = Stamps(np.array([grid.cell(row, columns["since"]) if "since" in columns else "" for row in rows], object))
     found = []
     for row, cell, tick in zip(rows, stamps.cells, stamps.times(stamps.clocks(), date_order)[0], strict=True):
-        cells = {name: grid.cell(row, columns[name]) for name in levels if grid.cell(row, columns[name]) not in MISSING_WORDS}
-        numbers = {name: parse_number(text, decimal if text in grid.typed_cells or not grid.sheet else ".") for name, text in cells.items()}
-        wrong = [cells[name] for name, number in numbers.items() if number is None] + [cell] * bool(cell and tick == NO_TIME)
+        cells = {
+            name: grid.cell(row, columns[name]) for name in levels if grid.cell(row, columns[name]) not in MISSING_WORDS
+        }
+        numbers = {
+            name: parse_number(text, decimal if text in grid.typed_cells or not grid.sheet else ".")
+            for name, text in cells.items()
+        }
+        wrong = [cells[name] for name, number in numbers.items() if number is None] + [cell] * bool(
+            cell and tick == NO_TIME
+        )
         try:
             if wrong:
                 raise DamQCError(f"'{wrong[0]}' cannot be read.")
-            found.append((grid.cell(row, columns["sensor"]), Limit(show_time(from_ticks(tick)).removesuffix(" 00:00") if cell else "", **numbers)))
+            found.append(
+                (
+                    grid.cell(row, columns["sensor"]),
+                    Limit(show_time(from_ticks(tick)).removesuffix(" 00:00") if cell else "", **numbers),
+                )
+            )
         except DamQCError as error:
             raise DamQCError(f"{grid.place(row)}: {error}") from None
     return found

@@ -29,7 +29,9 @@ def _geocentric(latitude: np.ndarray, longitude: np.ndarray, height: np.ndarray)
     north, east = np.radians(latitude), np.radians(longitude)
     normal = _EARTH_RADIUS / np.sqrt(1 - _ECCENTRICITY_SQUARED * np.sin(north) ** 2)
     flat = (normal + height) * np.cos(north)
-    return np.stack([flat * np.cos(east), flat * np.sin(east), (normal * (1 - _ECCENTRICITY_SQUARED) + height) * np.sin(north)], -1)
+    return np.stack(
+        [flat * np.cos(east), flat * np.sin(east), (normal * (1 - _ECCENTRICITY_SQUARED) + height) * np.sin(north)], -1
+    )
 
 
 def _local(positions: np.ndarray) -> np.ndarray:

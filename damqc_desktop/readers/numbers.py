@@ -9,7 +9,25 @@ import pandas as pd
 from damqc_desktop.model.errors import AmbiguousInput
 from damqc_desktop.readers.headings import is_unit
 
-_MISSING = ("nan", "na", "n/a", "n.a.", "null", "none", "nil", "-", "--", "---", "–", "—", "/", "#n/a", "inf", "-inf", "+inf")
+_MISSING = (
+    "nan",
+    "na",
+    "n/a",
+    "n.a.",
+    "null",
+    "none",
+    "nil",
+    "-",
+    "--",
+    "---",
+    "–",
+    "—",
+    "/",
+    "#n/a",
+    "inf",
+    "-inf",
+    "+inf",
+)
 MISSING_WORDS = frozenset({"", *_MISSING, *map(str.upper, _MISSING), "NaN", "None", "Null", "Inf", "-Inf"})
 _NUMBER = re.compile(r"([+-]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?)\s*(.*)", re.S)
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[ \u00a0\u202f'’](?=\d{3}(?!\d))")
@@ -23,6 +41,8 @@ def _digits(cell: str) -> str | None:
     text = _SPACED_THOUSANDS.sub("", cell.strip().lstrip("'").translate(_PLAIN))
     if text[:1] == "(" and text[-1:] == ")":  # as accountants write a negative
         text = "-" + text[1:-1]
+    if text[-1:] == "-" and text[:1].isdigit():
+        text = "-" + text[:-1]
     match = _NUMBER.fullmatch(text)
     return match[1] if match and (not match[2] or is_unit(match[2])) else None
 
@@ -76,6 +96,8 @@ def to_numbers(column: pd.Series, decimal: str) -> tuple[np.ndarray, np.ndarray]
         return np.where(np.isinf(values), np.nan, values), np.empty(0, int)
     codes, cells = pd.factorize(column.to_numpy(object))
     numbers = [parse_number(cell, decimal) if isinstance(cell, str) else float(cell) for cell in cells]
-    unreadable = [number is None and cell.strip() not in MISSING_WORDS for number, cell in zip(numbers, cells, strict=True)]
+    unreadable = [
+        number is None and cell.strip() not in MISSING_WORDS for number, cell in zip(numbers, cells, strict=True)
+    ]
     values = np.array([*numbers, None], float)[codes]
     return np.where(np.isinf(values), np.nan, values), np.flatnonzero(np.array([*unreadable, False])[codes])

@@ -23,7 +23,12 @@ _MONTHS = (
     "november novembre noviembre novembro",
     "december dezember décembre decembre diciembre dezembro dicembre",
 )
-_MONTH_OF = {name[:length]: number for number, names in enumerate(_MONTHS, 1) for name in names.split() for length in range(3, 11)}
+_MONTH_OF = {
+    name[:length]: number
+    for number, names in enumerate(_MONTHS, 1)
+    for name in names.split()
+    for length in range(3, 11)
+}
 _WEEKDAY = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*|星期.|周.|\(.\)|.요일")
 _ZONE = re.compile(r"(?<=[9m])\s*(?:(?:utc|gmt)?\s*([+-])(99?):?(99)?|z|utc|gmt)$")
 _HALF_DAY = re.compile(r"(?<![a-z])(?:(a\.?m\b\.?|上午|午前|오전)|p\.?m\b\.?|下午|午後|오후)")
@@ -98,13 +103,22 @@ def read_spelling(shape: str) -> Spelling | None:
     if re.search(r"[^\w\s./,:'-]", text) or (re.search("9,9", text) and not named):
         return None
     widths = [_width(field) for field in fields]
-    if len(fields) == 2 and (named or not re.search("[.\\s]9", text.strip())) and sorted(widths)[0] <= 2 and 4 in widths:
+    if (
+        len(fields) == 2
+        and (named or not re.search("[.\\s]9", text.strip()))
+        and sorted(widths)[0] <= 2
+        and 4 in widths
+    ):
         orders: tuple[str, ...]
         fields, orders = ([*fields, 1], ("ymd",)) if widths[0] == 4 else ([1, *fields], ("dmy",))  # a month
     else:
         orders = _orders(fields[:3]) if len(fields) >= 3 else ()
     later = tuple(field for field in fields[3:] if not isinstance(field, int) and _width(field) <= 2)
-    if not (orders if fields else clock_match) or len(later) != len(fields[3:]) or len(later) > (0 if clock_match else 3):
+    if (
+        not (orders if fields else clock_match)
+        or len(later) != len(fields[3:])
+        or len(later) > (0 if clock_match else 3)
+    ):
         return None
     return Spelling(
         tuple(fields[:3]),

@@ -83,7 +83,9 @@ def _groups(cells: np.ndarray) -> list[_Group]:
         order = np.argsort(codes, kind="stable")
         members = list(np.split(order, np.flatnonzero(np.diff(codes[order])) + 1))
     spellings = [read_spelling("".join(map(chr, shapes[rows][0]))) for rows in members]
-    return [_Group(rows, letters[rows], spelling) for rows, spelling in zip(members, spellings, strict=True) if spelling]
+    return [
+        _Group(rows, letters[rows], spelling) for rows, spelling in zip(members, spellings, strict=True) if spelling
+    ]
 
 
 def _in_gaps(times: np.ndarray) -> float:
@@ -165,6 +167,8 @@ class Stamps:
 
         if order != "auto" or not unsure:
             return read(order), order if unsure or not dated else dated[0].spelling.orders[0]
-        readings = {tried: read(tried) for tried in _ORDER_NAMES if any(tried in spelling.orders for spelling in unsure)}
+        readings = {
+            tried: read(tried) for tried in _ORDER_NAMES if any(tried in spelling.orders for spelling in unsure)
+        }
         order = _settle(readings, self.cells, all(isinstance(spelling.date[1], int) for spelling in unsure))
         return readings[order], order

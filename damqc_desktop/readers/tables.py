@@ -39,9 +39,18 @@ class TableReader:
         self.layout = layout = find_layout(grid, choices)
         self.preamble = grid.head[: layout.first_row if layout.header_row is None else layout.header_row]
         self.labels = [find_labels(table, layout.sample, choices) for table in layout.tables]
-        written = {column for table in layout.tables for part, column in table.time_columns.items() if part in ("date", "clock")}
+        written = {
+            column
+            for table in layout.tables
+            for part, column in table.time_columns.items()
+            if part in ("date", "clock")
+        }
         self.text_columns = written | {column for labels in self.labels for column in labels.columns}
-        cells = grid.typed_cells if grid.sheet else [cell for row in layout.sample for at, cell in enumerate(row) if at not in self.text_columns]
+        cells = (
+            grid.typed_cells
+            if grid.sheet
+            else [cell for row in layout.sample for at, cell in enumerate(row) if at not in self.text_columns]
+        )
         self.decimal = {"point": ".", "comma": ","}.get(choices.decimal) or decimal_mark(cells, grid.separator == ",")
 
     def _row_text(self, body: pd.DataFrame, row: int) -> list[str]:
@@ -49,7 +58,9 @@ class TableReader:
 
     def _report(self, body: pd.DataFrame, rows: pd.Index, cause: str) -> None:
         texts = (" ".join(filter(None, self._row_text(body, row)))[:60] for row in rows[:_EXAMPLES])
-        self.source.could_not_read(len(rows), [f"{self.grid.place(row)}: '{text}' {cause}" for row, text in zip(rows, texts, strict=False)])
+        self.source.could_not_read(
+            len(rows), [f"{self.grid.place(row)}: '{text}' {cause}" for row, text in zip(rows, texts, strict=False)]
+        )
 
     def _without_overlong_rows(self, body: pd.DataFrame) -> pd.DataFrame:
         """More numbers than headings means that the cells have slipped, most often on a decimal comma."""
@@ -60,8 +71,14 @@ class TableReader:
         for column in body.columns[headed:]:
             overlong |= ~np.isnan(to_numbers(body[column], self.decimal)[0])
         if overlong.mean() > 0.3:
-            hint = " If the numbers have decimal commas, save the file with semicolons." if self.grid.separator == "," else ""
-            raise DamQCError(f"{self.grid.place(body.index[overlong][0])} has more values than there are headings.{hint}")
+            hint = (
+                " If the numbers have decimal commas, save the file with semicolons."
+                if self.grid.separator == ","
+                else ""
+            )
+            raise DamQCError(
+                f"{self.grid.place(body.index[overlong][0])} has more values than there are headings.{hint}"
+            )
         self._report(body, body.index[overlong], "has more values than there are headings")
         return body[~overlong] if overlong.any() else body
 
@@ -74,13 +91,21 @@ class TableReader:
         heading_rows = [[*row, *[""] * own[-1]] for row in self.grid.head[: self.layout.first_row]]
         for row in untimed.index[:500]:
             cells = self._row_text(untimed, row)
-            if cells[0].startswith(("#", "%")) or not any(cells) or any(cells == [line[at] for at in own] for line in heading_rows):
+            if (
+                cells[0].startswith(("#", "%"))
+                or not any(cells)
+                or any(cells == [line[at] for at in own] for line in heading_rows)
+            ):
                 harmless.append(row)
             elif cells[own.index(time_column)] == table.names[time_column] != "" and not any(map(is_number, cells)):
-                raise DamQCError(f"a second table with other headings starts at {self.grid.place(row)}. Save each table in a file of its own.")
+                raise DamQCError(
+                    f"a second table with other headings starts at {self.grid.place(row)}. Save each table in a file of its own."
+                )
         self._report(untimed, untimed.index.difference(harmless), "has no time that can be read")
 
-    def _value_columns(self, body: pd.DataFrame, table: Table, label_columns: list[int]) -> Iterator[tuple[int, np.ndarray]]:
+    def _value_columns(
+        self, body: pd.DataFrame, table: Table, label_columns: list[int]
+    ) -> Iterator[tuple[int, np.ndarray]]:
         wanted = [find_column(name, table.names) for name in self.choices.columns.split(";") if name.strip()]
         plain = {column: headings.plain(table.names[column]) for column in table.columns}
         if not wanted and {"raw", "flag", "cleaned"} <= set(plain.values()):  # our own export
@@ -96,16 +121,25 @@ class TableReader:
             else:
                 # A lone number in a long column is a fact about the sensor, such as its depth.
                 filled = count > (len(body) > 20) and count >= len(unreadable) / 4
-                taken = filled and not headings.NOT_A_SENSOR.search(plain[column]) and (bool(plain[column]) or not _counts_rows(values))
+                taken = (
+                    filled
+                    and not headings.NOT_A_SENSOR.search(plain[column])
+                    and (bool(plain[column]) or not _counts_rows(values))
+                )
             if taken:
                 name, cells = table.names[column] or f"column {column + 1}", body[column].iloc[unreadable[:_EXAMPLES]]
-                examples = [f"{self.grid.place(row)}: '{str(cell)[:40]}' under {name} is not a number" for row, cell in cells.items()]
+                examples = [
+                    f"{self.grid.place(row)}: '{str(cell)[:40]}' under {name} is not a number"
+                    for row, cell in cells.items()
+                ]
                 self.source.could_not_read(0 if is_gnss else len(unreadable), [] if is_gnss else examples)
                 yield column, values
             elif table.names[column]:
                 self.source.left_out.append(table.names[column])
 
-    def _channels(self, body: pd.DataFrame, table: Table, label_columns: list[int]) -> list[tuple[str, str, np.ndarray, bool]]:
+    def _channels(
+        self, body: pd.DataFrame, table: Table, label_columns: list[int]
+    ) -> list[tuple[str, str, np.ndarray, bool]]:
         """Heading, unit and values of each column, and whether it has blank cells."""
         columns = dict(self._value_columns(body, table, label_columns))
         if self.source.path.suffix.lower() in (".pos", ".tenv3") and not self.choices.columns:
@@ -115,7 +149,13 @@ class TableReader:
         described = makers.channels(self.preamble)
         channels = []
         for index, (column, values) in enumerate(columns.items()):
-            unnamed = described[index][0] if len(described) == len(columns) else self.source.path.stem if len(columns) == 1 else ""
+            unnamed = (
+                described[index][0]
+                if len(described) == len(columns)
+                else self.source.path.stem
+                if len(columns) == 1
+                else ""
+            )
             name = _unescaped(table.names[column]) or unnamed or f"Column {column + 1}"
             blanks = any(not row[column] for row in self.layout.sample)
             channels.append((name, table.units[column] or dict(described).get(name, ""), values, blanks))
@@ -132,8 +172,12 @@ class TableReader:
         ticks = timing.ticks[timed]
         groups, naming = split_rows(body, ticks, labels)
         if len(groups) > _MOST_SENSORS:
-            raise DamQCError(f"it names more than {_MOST_SENSORS:,} sensors. Choose the sensor column (--sensor-column), or 'none'.")
-        channels = self._channels(body, table, [*naming, *(column for column in (labels.site, labels.unit) if column is not None)])
+            raise DamQCError(
+                f"it names more than {_MOST_SENSORS:,} sensors. Choose the sensor column (--sensor-column), or 'none'."
+            )
+        channels = self._channels(
+            body, table, [*naming, *(column for column in (labels.site, labels.unit) if column is not None)]
+        )
         kinds = [guess_kind(name, unit) for name, unit, _, _ in channels]
         logger = makers.logger_name(self.preamble, list(table.names.values())) or table.title
         crack_table = any("crack" in table.names[column].lower() for column in naming)
@@ -163,7 +207,11 @@ class TableReader:
                 # Blanks between weekly readings in a daily table are not missing readings.
                 sparse = blanks and len(present) > 1 and np.median(np.diff(present)) > 1
                 generic = bool(headings.GENERIC.match(headings.plain(heading)))
-                main = generic or (kind == "crack" and kinds.count("crack") == 1) or (len(channels) == 1 and (len(groups) > 1 or crack_table))
+                main = (
+                    generic
+                    or (kind == "crack" and kinds.count("crack") == 1)
+                    or (len(channels) == 1 and (len(groups) > 1 or crack_table))
+                )
                 name = identifier if identifier and main else heading
                 unit = _unescaped(str(stated[0]).strip()) if stated and (main or not unit) else unit
                 kind = "crack" if crack_table and main else guess_kind(name, unit) if generic else kind
@@ -177,8 +225,15 @@ class TableReader:
         if not source.preview:
             source.preview_from = max((layout.first_row if layout.header_row is None else layout.header_row) - 2, 0)
             source.preview = grid.head[source.preview_from : layout.first_row + _PREVIEW_ROWS]
-        source.understood |= {"first_row": str(layout.first_row + 1), "decimal": "point" if self.decimal == "." else "comma"}
+        source.understood |= {
+            "first_row": str(layout.first_row + 1),
+            "decimal": "point" if self.decimal == "." else "comma",
+        }
         body = self._without_overlong_rows(grid.body(layout.first_row, self.text_columns, self.decimal))
         if grid.cut_line:
             source.could_not_read(1, [grid.cut_line])
-        return [sensor for table, labels in zip(layout.tables, self.labels, strict=True) for sensor in self._sensors(body, table, labels)]
+        return [
+            sensor
+            for table, labels in zip(layout.tables, self.labels, strict=True)
+            for sensor in self._sensors(body, table, labels)
+        ]

@@ -79,7 +79,9 @@ def _from_count(values: np.ndarray, count: str) -> np.ndarray:
     if count == "packed":
         clock_digits = 1 if middle < 1e8 else 10**4 if middle < 1e12 else 10**6
         date, clock = np.divmod(_whole(values), clock_digits)
-        return plus(day_numbers(date // 10_000, date // 100 % 100, date % 100), _packed_clock(clock, clock_digits > 10**4))
+        return plus(
+            day_numbers(date // 10_000, date // 100 % 100, date % 100), _packed_clock(clock, clock_digits > 10**4)
+        )
     if count == "year":
         year = _whole(values)
         start, end = (day_numbers(each, np.ones_like(year), np.ones_like(year)) for each in (year, year + 1))
@@ -136,7 +138,11 @@ def read_times(body: pd.DataFrame, table: Table, choices: ImportChoices, decimal
         elif len(columns) == 1 or "millisecond" in columns:
             clocks = plus(clocks, written.clocks())
         zones = written.zones() if zones is None else zones
-        order = _stated_order(table.names[columns["date"]] + table.units[columns["date"]]) if choices.date_order == "auto" else choices.date_order
+        order = (
+            _stated_order(table.names[columns["date"]] + table.units[columns["date"]])
+            if choices.date_order == "auto"
+            else choices.date_order
+        )
         ticks, value = written.times(clocks, order, carry)
     elif "count" in columns:
         values = numbers("count")
@@ -154,7 +160,11 @@ def read_times(body: pd.DataFrame, table: Table, choices: ImportChoices, decimal
 
     if zones is not None:
         # Rows in another zone, as after a change to summer time, go onto the earliest row's clock.
-        offset = int(zones[np.where(np.isnan(zones) | (ticks == NO_TIME), np.inf, ticks).argmin()]) if np.isfinite(zones[ticks != NO_TIME]).any() else 0
+        offset = (
+            int(zones[np.where(np.isnan(zones) | (ticks == NO_TIME), np.inf, ticks).argmin()])
+            if np.isfinite(zones[ticks != NO_TIME]).any()
+            else 0
+        )
         return Timing(plus(ticks, _ticks(np.nan_to_num(offset - zones) * 60)), offset, choice, value)
     heading = " ".join(table.names[column] for column in columns.values())
     stated = re.search(r"\b(utc|gmt)(\s*[+-]\s*(1[0-4]|0?\d)(:?[0-5]\d)?)?\b", heading, re.I)

@@ -36,9 +36,15 @@ def _check_size(data: bytes) -> None:
             if name.startswith("xl/worksheets/") and name.endswith(".xml"):
                 with archive.open(name) as sheet:
                     extent = re.search(rb'<dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,8})"', sheet.read(4096))
-                if extent and int(extent[2]) * sum((letter - 64) * 26**place for place, letter in enumerate(extent[1][::-1])) > _MOST_CELLS:
+                if (
+                    extent
+                    and int(extent[2]) * sum((letter - 64) * 26**place for place, letter in enumerate(extent[1][::-1]))
+                    > _MOST_CELLS
+                ):
                     corner = (extent[1] + extent[2]).decode()
-                    raise DamQCError(f"a sheet reaches to cell {corner}, more than {_MOST_CELLS:,} cells. Clear the stray cells.")
+                    raise DamQCError(
+                        f"a sheet reaches to cell {corner}, more than {_MOST_CELLS:,} cells. Clear the stray cells."
+                    )
 
 
 def _text(cell: Any) -> str:
@@ -55,7 +61,9 @@ def _text(cell: Any) -> str:
 def _sheet_grid(name: str, rows: list[list[Any]]) -> Grid:
     cells = np.array(rows, object)
     # Some sheets run their dates along a row, with a sensor in each row below.
-    across, down = (max(sum(is_date(_text(cell)) for cell in line[:60]) for line in lines[:30]) for lines in (cells, cells.T))
+    across, down = (
+        max(sum(is_date(_text(cell)) for cell in line[:60]) for line in lines[:30]) for lines in (cells, cells.T)
+    )
     if across >= 3 and down <= 1:
         cells = cells.T
 
@@ -67,11 +75,18 @@ def _sheet_grid(name: str, rows: list[list[Any]]) -> Grid:
         return np.array([cell if type(cell) in (float, int) else _text(cell) or np.nan for cell in values], object)
 
     def body(first: int, text_columns: Collection[int], decimal: str) -> pd.DataFrame:
-        columns = {at: pd.Series(column(values, at in text_columns), copy=False) for at, values in enumerate(cells[first:].T)}
+        columns = {
+            at: pd.Series(column(values, at in text_columns), copy=False) for at, values in enumerate(cells[first:].T)
+        }
         return pd.DataFrame(columns).set_axis(pd.RangeIndex(first, len(cells)))
 
     head = cells[: min(HEAD_ROWS, 60_000 // cells.shape[1] + 20)]
-    return Grid([[_text(cell) for cell in row] for row in head], body, name, typed_cells=[cell for cell in head.flat if isinstance(cell, str) and cell])
+    return Grid(
+        [[_text(cell) for cell in row] for row in head],
+        body,
+        name,
+        typed_cells=[cell for cell in head.flat if isinstance(cell, str) and cell],
+    )
 
 
 def sheet_grids(data: bytes, only: str) -> Iterator[Grid]:

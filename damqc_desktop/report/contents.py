@@ -19,7 +19,21 @@ from damqc_desktop.model.times import Period, ticks
 from damqc_desktop.numerics import robust
 
 Table = list[Sequence[Any]]  # the first row is the heading
-READING_COLUMNS = ("sensor", "time", "raw", "flag", "reason", "decision", "cleaned", "denoised", "expected", "band", "extrapolated", "correction", "unit")
+READING_COLUMNS = (
+    "sensor",
+    "time",
+    "raw",
+    "flag",
+    "reason",
+    "decision",
+    "cleaned",
+    "denoised",
+    "expected",
+    "band",
+    "extrapolated",
+    "correction",
+    "unit",
+)
 
 
 @dataclass(frozen=True)
@@ -85,7 +99,10 @@ class Contents:
         self.review, self.project, self.period = review, review.project, period
         self.witnesses = Witnesses(self.project)
         self.items: dict[int, list[Item]] = {
-            key: sorted((item for item in review.by_sensor[key] if period.overlaps(item.event.start, item.event.end)), key=lambda item: item.event.start)
+            key: sorted(
+                (item for item in review.by_sensor[key] if period.overlaps(item.event.start, item.event.end)),
+                key=lambda item: item.event.start,
+            )
             for key in sensors
         }
         self.facts: dict[int, SensorFacts] = {}
@@ -115,14 +132,22 @@ class Contents:
             if by_hand:
                 action = self.project.actions[int(history.decided_by[group[0]])]
                 by, why = f"{action.reviewer}, {action.at[:10]}", action.comment or why or "Rejected by hand."
-            found.append(Exclusion(Period(*history.sensor.times[group[[0, -1]]]), len(group), by, why, bool(crossed[group].any())))
+            found.append(
+                Exclusion(
+                    Period(*history.sensor.times[group[[0, -1]]]), len(group), by, why, bool(crossed[group].any())
+                )
+            )
         return found
 
     def add(self, history: History) -> None:
         sensor, result = history.sensor, history.result
         rows = self.period.rows(sensor.times)
         times, accepted = sensor.times[rows], history.accepted[rows]
-        extremes = [None, None] if np.isnan(accepted).all() else [(float(accepted[at]), times[at]) for at in (np.nanargmin(accepted), np.nanargmax(accepted))]
+        extremes = (
+            [None, None]
+            if np.isnan(accepted).all()
+            else [(float(accepted[at]), times[at]) for at in (np.nanargmin(accepted), np.nanargmax(accepted))]
+        )
         counts = np.bincount(result.flags[rows], minlength=10)
         self.facts[history.info.id] = SensorFacts(
             history.info,
@@ -140,13 +165,42 @@ class Contents:
 
     def events(self) -> Table:
         amended = amendments(self.project)
-        table: Table = [("sensor", "kind", "start", "end", "size", "score", "reason", "decision", "reviewer", "decided_at", "comment", "amendment", "evidence")]
+        table: Table = [
+            (
+                "sensor",
+                "kind",
+                "start",
+                "end",
+                "size",
+                "score",
+                "reason",
+                "decision",
+                "reviewer",
+                "decided_at",
+                "comment",
+                "amendment",
+                "evidence",
+            )
+        ]
         for key, items in self.items.items():
             for item in items:
                 event, made = item.event, item.decision
                 decided = (made.reviewer, made.at, made.comment, made.action in amended) if made else ("", "", "", None)
                 advice = self.witnesses.about(key, event).conclusion
-                table.append((self.project.sensors[key].name, event.kind, event.start, event.end, event.size, round(event.score, 2), event.reason, item.verdict, *decided, advice))
+                table.append(
+                    (
+                        self.project.sensors[key].name,
+                        event.kind,
+                        event.start,
+                        event.end,
+                        event.size,
+                        round(event.score, 2),
+                        event.reason,
+                        item.verdict,
+                        *decided,
+                        advice,
+                    )
+                )
         return table
 
     def sensors(self) -> Table:
@@ -179,5 +233,9 @@ class Contents:
         return table
 
     def tables(self) -> dict[str, Table]:
-        tables = {"events": self.events(), "sensors": self.sensors(), "audit": [AUDIT_COLUMNS, *audit_log(self.project)]}
+        tables = {
+            "events": self.events(),
+            "sensors": self.sensors(),
+            "audit": [AUDIT_COLUMNS, *audit_log(self.project)],
+        }
         return tables | ({"crack_trends": self.crack_trends()} if self.ratings else {})

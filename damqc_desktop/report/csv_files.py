@@ -24,7 +24,9 @@ def has_fractions(times: np.ndarray) -> bool:
 class CsvStyle:
     def __init__(self, separator: str, decimal: str) -> None:
         if separator == decimal == "comma":
-            raise DamQCError("A decimal comma needs another separator, such as a semicolon (--csv-separator semicolon).")
+            raise DamQCError(
+                "A decimal comma needs another separator, such as a semicolon (--csv-separator semicolon)."
+            )
         self.separator, self.comma = SEPARATORS[separator].encode(), decimal == "comma"
 
     def text(self, text: str) -> bytes:
@@ -65,7 +67,9 @@ class CsvStyle:
 
     def write_table(self, file: BinaryIO, table: Table, fractions: bool) -> None:
         self.start(file, table[0])
-        file.writelines(self.separator.join(self.cell(value, fractions) for value in row) + b"\r\n" for row in table[1:])
+        file.writelines(
+            self.separator.join(self.cell(value, fractions) for value in row) + b"\r\n" for row in table[1:]
+        )
 
     def write_wide(self, file: BinaryIO, cleaned: dict[str, tuple[np.ndarray, np.ndarray]], job: Job) -> None:
         """Where a sensor has two values at one time, the later import stands."""

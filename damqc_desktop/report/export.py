@@ -18,7 +18,14 @@ from damqc_desktop.report.csv_files import ROWS_AT_ONCE, CsvStyle, has_fractions
 from damqc_desktop.report.options import ExportOptions
 
 
-def export(project: Project, folder: Path, options: ExportOptions, job: Job, sensors: Sequence[int] | None = None, inputs: Sequence[Path] = ()) -> list[Path]:
+def export(
+    project: Project,
+    folder: Path,
+    options: ExportOptions,
+    job: Job,
+    sensors: Sequence[int] | None = None,
+    inputs: Sequence[Path] = (),
+) -> list[Path]:
     """Returns the files written. Neither `inputs` nor the project's own sources are ever overwritten."""
     keys = list(project.sensors if sensors is None else sensors)
     if not keys:
@@ -31,7 +38,9 @@ def export(project: Project, folder: Path, options: ExportOptions, job: Job, sen
         if options.workbook:
             from damqc_desktop.report.workbook import Workbook
 
-            book = Workbook(scratch / "report.xlsx", ["sensors", "events", *(["crack_trends"] if contents.ratings else []), "audit"])
+            book = Workbook(
+                scratch / "report.xlsx", ["sensors", "events", *(["crack_trends"] if contents.ratings else []), "audit"]
+            )
             stack.callback(book.abandon)
         cleaned, any_fractions = {}, False
         with (scratch / "readings.csv").open("wb") as file:

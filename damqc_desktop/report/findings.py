@@ -30,7 +30,11 @@ def findings(contents: Contents) -> list[tuple[str, list[str]]]:
         return f"{_short(project.sensors[item.sensor].name)}, {show_date(item.event.start)}: {item.event.reason} ({item.verdict or 'open'})"
 
     limits = [told(item) for item in items if item.event.kind == "limit"]
-    unexplained = [item for item in items if item.may_be_movement and item.event.kind != "limit" and (item.is_open or item.verdict == Verdict.UNEXPLAINED)]
+    unexplained = [
+        item
+        for item in items
+        if item.may_be_movement and item.event.kind != "limit" and (item.is_open or item.verdict == Verdict.UNEXPLAINED)
+    ]
     unexplained.sort(key=lambda item: item.verdict != Verdict.UNEXPLAINED)
     cracks = [
         f"{_short(f'{rating.site} {rating.crack}'.strip())}: {rating.trend.lower()} ({', '.join(rating.last_three)})"
@@ -44,8 +48,14 @@ def findings(contents: Contents) -> list[tuple[str, list[str]]]:
         for key, days in silent_sensors(project).items()
         if key in facts and from_ticks(project.summary(key)["last_value"] or 0) <= contents.period.end
     ]
-    silent += [f"{_short(each.info.name)} has no readings in this period." for each in facts.values() if not each.readings]
-    unjudged = [f"{_short(each.info.name)}, {words.count(each.flags[Flag.NOT_EVALUATED], 'reading')}. {each.note}" for each in facts.values() if each.note]
+    silent += [
+        f"{_short(each.info.name)} has no readings in this period." for each in facts.values() if not each.readings
+    ]
+    unjudged = [
+        f"{_short(each.info.name)}, {words.count(each.flags[Flag.NOT_EVALUATED], 'reading')}. {each.note}"
+        for each in facts.values()
+        if each.note
+    ]
 
     total = Counter[Flag]()
     for each in facts.values():
@@ -59,18 +69,39 @@ def findings(contents: Contents) -> list[tuple[str, list[str]]]:
         f"There are {words.count(len(items), 'event')}, {sum(item.event.kind in FAULT_KINDS for item in items):,} of them faults in the data "
         f"and {sum(item.event.kind == 'gap' for item in items):,} gaps. Still open: {contents.open_events:,}.",
     ]
-    quality += [f"{words.count(hiding, 'exclusion')} would otherwise cross a limit; see Excluded readings."] * bool(hiding)
+    quality += [f"{words.count(hiding, 'exclusion')} would otherwise cross a limit; see Excluded readings."] * bool(
+        hiding
+    )
     stale = [each.info.name for key, each in facts.items() if not project.is_current(key)]
     quality += [f"The analysis is out of date for {words.listed([_short(name) for name in stale], 3)}."] * bool(stale)
-    amended = [key for key in amendments(project) if (span := project.actions[key].span) and contents.period.overlaps(span.start, span.end)]
+    amended = [
+        key
+        for key in amendments(project)
+        if (span := project.actions[key].span) and contents.period.overlaps(span.start, span.end)
+    ]
     quality += [f"{words.count(len(amended), 'amendment')} came after a sign-off; see the audit log."] * bool(amended)
 
     has_limits = contents.ratings or any(project.limits(key) for key in facts)
     return [
-        ("Limit crossings", _first_few(limits, "No limit was crossed." if has_limits else "No limits are set, so none was checked.", "Sensors")),
-        ("Unexplained movement", _first_few([told(item) for item in unexplained], "None is open or marked as unexplained.", "Sensors")),
-        *([("Cracks", _first_few(cracks, "No crack is escalating or growing.", "Crack risk trends"))] if contents.ratings else []),
+        (
+            "Limit crossings",
+            _first_few(
+                limits, "No limit was crossed." if has_limits else "No limits are set, so none was checked.", "Sensors"
+            ),
+        ),
+        (
+            "Unexplained movement",
+            _first_few([told(item) for item in unexplained], "None is open or marked as unexplained.", "Sensors"),
+        ),
+        *(
+            [("Cracks", _first_few(cracks, "No crack is escalating or growing.", "Crack risk trends"))]
+            if contents.ratings
+            else []
+        ),
         ("Silent sensors", _first_few(silent, "None.", "Completeness and extremes")),
-        ("Not evaluated", _first_few(unjudged, "Every reading with a value was evaluated.", "Completeness and extremes")),
+        (
+            "Not evaluated",
+            _first_few(unjudged, "Every reading with a value was evaluated.", "Completeness and extremes"),
+        ),
         ("Data quality", quality),
     ]

@@ -42,7 +42,9 @@ class Report:
         drafts += [f"{words.count(unrun, 'sensor')} to analyse"] * bool(unrun)
         self.draft = f"DRAFT: {', '.join(drafts)}" if drafts else ""
         self.pages = Pages(path, options.paper, options.title, f"{self.period_text} · {self.project.title}", self.draft)
-        self.plotted = [key for key, facts in contents.facts.items() if facts.span and (options.all_sensors or contents.items[key])]
+        self.plotted = [
+            key for key, facts in contents.facts.items() if facts.span and (options.all_sensors or contents.items[key])
+        ]
         self.amended = amendments(self.project)
         self._load_panels: dict[tuple[str, int], Panel] = {}
 
@@ -50,7 +52,9 @@ class Report:
         pages = self.pages
         try:
             image = ImageReader(Path(self.options.logo).open("rb"))  # noqa: SIM115
-            pages.canvas.drawImage(image, pages.left, pages.y - 56, 170, 56, "auto", preserveAspectRatio=True, anchor="w")
+            pages.canvas.drawImage(
+                image, pages.left, pages.y - 56, 170, 56, "auto", preserveAspectRatio=True, anchor="w"
+            )
         except Exception:  # the imaging library has many ways to say "not a picture"
             raise DamQCError(f"{self.options.logo}: the logo cannot be read. Choose a PNG or JPEG file.") from None
 
@@ -64,11 +68,17 @@ class Report:
         pages.paragraph(self.draft, 12, ALERT, 10)
         sites = sorted({facts.info.site for facts in self.contents.facts.values()} - {""})
         lines = [f"Site: {words.listed(sites, 8)}"] * bool(sites)
-        lines += [f"Period: {self.period_text}", f"Sensors: {len(self.contents.facts):,}", f"Reviewer: {self.project.reviewer}"]
+        lines += [
+            f"Period: {self.period_text}",
+            f"Sensors: {len(self.contents.facts):,}",
+            f"Reviewer: {self.project.reviewer}",
+        ]
         lines += [f"Written on {date.today()} by DamQC {VERSION}"]
         for period, action in spans_of(self.project, "sign-off"):
             if self.contents.period.overlaps(period.start, period.end):
-                lines.append(f"Signed off for {show_date(period.start)} to {show_date(period.end)} by {action.reviewer} on {action.at[:10]}")
+                lines.append(
+                    f"Signed off for {show_date(period.start)} to {show_date(period.end)} by {action.reviewer} on {action.at[:10]}"
+                )
         for line in lines:
             pages.paragraph(line, 10.5, after=2)
         pages.need(110)
@@ -81,7 +91,9 @@ class Report:
         entries = []
         for key in sections:
             entries.append((SECTIONS[key], key, 0))
-            entries += [(self.project.sensors[each].name, f"sensor-{each}", 1) for each in self.plotted if key == "sensors"]
+            entries += [
+                (self.project.sensors[each].name, f"sensor-{each}", 1) for each in self.plotted if key == "sensors"
+            ]
         pages.heading("Contents", level=1, room=30 + 13 * min(len(entries), 30))
         pages.contents(entries)
 
@@ -92,7 +104,9 @@ class Report:
                 self.pages.paragraph(sentence, 8.5, after=1.5, bullet=True)
 
     def completeness(self) -> None:
-        self.pages.paragraph("Completeness is against each sensor's own schedule. Extremes leave out excluded readings.", 8, FAINT)
+        self.pages.paragraph(
+            "Completeness is against each sensor's own schedule. Extremes leave out excluded readings.", 8, FAINT
+        )
         rows = (
             (
                 facts.info.name, facts.info.unit, f"{facts.readings:,}", f"{facts.completeness:.1%}",
@@ -107,7 +121,11 @@ class Report:
     def cracks(self) -> None:
         ratings = list(self.contents.ratings.values())
         cycles = ratings[0].cycles[-_CYCLES_SHOWN:]
-        self.pages.paragraph(" ".join(f"{status}: {meaning.lower()}." for status, meaning in STATUSES.items() if status != NO_DATA), 8, FAINT)
+        self.pages.paragraph(
+            " ".join(f"{status}: {meaning.lower()}." for status, meaning in STATUSES.items() if status != NO_DATA),
+            8,
+            FAINT,
+        )
         rows = (
             (
                 f"{each.site}\n{each.crack}".strip(), *each.statuses[-_CYCLES_SHOWN:], each.trend,
@@ -115,7 +133,14 @@ class Report:
             )
             for each in ratings
         )  # fmt: skip
-        heading = ("Site and crack", *(cycle.replace("-", "\n", 1) for cycle in cycles), "Trend", "Growth (mm a year)", "Limit date", "Advice")
+        heading = (
+            "Site and crack",
+            *(cycle.replace("-", "\n", 1) for cycle in cycles),
+            "Trend",
+            "Growth (mm a year)",
+            "Limit date",
+            "Advice",
+        )
         self.pages.table(heading, rows, (15, *[6.2] * len(cycles), 12, 13.5, 10.5, 21), STATUS_COLOURS, self.job.check)
 
     def _stack(self, panels: list[Panel], span: Period, heights: list[int]) -> None:
@@ -133,13 +158,27 @@ class Report:
                 self._load_panels[role, load] = figures.load_panel(role, read_history(project, load))
             panels.append(self._load_panels[role, load])
         pages.heading(info.name, f"sensor-{key}", 1, 290 + 78 * (len(panels) - 1))
-        about = [info.site, info.group, ROLES.get(info.role, "").lower(), words.count(facts.readings, "reading"), f"method: {facts.method or 'not run'}", facts.pattern]
+        about = [
+            info.site,
+            info.group,
+            ROLES.get(info.role, "").lower(),
+            words.count(facts.readings, "reading"),
+            f"method: {facts.method or 'not run'}",
+            facts.pattern,
+        ]
         pages.paragraph(" · ".join(filter(None, about)), 8, FAINT, 2)
-        rezeroes = [f"Re-zeroed by {each.offset:+g} {info.unit} from {each.since}. {each.comment}" for each in project.rezeroes(key)]
-        pages.paragraph(" ".join(filter(None, [info.notes, facts.note, history.result.model_note, *rezeroes])), 8, FAINT, 2)
+        rezeroes = [
+            f"Re-zeroed by {each.offset:+g} {info.unit} from {each.since}. {each.comment}"
+            for each in project.rezeroes(key)
+        ]
+        pages.paragraph(
+            " ".join(filter(None, [info.notes, facts.note, history.result.model_note, *rezeroes])), 8, FAINT, 2
+        )
         self._stack(panels, span, [150, *[62] * (len(panels) - 1)])
         if facts.method == "ovmd-kde":
-            evidence = engine.explain(history.sensor, project.analysed[key, "readings"].stored.settings, facts.method, self.job.quiet())
+            evidence = engine.explain(
+                history.sensor, project.analysed[key, "readings"].stored.settings, facts.method, self.job.quiet()
+            )
             timed = [panel for panel in evidence.panels if not panel.x_label]
             pages.heading(f"Decomposition. {evidence.caption}", level=2, room=60 + 68 * min(len(timed), 8))
             for first in range(0, len(timed), 8):
@@ -151,12 +190,26 @@ class Report:
         rows = []
         for item in self.contents.items[key]:
             made = item.decision
-            decided = f"{item.verdict} ({made.reviewer}, {made.at[:10]}{', amendment' * (made.action in self.amended)})\n{made.comment}" if made else "open"
-            rows.append((item.event.kind, _when(item.span), item.event.reason, self.contents.witnesses.about(key, item.event).conclusion, decided.strip()))
+            decided = (
+                f"{item.verdict} ({made.reviewer}, {made.at[:10]}{', amendment' * (made.action in self.amended)})\n{made.comment}"
+                if made
+                else "open"
+            )
+            rows.append(
+                (
+                    item.event.kind,
+                    _when(item.span),
+                    item.event.reason,
+                    self.contents.witnesses.about(key, item.event).conclusion,
+                    decided.strip(),
+                )
+            )
         for noted, action in spans_of(project, "note", key):
             if span.overlaps(noted.start, noted.end):
                 rows.append(("note", _when(noted), action.comment, "", f"{action.reviewer}, {action.at[:10]}"))
-        pages.table(("Event", "When", "Reason", "Evidence", "Decision"), rows, (9, 17, 42, 14.5, 19), each_row=self.job.check)
+        pages.table(
+            ("Event", "When", "Reason", "Evidence", "Decision"), rows, (9, 17, 42, 14.5, 19), each_row=self.job.check
+        )
 
     def sensors(self) -> None:
         if not self.plotted:
@@ -167,26 +220,48 @@ class Report:
 
     def excluded(self) -> None:
         rows = [
-            (facts.info.name, _when(each.span), f"{each.count:,}", each.by, each.why, "YES" if each.hides_limit else "no" if self.project.limits(key) else "no limits set")
+            (
+                facts.info.name,
+                _when(each.span),
+                f"{each.count:,}",
+                each.by,
+                each.why,
+                "YES" if each.hides_limit else "no" if self.project.limits(key) else "no limits set",
+            )
             for key, facts in self.contents.facts.items()
             for each in facts.exclusions
         ]
-        self.pages.paragraph("These stay in the raw record, and are left out of the cleaned one." if rows else "No reading was excluded.", 8, FAINT)
+        self.pages.paragraph(
+            "These stay in the raw record, and are left out of the cleaned one."
+            if rows
+            else "No reading was excluded.",
+            8,
+            FAINT,
+        )
         heading = ("Sensor", "When", "Readings", "By", "Why", "Hides a limit crossing")
         self.pages.table(heading, rows, (18, 17, 8.5, 12, 34, 11), {"YES": STATUS_COLOURS["Ao"]}, self.job.check)
 
     def methods(self) -> None:
         pages, project = self.pages, self.project
-        pages.paragraph("The same files, imported and analysed with these settings by this version, give the same result.", 8, FAINT)
+        pages.paragraph(
+            "The same files, imported and analysed with these settings by this version, give the same result.", 8, FAINT
+        )
         recipes = defaultdict(list)
         for key, facts in self.contents.facts.items():
             if found := project.analysed.get((key, "readings")):
                 settings = [f"{name} = {value}" for name, value in found.stored.settings.items() if value != ""]
                 settings += [f"{role} load = {project.sensors[load].name}" for role, load in project.loads(key).items()]
                 recipes[found.stored.version, ", ".join(settings)].append(facts.info.name)
-        pages.table(("Sensors", "Version", "Settings"), ((words.listed(names, 12), *recipe) for recipe, names in recipes.items()), (35, 8, 57))
+        pages.table(
+            ("Sensors", "Version", "Settings"),
+            ((words.listed(names, 12), *recipe) for recipe, names in recipes.items()),
+            (35, 8, 57),
+        )
         records = (
-            (facts.info.name, ", ".join(f"{name} = {value}" for name, value in vars(each).items() if value not in (None, "")))
+            (
+                facts.info.name,
+                ", ".join(f"{name} = {value}" for name, value in vars(each).items() if value not in (None, "")),
+            )
             for key, facts in self.contents.facts.items()
             for each in (*project.limits(key), *project.rezeroes(key), *project.calibrations(key))
         )
@@ -201,7 +276,12 @@ class Report:
             for source in project.sources
             if source.id in used
         )  # fmt: skip
-        pages.table(("Source file", "Imported", "SHA-256", "Readings and choices"), sources, (19, 10, 58, 15), each_row=self.job.check)
+        pages.table(
+            ("Source file", "Imported", "SHA-256", "Readings and choices"),
+            sources,
+            (19, 10, 58, 15),
+            each_row=self.job.check,
+        )
 
     def write(self) -> None:
         wanted = self.options.sections.replace(",", " ").split()

@@ -1,12 +1,12 @@
 """Draws figure data on a PDF page, as vectors."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from damqc_desktop.model.figures import STYLES, Panel, Trace, style_colour
-from damqc_desktop.model.times import TIME, Period, to_seconds
+from damqc_desktop.model.times import Period, to_seconds
+from damqc_desktop.numerics.axes import number_ticks, padded, time_ticks
 from damqc_desktop.numerics.thinning import Line, distinct_points
 from damqc_desktop.report.pages import FAINT, RULE, Pages, shortened, text_width
 
@@ -22,30 +22,6 @@ _MARKERS = {
     "x": (((-2.2, -2.2), (2.2, 2.2), (0, 0), (-2.2, 2.2), (2.2, -2.2)), "S"),
     "+": (((-2, 0), (2, 0), (0, 0), (0, 2), (0, -2)), "S"),
 }
-_TIME_STEPS = (
-    ("s", (1, 5, 15, 30)), ("m", (1, 5, 15, 30)), ("h", (1, 3, 6, 12)), ("D", (1, 2, 7, 14)), ("M", (1, 2, 3, 6)), ("Y", (1, 2, 5, 10, 20, 50, 200)),
-)  # fmt: skip
-
-
-def number_ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
-    rough = (high - low) / most
-    power = math.floor(math.log10(rough))
-    step = next(size * 10.0**power for size in (1, 2, 5, 10) if size * 10.0**power >= rough)
-    decimals = max(0, -math.floor(math.log10(step) + 1e-9))
-    values = np.arange(math.ceil(low / step), math.floor(high / step) + 1) * step + 0.0
-    return [(value, f"{value:.{decimals}f}" if decimals < 9 and abs(value) < 1e10 else f"{value:.4g}") for value in values]
-
-
-def time_ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
-    first, last = np.datetime64(int(low), "s"), np.datetime64(int(high), "s")
-    for unit, sizes in _TIME_STEPS:
-        start, stop = (int(time.astype(f"M8[{unit}]").astype(np.int64)) for time in (first, last))
-        for size in sizes:
-            if (stop - start) / size <= (most if unit in "DMY" else most - 2):
-                times = np.arange(start // size * size, stop + 1, size).astype(f"M8[{unit}]")
-                labels = np.datetime_as_string(times, "m" if unit == "h" else unit)  # type: ignore[arg-type]
-                return [(x, label.replace("T", " ")) for x, label in zip(to_seconds(times.astype(TIME)), labels, strict=True) if low <= x <= high]
-    return []
 
 
 @dataclass(frozen=True)
@@ -72,12 +48,16 @@ def _path(x: np.ndarray, y: np.ndarray, joins: np.ndarray) -> str:
     return " ".join(map("{} {} {}".format, xs, ys, verbs))
 
 
-def _paint(pages: Pages, style: str, path: str, verb: str, width: float = 0.5, dashed: bool = False, alpha: float = 1) -> None:
+def _paint(
+    pages: Pages, style: str, path: str, verb: str, width: float = 0.5, dashed: bool = False, alpha: float = 1
+) -> None:
     canvas = pages.canvas
     canvas.saveState()
     canvas.setStrokeColor(style_colour(style))
     canvas.setFillColor(style_colour(style), alpha if alpha < 1 else None)
-    canvas.addLiteral(f"{1 / _SCALE} 0 0 {1 / _SCALE} 0 0 cm 1 J 1 j {width * _SCALE:g} w {'[30 25] 0 d' * dashed} {path} {verb}")
+    canvas.addLiteral(
+        f"{1 / _SCALE} 0 0 {1 / _SCALE} 0 0 cm 1 J 1 j {width * _SCALE:g} w {'[30 25] 0 d' * dashed} {path} {verb}"
+    )
     canvas.restoreState()
 
 
@@ -85,17 +65,28 @@ def _markers(pages: Pages, style: str, x: np.ndarray, y: np.ndarray) -> None:
     corners, verb = _MARKERS[STYLES[style][2] if style in STYLES else "o"]
     shape = np.array(corners)
     joins = np.tile(np.arange(len(shape)) < len(shape) - 1, len(x))
-    _paint(pages, style, _path((x[:, None] + shape[:, 0]).ravel(), (y[:, None] + shape[:, 1]).ravel(), joins), verb, 0.8)
+    _paint(
+        pages, style, _path((x[:, None] + shape[:, 0]).ravel(), (y[:, None] + shape[:, 1]).ravel(), joins), verb, 0.8
+    )
 
 
-def _draw_trace(pages: Pages, frame: _Frame, trace: Trace, lines: list[tuple[np.ndarray, np.ndarray, np.ndarray]]) -> None:
+def _draw_trace(
+    pages: Pages, frame: _Frame, trace: Trace, lines: list[tuple[np.ndarray, np.ndarray, np.ndarray]]
+) -> None:
     if trace.shape == "points":
         rows = distinct_points(trace.x, trace.y, frame.box, (int(frame.width / 2), int(frame.height / 2)))
         if len(rows):
             _markers(pages, trace.style, frame.across(trace.x[rows]), frame.up(trace.y[rows]))
     elif trace.shape == "marks":
         ends = np.tile([frame.y, frame.y + frame.height], len(trace.x))
-        _paint(pages, trace.style, _path(np.repeat(frame.across(trace.x), 2), ends, np.tile([True, False], len(trace.x))), "S", 0.7, True)
+        _paint(
+            pages,
+            trace.style,
+            _path(np.repeat(frame.across(trace.x), 2), ends, np.tile([True, False], len(trace.x))),
+            "S",
+            0.7,
+            True,
+        )
     elif trace.shape == "band" and len(lines[0][0]):
         (x, low, joins), (_, high, _) = lines
         parts = []
@@ -105,7 +96,14 @@ def _draw_trace(pages: Pages, frame: _Frame, trace: Trace, lines: list[tuple[np.
         _paint(pages, trace.style, " ".join(parts), "f", alpha=0.22)
     elif len(lines[0][0]):
         x, y, joins = lines[0]
-        _paint(pages, trace.style, _path(frame.across(x), frame.up(y), joins), "S", 0.8 if trace.shape == "dashes" else 0.5, trace.shape == "dashes")
+        _paint(
+            pages,
+            trace.style,
+            _path(frame.across(x), frame.up(y), joins),
+            "S",
+            0.8 if trace.shape == "dashes" else 0.5,
+            trace.shape == "dashes",
+        )
         if len(x) <= 40 and trace.style == "raw":
             _markers(pages, trace.style, frame.across(x), frame.up(y))
 
@@ -125,21 +123,22 @@ def _legend(pages: Pages, traces: list[Trace]) -> None:
     pages.y -= 12
 
 
-def _padded(low: float, high: float, share: float) -> tuple[float, float]:
-    margin = (high - low) * share if high - low > 1e-12 * abs(high) else max(abs(high) * 0.01, 1)
-    return low - margin, high + margin
-
-
 def draw_panel(pages: Pages, panel: Panel, period: Period, height: float, show_x: bool = True) -> None:
     if panel.x_label:
-        left, right = _padded(min(trace.x.min() for trace in panel.traces), max(trace.x.max() for trace in panel.traces), 0.01)
+        left, right = padded(
+            min(trace.x.min() for trace in panel.traces), max(trace.x.max() for trace in panel.traces), 0.01
+        )
     else:
         left, right = float(to_seconds(period.start)), float(to_seconds(period.end))
-        left, right = (left - (right - left) / 100, right + (right - left) / 100) if right > left else (left - 3600, right + 3600)
+        left, right = (
+            (left - (right - left) / 100, right + (right - left) / 100) if right > left else (left - 3600, right + 3600)
+        )
     width = pages.width - _AXIS_WIDTH
     thinned, shown, heights = [], [], [np.empty(0)]
     for trace in panel.traces:
-        curves = [] if trace.shape in ("points", "marks") else [trace.y] if trace.upper is None else [trace.y, trace.upper]
+        curves = (
+            [] if trace.shape in ("points", "marks") else [trace.y] if trace.upper is None else [trace.y, trace.upper]
+        )
         thinned.append([Line(trace.x, y, trace.breaks).thinned(left, right, int(width)) for y in curves])
         pairs = [(x, y) for x, y, _ in thinned[-1]] or [(trace.x, trace.y)]
         inside = [y[((x >= left) & (x <= right)) | (trace.shape == "dashes")] for x, y in pairs]
@@ -147,7 +146,7 @@ def draw_panel(pages: Pages, panel: Panel, period: Period, height: float, show_x
         heights += inside if trace.shape != "marks" else []
     known = np.concatenate(heights)
     known = known[np.isfinite(known)] if np.isfinite(known).any() else np.zeros(1)
-    bottom, top = _padded(float(known.min()), float(known.max()), 0.07)
+    bottom, top = padded(float(known.min()), float(known.max()), 0.07)
 
     pages.need(height + 45)
     if panel.title:
@@ -165,13 +164,15 @@ def draw_panel(pages: Pages, panel: Panel, period: Period, height: float, show_x
     for value, label in (number_ticks if panel.x_label else time_ticks)(left, right, 7):
         x = float(frame.across(np.array(value)))
         canvas.line(x, frame.y, x, frame.y + height)
-        if show_x:
+        if show_x and x < frame.x + width - 8:
             pages.text(x, frame.y - 9, label, _LABEL, FAINT, "centre")
     canvas.setStrokeColor(RULE)
     canvas.rect(frame.x, frame.y, width, height)
     canvas.saveState()
     canvas.rotate(90)
-    pages.text(frame.y + height / 2, -pages.left - 5, shortened(panel.y_label, height + 5, _LABEL), _LABEL, FAINT, "centre")
+    pages.text(
+        frame.y + height / 2, -pages.left - 5, shortened(panel.y_label, height + 5, _LABEL), _LABEL, FAINT, "centre"
+    )
     canvas.restoreState()
     canvas.saveState()
     canvas.addLiteral(f"{frame.x:.1f} {frame.y:.1f} {width:.1f} {height:.1f} re W n")

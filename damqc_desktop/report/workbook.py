@@ -15,7 +15,16 @@ SHEET_ROWS = 1_048_576
 _EXCEL_DAY_ZERO = np.datetime64("1899-12-30", "us")
 _FIRST_EXCEL_DATE = 61  # 1 March 1900; Excel has no earlier dates that are right
 _FLAG_FILLS = {Flag.NOT_EVALUATED: "#e4e7ea", Flag.SUSPECT: "#f7e08a", Flag.FAIL: "#f5a86e", Flag.MISSING: "#c9ced4"}
-_WIDTHS = {"sensor": 26, "reason": 60, "action": 70, "advice": 60, "note": 50, "comment": 30, "trend": 22, "evidence": 20}
+_WIDTHS = {
+    "sensor": 26,
+    "reason": 60,
+    "action": 70,
+    "advice": 60,
+    "note": 50,
+    "comment": 30,
+    "trend": 22,
+    "evidence": 20,
+}
 _TIMES = ("time", "start", "end", "first", "last", "at", "decided_at", "decision")
 
 
@@ -70,7 +79,11 @@ class Workbook:
 
     def add_readings(self, columns: Sequence[np.ndarray | Texts]) -> None:
         lists = [
-            [each.texts[index] for index in each.index.tolist()] if isinstance(each, Texts) else list(each) if each.dtype.kind == "M" else each.tolist()
+            [each.texts[index] for index in each.index.tolist()]
+            if isinstance(each, Texts)
+            else list(each)
+            if each.dtype.kind == "M"
+            else each.tolist()
             for each in columns
         ]
         self._append("readings", READING_COLUMNS, zip(*lists, strict=True))

@@ -78,7 +78,11 @@ class Database:
     def create(cls, path: Path) -> "Database":
         if path.exists():
             raise DamQCError(f"{path}: a file of that name already exists.")
-        with staged(path.absolute().parent) as scratch, cls(path)._explained(), closing(sqlite3.connect(scratch / path.name)) as connection:
+        with (
+            staged(path.absolute().parent) as scratch,
+            cls(path)._explained(),
+            closing(sqlite3.connect(scratch / path.name)) as connection,
+        ):
             connection.executescript(
                 f"PRAGMA page_size = 8192; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"
                 f"BEGIN; {SCHEMA} COMMIT;"
@@ -101,7 +105,10 @@ class Database:
         with database.reading() as connection:
             pages, size = (connection.execute(f"PRAGMA {name}").fetchone()[0] for name in ("page_count", "page_size"))
             whole = pages * size <= path.stat().st_size
-            if not whole or (pages * size < _CHECKED_WHOLE_BELOW and connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",)):
+            if not whole or (
+                pages * size < _CHECKED_WHOLE_BELOW
+                and connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",)
+            ):
                 raise DamagedBlob
         return database
 
@@ -136,5 +143,10 @@ class Database:
         return self._transaction("BEGIN IMMEDIATE")
 
     def copy_to(self, path: Path) -> None:
-        with staged(path.absolute().parent, [self.path]) as scratch, Database(path)._explained(), closing(self.connect()) as source, closing(sqlite3.connect(scratch / path.name)) as copy:
+        with (
+            staged(path.absolute().parent, [self.path]) as scratch,
+            Database(path)._explained(),
+            closing(self.connect()) as source,
+            closing(sqlite3.connect(scratch / path.name)) as copy,
+        ):
             source.backup(copy)

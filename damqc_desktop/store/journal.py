@@ -41,7 +41,13 @@ class ReadingDecision:
 
 
 def add_action(
-    connection: Connection, reviewer: str, label: str, comment: str = "", span: Period | None = None, verb: str = "do", target: int | None = None
+    connection: Connection,
+    reviewer: str,
+    label: str,
+    comment: str = "",
+    span: Period | None = None,
+    verb: str = "do",
+    target: int | None = None,
 ) -> int:
     first, last = (ticks(span.start), ticks(span.end)) if span else (None, None)
     row = (now(), reviewer, verb, target, label, comment, first, last)
@@ -54,8 +60,12 @@ def add_records(connection: Connection, action: int, records: Iterable[tuple[str
     connection.executemany("INSERT INTO records VALUES (?, ?, ?, ?)", rows)
 
 
-def add_decision(connection: Connection, action: int, sensor: int, decision: int, times: np.ndarray, raw: np.ndarray) -> None:
-    connection.execute("INSERT INTO decisions VALUES (?, ?, ?, ?, ?)", (action, sensor, decision, times.tobytes(), raw.tobytes()))
+def add_decision(
+    connection: Connection, action: int, sensor: int, decision: int, times: np.ndarray, raw: np.ndarray
+) -> None:
+    connection.execute(
+        "INSERT INTO decisions VALUES (?, ?, ?, ?, ?)", (action, sensor, decision, times.tobytes(), raw.tobytes())
+    )
 
 
 def actions(connection: Connection) -> dict[int, Action]:
@@ -93,7 +103,11 @@ def records(connection: Connection) -> dict[str, list[Record]]:
 
 def decided_sensors(connection: Connection) -> dict[int, str]:
     """For each sensor with decisions on its readings, a text that changes when they do."""
-    return dict(connection.execute("SELECT sensor, group_concat(DISTINCT action) FROM decisions JOIN live ON live.id = action GROUP BY sensor"))
+    return dict(
+        connection.execute(
+            "SELECT sensor, group_concat(DISTINCT action) FROM decisions JOIN live ON live.id = action GROUP BY sensor"
+        )
+    )
 
 
 def reading_decisions(connection: Connection, sensor: int) -> list[ReadingDecision]:

@@ -52,14 +52,28 @@ def add_sensor(connection: Connection, identity: Identity) -> int:
 
 
 def add_source(
-    connection: Connection, action: int, path: str, sha256: str, utc_offset: int | None, codes: Sequence[float], report: dict[str, Any]
+    connection: Connection,
+    action: int,
+    path: str,
+    sha256: str,
+    utc_offset: int | None,
+    codes: Sequence[float],
+    report: dict[str, Any],
 ) -> int:
     row = (action, path, sha256, utc_offset, to_json(codes), to_json(report))
     return connection.execute("INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
 
 
 def add_batch(connection: Connection, sensor: int, source: int, times: np.ndarray, raw: np.ndarray) -> None:
-    row = (sensor, source, ticks(times[0]), ticks(times[-1]), len(times), put_array(connection, times), put_array(connection, raw))
+    row = (
+        sensor,
+        source,
+        ticks(times[0]),
+        ticks(times[-1]),
+        len(times),
+        put_array(connection, times),
+        put_array(connection, raw),
+    )
     connection.execute("INSERT INTO batches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)
 
 
@@ -84,16 +98,23 @@ def load(connection: Connection, batch_ids: Sequence[int]) -> Sensor:
     """The readings of these batches, in time order, with no name yet."""
     query = "SELECT times, raw, count, codes FROM batches JOIN sources ON sources.id = source WHERE batches.id = ?"
     rows = [connection.execute(query, (batch,)).fetchone() for batch in batch_ids]
-    times, raw = get_arrays(connection, [row[0] for row in rows], TIME), get_arrays(connection, [row[1] for row in rows], float)
+    times, raw = (
+        get_arrays(connection, [row[0] for row in rows], TIME),
+        get_arrays(connection, [row[1] for row in rows], float),
+    )
     values = raw
     if any(row[3] != "[]" for row in rows):
         parts = np.split(raw, np.cumsum([row[2] for row in rows[:-1]], dtype=int))
-        values = np.concatenate([without_codes(part, orjson.loads(row[3])) for part, row in zip(parts, rows, strict=True)])
+        values = np.concatenate(
+            [without_codes(part, orjson.loads(row[3])) for part, row in zip(parts, rows, strict=True)]
+        )
     sensor = Sensor("", times, values, raw=raw)
     # A later download may fill in a reading that an earlier one lacked.
     clock = sensor.times.view(np.int64)
     filled = np.append(clock[1:] == clock[:-1], False) & np.isnan(sensor.raw)
-    return Sensor("", sensor.times[~filled], sensor.values[~filled], raw=sensor.raw[~filled]) if filled.any() else sensor
+    return (
+        Sensor("", sensor.times[~filled], sensor.values[~filled], raw=sensor.raw[~filled]) if filled.any() else sensor
+    )
 
 
 def profiles(connection: Connection) -> dict[str, dict[str, Any]]:

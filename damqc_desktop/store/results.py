@@ -86,7 +86,10 @@ def finish_run(connection: Connection, run: int) -> None:
 
 
 def current_ids(connection: Connection) -> dict[tuple[int, str], int]:
-    return {(sensor, stage): result for sensor, stage, result in connection.execute("SELECT sensor, stage, id FROM results WHERE current")}
+    return {
+        (sensor, stage): result
+        for sensor, stage, result in connection.execute("SELECT sensor, stage, id FROM results WHERE current")
+    }
 
 
 def result(connection: Connection, result_id: int) -> StoredResult:
@@ -101,7 +104,10 @@ def memo(connection: Connection, result_id: int) -> dict[str, Any]:
 
 def arrays(connection: Connection, result_id: int) -> dict[str, np.ndarray]:
     rows = connection.execute("SELECT name, hash FROM chunks WHERE result = ? ORDER BY rowid", (result_id,)).fetchall()
-    return {name: get_arrays(connection, [key for owner, key in rows if owner == name], dtype) for name, dtype in _ARRAYS.items()}
+    return {
+        name: get_arrays(connection, [key for owner, key in rows if owner == name], dtype)
+        for name, dtype in _ARRAYS.items()
+    }
 
 
 def events(connection: Connection, result_id: int) -> list[Event]:
@@ -116,5 +122,11 @@ def events(connection: Connection, result_id: int) -> list[Event]:
 
 def raise_alarm(connection: Connection, sensor: int, event: Event) -> bool:
     """False if this alarm has been raised before, by this program or an earlier one."""
-    row = (sensor, f"{event.rule} {event.score:g}" if event.kind == "limit" else event.rule, ticks(event.start), now(), event.reason)
+    row = (
+        sensor,
+        f"{event.rule} {event.score:g}" if event.kind == "limit" else event.rule,
+        ticks(event.start),
+        now(),
+        event.reason,
+    )
     return connection.execute("INSERT OR IGNORE INTO alarms VALUES (?, ?, ?, ?, ?)", row).rowcount == 1

@@ -45,7 +45,9 @@ def _on_grid(position: np.ndarray, values: np.ndarray, points: int) -> np.ndarra
     """Means in equal bins from 0 to 1; empty bins are bridged."""
     bins = np.minimum((position * points).astype(int), points - 1)
     starts = robust.group_starts(bins)
-    return np.interp((np.arange(points) + 0.5) / points, robust.group_means(position, starts), robust.group_means(values, starts))
+    return np.interp(
+        (np.arange(points) + 0.5) / points, robust.group_means(position, starts), robust.group_means(values, starts)
+    )
 
 
 def _main_cycle(grid: np.ndarray) -> float:
@@ -70,7 +72,9 @@ def _stl_strengths(position: np.ndarray, values: np.ndarray, cycles: float) -> t
     grid = _on_grid(position[whole] * cycles * _PER_CYCLE / points, values[whole], points)
     parts = STL(grid[: _STL_CYCLES * _PER_CYCLE], period=_PER_CYCLE, seasonal=13, seasonal_deg=0).fit()
     rest = parts.resid.var()
-    return max(0.0, 1 - rest / ((parts.seasonal + parts.resid).var() + 1e-12)), float(parts.trend.var() / (grid.var() + 1e-12))
+    return max(0.0, 1 - rest / ((parts.seasonal + parts.resid).var() + 1e-12)), float(
+        parts.trend.var() / (grid.var() + 1e-12)
+    )
 
 
 def extract(days: np.ndarray, readings: np.ndarray) -> Features:
@@ -90,7 +94,9 @@ def extract(days: np.ndarray, readings: np.ndarray) -> Features:
     # With few cycles the FFT's peak is off by enough to blur the harmonics.
     peak = _main_cycle(grid)
     sample = slice(None, None, len(values) // _POINTS | 1)
-    cycles = min(peak + np.linspace(-0.2, 0.2, 21), key=lambda tried: _fit_cycle(position[sample], values[sample], tried)[2])
+    cycles = min(
+        peak + np.linspace(-0.2, 0.2, 21), key=lambda tried: _fit_cycle(position[sample], values[sample], tried)[2]
+    )
     design, sizes, _ = _fit_cycle(position, values, cycles)
     cycle = design[:, 2:] @ sizes[2:]
     waves = sizes[3::2] - 1j * sizes[2::2]

@@ -1,0 +1,158 @@
+"""Every command of the window, once. Menus, toolbar, keys and the shortcut sheet all come from here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from damqc_desktop.gui.dialogs import reference
+from damqc_desktop.gui.widgets import message, tr
+from damqc_desktop.model.about import VERSION
+from damqc_desktop.model.events import Verdict
+
+if TYPE_CHECKING:
+    from damqc_desktop.gui.main_window import MainWindow
+
+TOOLBAR = (
+    "open",
+    "import",
+    "",
+    "run",
+    "stop",
+    "",
+    "undo",
+    "redo",
+    "",
+    "loads",
+    "limits",
+    "settings",
+    "watch",
+    "",
+    "sign",
+    "export",
+)
+TREE_MENU = ("properties", "settings", "limits", "run-chosen", "reading", "rezero", "calibrate", "remove")
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    text: str
+    act: Callable[[], object]
+    keys: str = ""
+    needs: str = "sensors"  # nothing, a project, or sensors in it
+    short: str = ""  # on the toolbar
+    checkable: bool = False
+
+
+def menus(window: "MainWindow") -> dict[str, list[Command | None]]:
+    """None is a separator."""
+    projects, editing, session, queue = window.projects, window.editing, window.session, window.queue
+    series = window.sensor_page.series
+    about = tr("DamQC {}\n\nIt supports an engineer's judgement, and is not a dam's alarm system.").format(VERSION)
+    return {
+        tr("&File"): [
+            Command("new", tr("&New project…"), projects.new, "Ctrl+N", "nothing"),
+            Command("open", tr("&Open project…"), projects.choose_project, "Ctrl+O", "nothing", tr("Open")),
+            Command("demo", tr("Simulated &dam"), projects.demo, "", "nothing"),
+            Command("save-as", tr("Save project &as…"), projects.save_as, "Ctrl+Shift+S", "project"),
+            Command("close", tr("&Close project"), lambda: session.adopt(None), "Ctrl+W", "project"),
+            None,
+            Command("import", tr("&Import files…"), projects.choose_files, "Ctrl+I", "nothing", tr("Import")),
+            Command("import-folder", tr("Import a &folder…"), projects.choose_folder, "", "nothing"),
+            Command("watch", tr("&Watch a folder…"), projects.toggle_watching, "", "project", tr("Watch"), True),
+            Command("export", tr("&Export report and data…"), window.export, "Ctrl+E", short=tr("Export")),
+            None,
+            Command("quit", tr("&Quit"), window.close, "Ctrl+Q", "nothing"),
+        ],
+        tr("&Edit"): [
+            Command("undo", tr("&Undo"), editing.undo, "Ctrl+Z", "project", tr("Undo")),
+            Command("redo", tr("&Redo"), partial(editing.undo, True), "Ctrl+Y", "project", tr("Redo")),
+            Command("undo-import", tr("Undo the last &import…"), editing.undo_import, "", "project"),
+            None,
+            Command("find", tr("&Find a sensor"), window.find_sensor, "Ctrl+F"),
+            Command("properties", tr("Re&name, regroup or describe…"), editing.properties, "F2"),
+            Command("remove", tr("Re&move sensors"), editing.remove, "Ctrl+Del"),
+            None,
+            Command("reading", tr("&Enter a reading…"), editing.enter_reading, "Ctrl+M"),
+            Command("rezero", tr("Re-&zero…"), editing.rezero),
+            Command("calibrate", tr("Vibrating-wire &calibration…"), editing.calibrate),
+        ],
+        tr("&Project"): [
+            Command("run", tr("&Run all"), session.run, "F5", short=tr("Run all")),
+            Command(
+                "run-chosen", tr("Run the &chosen sensors"), lambda: session.run(window.tree.selected()), "Ctrl+F5"
+            ),
+            Command("stop", tr("Ca&ncel the job"), session.jobs.cancel, "Esc", "nothing", tr("Cancel")),
+            None,
+            Command("loads", tr("&Loads…"), editing.loads, "Ctrl+L", short=tr("Loads")),
+            Command("limits", tr("Li&mits…"), editing.limits, "Ctrl+Shift+L", short=tr("Limits")),
+            Command(
+                "settings",
+                tr("&Settings…"),
+                lambda: editing.settings(next(iter(window.tree.selected()), None)),
+                "Ctrl+,",
+                short=tr("Settings"),
+            ),
+            Command("names", tr("Reviewer and &title…"), editing.names, "", "project"),
+            None,
+            Command(
+                "sources", tr("Imported &files"), lambda: reference.show_sources(window, session.project), "", "project"
+            ),
+            Command(
+                "audit",
+                tr("&Audit log"),
+                lambda: reference.show_audit_log(window, session.project),
+                "Ctrl+H",
+                "project",
+            ),
+        ],
+        tr("&Review"): [
+            Command("next", tr("&Next event"), partial(queue.step, 1), "Space"),
+            Command("previous", tr("&Previous event"), partial(queue.step, -1), "Shift+Space"),
+            Command("similar", tr("Select &similar events"), queue.select_similar, "S"),
+            Command("comment", tr("&Comment"), queue.comment.setFocus, "C"),
+            None,
+            *(
+                Command(verdict.name.lower(), tr(verdict.value).capitalize(), partial(queue.decide, verdict), str(key))
+                for key, verdict in enumerate(Verdict, 1)
+            ),
+            None,
+            Command("reject", tr("&Reject the selected readings"), series.reject.click, "R"),
+            Command("restore", tr("Restore (&keep) the selected readings"), series.restore.click, "K"),
+            Command("note", tr("N&ote on the selected readings…"), series.note.click, "N"),
+            None,
+            Command("sign", tr("Sign o&ff a period…"), editing.sign_off, "Ctrl+Shift+F", short=tr("Sign off")),
+        ],
+        tr("&View"): [
+            *(
+                Command(
+                    f"page-{index}",
+                    window.pages.tabText(index),
+                    partial(window.pages.setCurrentIndex, index),
+                    f"Ctrl+{index + 1}",
+                    "project",
+                )
+                for index in range(3)
+            ),
+            Command("imfs", tr("IMFs and &density of this sensor"), window.show_decomposition, "D"),
+            Command("table", tr("&Table of readings"), series.tools["table"].toggle, "T"),
+            None,
+            Command("whole", tr("Show the &whole record"), lambda: window.figure_view.show_all(), "W"),
+            Command("fit", tr("&Fit the good readings"), series.fit_good_readings, "F"),
+            Command("zoom-in", tr("Zoom &in"), lambda: window.figure_view.step(zoom=0.5), "+"),
+            Command("zoom-out", tr("Zoom &out"), lambda: window.figure_view.step(zoom=2), "-"),
+            Command("earlier", tr("&Earlier"), lambda: window.figure_view.step(pan=-0.25), "Alt+Left"),
+            Command("later", tr("&Later"), lambda: window.figure_view.step(pan=0.25), "Alt+Right"),
+            Command("copy-plot", tr("&Copy the plot"), lambda: window.figure_view.copy_image(), "Ctrl+Shift+C"),
+            Command("save-plot", tr("&Save the plot…"), lambda: window.figure_view.save_image()),
+            None,
+            Command("dark", tr("Dar&k theme"), window.toggle_theme, "", "nothing", checkable=True),
+            Command("layout", tr("&Reset the layout"), window.reset_layout, "", "project"),
+        ],
+        tr("&Help"): [
+            Command("manual", tr("&Manual"), partial(reference.show_manual, window), "F1", "nothing"),
+            Command("shortcuts", tr("&Shortcuts"), window.show_shortcuts, "Ctrl+/", "nothing"),
+            Command("about", tr("&About"), partial(message, window, about, good=True), "", "nothing"),
+        ],
+    }

@@ -1,0 +1,135 @@
+"""Draws a figure: a legend, and plots stacked on one time axis."""
+
+import html
+from pathlib import Path
+
+import pyqtgraph as pg
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QGuiApplication
+from PySide6.QtWidgets import QFileDialog, QLabel, QMenu, QWidget
+
+from damqc_desktop.gui import theme
+from damqc_desktop.gui.plot import Plot
+from damqc_desktop.gui.widgets import column, label, tr
+from damqc_desktop.model.errors import DamQCError
+from damqc_desktop.model.figures import STYLES, Figure, Panel, Trace, style_colour
+from damqc_desktop.numerics.axes import padded
+
+_SIGNS = {
+    "line": "━",
+    "dashes": "╍",
+    "band": "█",
+    "marks": "┊",
+    "o": "●",
+    "t1": "▲",
+    "x": "✖",
+    "s": "□",
+    "d": "◆",
+    "+": "✚",
+}
+
+
+def _legend_entry(trace: Trace) -> str:
+    sign = _SIGNS[trace.shape if trace.shape != "points" else STYLES.get(trace.style, ("", "", "o"))[2]]
+    name = html.escape(tr(trace.label)).replace(" ", "&nbsp;")
+    return f'<span style="color:{style_colour(trace.style, theme.is_dark())}">{sign}</span>&nbsp;{name}'
+
+
+class FigureView(QWidget):
+    moved = Signal(float, float)
+
+    def __init__(self, captioned: bool = True) -> None:
+        super().__init__()
+        self.captioned = captioned
+        self.caption = label(look="faint", wrap=True)
+        self.legend = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
+        self.board = pg.GraphicsLayoutWidget()
+        self.board.ci.setContentsMargins(0, 0, 0, 0)
+        self.board.ci.setSpacing(0)
+        self.board.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.board.setAcceptDrops(False)
+        self.setLayout(column(self.caption, self.legend, (self.board, 1)))
+        self._pool: list[Plot] = []  # plots are slow to make, and are used again
+        self.plots: list[Plot] = []
+        self.show_figure(Figure([]))
+
+    def say(self, text: str) -> None:
+        self.show_figure(Figure([], text))
+
+    def show_figure(self, figure: Figure, keep_view: bool = False) -> None:
+        view = self.x_range if keep_view else None
+        self.figure, panels = figure, figure.panels
+        self._pool += [Plot(self._plot_moved) for _ in range(len(panels) - len(self._pool))]
+        for plot in self.plots[len(panels) :]:
+            plot.show(Panel("", []), False)
+            self.board.ci.removeItem(plot.frame)
+        for index in range(len(self.plots), len(panels)):
+            self.board.ci.addItem(self._pool[index].frame, index, 0)
+        self.plots = self._pool[: len(panels)]
+        last_timed = max((index for index, panel in enumerate(panels) if not panel.x_label), default=-1)
+        for index, (plot, panel) in enumerate(zip(self.plots, panels, strict=True)):
+            plot.show(panel, bool(panel.x_label) or index == last_timed)
+            plot.canvas.own_height &= keep_view
+            plot.frame.setPreferredHeight(100 * panel.weight + 25 * (index == last_timed))
+            self.board.ci.layout.setRowStretchFactor(index, panel.weight)
+        entries = dict.fromkeys(
+            _legend_entry(trace) for panel in panels for trace in panel.traces if trace.label and len(trace.x)
+        )
+        self.legend.setText(" &nbsp; ".join(entries))
+        self.legend.setVisible(bool(entries) and self.captioned)
+        self.caption.setText(figure.caption)
+        self.caption.setVisible(bool(figure.caption) and (self.captioned or not panels))
+        self.caption.setAlignment(Qt.AlignmentFlag.AlignLeft if panels else Qt.AlignmentFlag.AlignCenter)
+        self.board.setVisible(bool(panels))
+        self.board.setBackground(theme.colour("base"))
+        self.show_all(view)
+
+    @property
+    def x_range(self) -> tuple[float, float] | None:
+        return next((plot.x_range for plot in self.plots if plot.timed), None)
+
+    def show_all(self, instead: tuple[float, float] | None = None) -> None:
+        """Time runs over the first plot's record; the loads beneath it may be longer."""
+        for plot in self.plots:
+            plot.canvas.own_height &= instead is not None
+            if not plot.timed:
+                plot.set_x_range(*padded(*(plot.extent() or (0, 1)), 0.02))
+        if first := next((plot for plot in self.plots if plot.timed), None):
+            left, right = first.extent() or (0, 1)
+            self.set_x_range(*(instead or (padded(left, right, 0.01) if right > left else (left - 3600, left + 3600))))
+
+    def set_x_range(self, left: float, right: float, tell: bool = True) -> None:
+        for plot in self.plots:
+            if plot.timed:
+                plot.set_x_range(left, right)
+        if tell:
+            self.moved.emit(left, right)
+
+    def follow(self, left: float, right: float) -> None:
+        self.set_x_range(left, right, tell=False)
+
+    def _plot_moved(self, plot: Plot) -> None:
+        self.set_x_range(*plot.x_range) if plot.timed else plot.redraw()
+
+    def step(self, pan: float = 0, zoom: float = 1) -> None:
+        if view := self.x_range:
+            middle, half = sum(view) / 2 + pan * (view[1] - view[0]), (view[1] - view[0]) / 2 * zoom
+            self.set_x_range(middle - half, middle + half)
+
+    def copy_image(self) -> None:
+        QGuiApplication.clipboard().setPixmap(self.grab())
+
+    def save_image(self) -> None:
+        name, _ = QFileDialog.getSaveFileName(self, tr("Save the plot"), "plot.png", tr("PNG image (*.png)"))
+        if name and not self.grab().save(name if Path(name).suffix else f"{name}.png"):
+            raise DamQCError(
+                tr("{} could not be written. Choose another folder, and a name that ends in .png.").format(name)
+            )
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction(tr("Show the whole record"), lambda: self.show_all())
+        menu.addAction(tr("Copy as an image"), self.copy_image)
+        menu.addAction(tr("Save as an image…"), self.save_image)
+        menu.popup(event.globalPos())

@@ -1,0 +1,340 @@
+"""The main window: it lays out the views and connects them to each other."""
+
+import logging
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtWidgets import (
+    QApplication,
+    QDockWidget,
+    QFrame,
+    QMainWindow,
+    QProgressBar,
+    QStackedWidget,
+    QTabWidget,
+    QWidget,
+)
+
+from damqc_desktop import engine
+from damqc_desktop.engine import edits
+from damqc_desktop.engine.review import Item
+from damqc_desktop.gui import commands, theme
+from damqc_desktop.gui.dialogs import reference
+from damqc_desktop.gui.dialogs.exporting import ExportDialog
+from damqc_desktop.gui.editing import Editing
+from damqc_desktop.gui.figure_view import FigureView
+from damqc_desktop.gui.projects import Projects
+from damqc_desktop.gui.session import Session
+from damqc_desktop.gui.views.cracks import CracksPage
+from damqc_desktop.gui.views.overview import OverviewPage
+from damqc_desktop.gui.views.queue import QueuePanel
+from damqc_desktop.gui.views.sensor_page import SensorPage
+from damqc_desktop.gui.views.start import StartPage
+from damqc_desktop.gui.views.tree import ProjectTree
+from damqc_desktop.gui.widgets import button, column, holding, label, message, preferences, row, tooltip, tr
+from damqc_desktop.model import words
+from damqc_desktop.model.about import user_folder
+from damqc_desktop.model.errors import DamQCError
+from damqc_desktop.model.times import Period
+
+LOG_NAME = "damqc.log"
+log = logging.getLogger(__name__)
+
+
+class Notice(QFrame):
+    """A line above the views, with one thing to do about it."""
+
+    def __init__(self) -> None:
+        super().__init__(objectName="notice")
+        self._act: Callable[[], object] = self.hide
+        self.text, self.action = label(wrap=True), button("", lambda: (self.hide(), self._act()))
+        self.setLayout(row((self.text, 1), self.action, button(tr("Dismiss"), self.hide), margin=4))
+        self.hide()
+
+    def tell(self, text: str, verb: str, act: Callable[[], object]) -> None:
+        self._act = act
+        self.text.setText(text)
+        self.action.setText(verb)
+        self.show()
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.session = session = Session(self)
+        self.tree, self.queue, self.notice, self.alarm = ProjectTree(session), QueuePanel(session), Notice(), Notice()
+        self.projects, self.editing = Projects(self, session), Editing(self, session, self.tree.selected)
+        self.overview, self.sensor_page = OverviewPage(session), SensorPage(session)
+        self.cracks = CracksPage(session, lambda key: self.editing.settings(key, "Cracks"))
+        self.pages = QTabWidget()
+        for page, title in (
+            (self.overview, tr("Overview")),
+            (self.cracks, tr("Crack risk")),
+            (self.sensor_page, tr("Sensor")),
+        ):
+            self.pages.addTab(page, title)
+        self.commands: dict[str, commands.Command] = {}
+        self.command_actions: dict[str, QAction] = {}
+        self._build_commands()
+        self.start = StartPage(self.command_actions, self.projects.open)
+        self.centre = QStackedWidget()
+        self.centre.addWidget(self.start)
+        self.centre.addWidget(holding(column(self.alarm, self.notice, (self.pages, 1))))
+        self.setCentralWidget(self.centre)
+        self.docks = [self._dock("tree", tr("Project"), self.tree), self._dock("queue", tr("Review queue"), self.queue)]
+        self.progress, self.where = QProgressBar(maximumWidth=280, maximumHeight=16), label(look="faint")
+        self.statusBar().addPermanentWidget(self.progress)
+        self.statusBar().addPermanentWidget(self.where)
+        self._alarms: list[str] = []
+        self._loads_offered = False
+        self.setAcceptDrops(True)
+        self._connect()
+        self.resize(QSize(1500, 900).boundedTo(self.screen().availableSize() - QSize(8, 40)))
+        self.reset_layout()
+        geometry, state = (preferences().value(name) for name in ("geometry", "layout"))
+        if isinstance(geometry, QByteArray) and isinstance(state, QByteArray):
+            self.restoreGeometry(geometry)
+            self.restoreState(state)
+        self._show_icons()
+        self._opened()
+        self._changed()
+
+    def _dock(self, name: str, title: str, content: QWidget) -> QDockWidget:
+        dock = QDockWidget(title, self, objectName=name, features=QDockWidget.DockWidgetFeature.NoDockWidgetFeatures)
+        dock.setTitleBarWidget(QWidget())  # on a small laptop the plot needs the height
+        dock.setWidget(content)
+        return dock
+
+    def reset_layout(self) -> None:
+        self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, self.docks[0])
+        self.addDockWidget(Qt.DockWidgetArea.BottomDockWidgetArea, self.docks[1])
+        self.resizeDocks(self.docks[:1], [240], Qt.Orientation.Horizontal)
+        self.resizeDocks(self.docks[1:], [176], Qt.Orientation.Vertical)
+
+    def _build_commands(self) -> None:
+        for title, entries in commands.menus(self).items():
+            menu = self.menuBar().addMenu(title)
+            for command in entries:
+                if command is None:
+                    menu.addSeparator()
+                    continue
+                action = QAction(
+                    command.text,
+                    self,
+                    shortcut=QKeySequence(command.keys),
+                    checkable=command.checkable,
+                    iconText=command.short,
+                )
+                action.setToolTip(tooltip(f"{command.text.replace('&', '')}  {command.keys}"))
+                # A key held down must not decide one event after another.
+                action.setAutoRepeat(not command.keys.isdigit())
+                action.triggered.connect(lambda _=False, command=command: command.act())
+                menu.addAction(action)
+                self.commands[command.name], self.command_actions[command.name] = command, action
+        toolbar = self.addToolBar(tr("Main"))
+        toolbar.setObjectName("toolbar")
+        toolbar.setMovable(False)
+        toolbar.toggleViewAction().setVisible(False)
+        toolbar.setIconSize(QSize(18, 18))
+        toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        for name in commands.TOOLBAR:
+            toolbar.addAction(self.command_actions[name]) if name else toolbar.addSeparator()
+        self.tree.tree.addActions([self.command_actions[name] for name in commands.TREE_MENU])
+
+    def _connect(self) -> None:
+        session, series = self.session, self.sensor_page.series
+        session.opened.connect(self._opened)
+        session.changed.connect(self._changed)
+        session.said.connect(self.statusBar().showMessage)
+        session.jobs.changed.connect(self._jobs_changed)
+        session.jobs.progressed.connect(self._progressed)
+        session.jobs.failed.connect(self.show_error)
+        session.jobs.cancelled.connect(lambda: session.said.emit(tr("Cancelled. Nothing was changed.")))
+        self.sensor_page.named.connect(self._name_sensor_tab)
+        self.tree.chosen.connect(self._sensors_chosen)
+        self.queue.chosen.connect(self._event_chosen)
+        self.queue.rezero_wanted.connect(self.editing.rezero)
+        self.overview.chosen.connect(self._month_chosen)
+        series.reading_clicked.connect(lambda time: self.queue.select_at(self.sensor_page.keys[0], time))
+        series.note_wanted.connect(
+            lambda: (span := series.selected_span()) and self.editing.note(self.sensor_page.keys[0], span)
+        )
+        self.projects.watching.connect(self.command_actions["watch"].setChecked)
+        self.projects.alarmed.connect(self._alarmed)
+
+    def warm_up(self) -> None:
+        """Called once the window is on screen."""
+
+        def loaded(methods: dict[str, str]) -> None:
+            self.sensor_page.set_methods(methods)
+            self.session.jobs.start("warm", "", lambda job: engine.warm_up(job), lambda _: None)
+
+        self.session.jobs.start("warm", "", lambda job: engine.method_labels(), loaded)
+
+    def _opened(self) -> None:
+        self._loads_offered = False
+        self.centre.setCurrentIndex(self.session.is_open)
+        self.pages.setCurrentIndex(0)
+        for widget in (self.notice, self.alarm):
+            widget.hide()
+        for dock in self.docks:
+            dock.setVisible(self.session.is_open)
+        self.statusBar().clearMessage()
+        self.start.refresh()
+        self.queue.table.setFocus()
+
+    def _changed(self) -> None:
+        project = self.session.project if self.session.is_open else None
+        met = {"nothing": True, "project": project is not None, "sensors": bool(project and project.sensors)}
+        for name, command in self.commands.items():
+            self.command_actions[name].setEnabled(met[command.needs])
+        self.setWindowTitle(f"{project.title} – DamQC".replace("[*]", "*") if project else "DamQC")
+        self.where.setText(
+            tr("Reviewer: {}   Saved in {}").format(project.reviewer, project.path.name[:50]) if project else ""
+        )
+        self.where.setToolTip(tooltip(str(project.path) if project else ""))
+        self._jobs_changed()
+        if not project:
+            return
+        for name, redo in (("undo", False), ("redo", True)):
+            action = edits.next_to_undo(project, redo)
+            self.command_actions[name].setEnabled(action is not None)
+            self.command_actions[name].setToolTip(
+                tooltip(f"{self.commands[name].short}: {action.label}" if action else "")
+            )
+        if any(info.role for info in project.sensors.values()):
+            self.notice.hide()
+        elif project.sensors and not self._loads_offered:
+            self._loads_offered = True
+            if found := edits.suggested_loads(project, next(iter(project.sensors.values())).site):
+                names = words.listed([project.sensors[key].name for key in found.values()])
+                self.notice.tell(
+                    tr(
+                        "These look like loads: {}. Judged against them, the other sensors show movement sooner."
+                    ).format(names),
+                    tr("Set the loads…"),
+                    self.editing.loads,
+                )
+
+    def _jobs_changed(self) -> None:
+        title = self.session.jobs.title
+        if title and self.progress.isHidden():
+            self._progressed(0, title)
+        self.progress.setVisible(bool(title))
+        self.command_actions["stop"].setEnabled(bool(title))
+
+    def _progressed(self, fraction: float, text: str) -> None:
+        self.progress.setValue(round(100 * fraction))
+        self.progress.setFormat(tr(text).replace("%", "％") or self.session.jobs.title)
+
+    def _name_sensor_tab(self, name: str, about: str) -> None:
+        name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 520).replace("&", "&&")
+        self.pages.setTabText(2, tr("Sensor: {}").format(name) if name else tr("Sensor"))
+        self.pages.setTabToolTip(2, tooltip(about))
+
+    def _sensors_chosen(self, keys: list[int]) -> None:
+        self.queue.follow(keys)
+        self.sensor_page.show_sensors(keys)
+        if keys:
+            self.pages.setCurrentWidget(self.sensor_page)
+
+    def _go_to(self, key: int, span: Period | None, mark: bool) -> None:
+        self.tree.point_at(key)
+        self.pages.setCurrentWidget(self.sensor_page)
+        self.sensor_page.show_sensors([key], span, mark)
+
+    def _event_chosen(self, item: Item) -> None:
+        self._go_to(item.sensor, item.span, True)
+
+    def _month_chosen(self, key: int, month: Period | None) -> None:
+        self.queue.follow([key])
+        if not (month and self.queue.select_within(key, month)):
+            self._go_to(key, month, False)
+        self.queue.table.setFocus()
+
+    def _alarmed(self, alarms: list[str]) -> None:
+        self._alarms += alarms
+        more = tr(" (and {:,} more)").format(len(alarms) - 1) if len(alarms) > 1 else ""
+        self.alarm.tell(
+            tr("ALARM  {}{}").format(alarms[-1], more),
+            tr("All alarms"),
+            lambda: reference.show_table(self, tr("Alarms"), [("Alarm",), *((each,) for each in self._alarms[::-1])]),
+        )
+        QApplication.beep()
+        QApplication.alert(self)
+
+    @property
+    def figure_view(self) -> FigureView:
+        return self.cracks.view if self.pages.currentWidget() is self.cracks else self.sensor_page.figure_view
+
+    def show_decomposition(self) -> None:
+        self.pages.setCurrentWidget(self.sensor_page)
+        self.sensor_page.tabs.setCurrentIndex(
+            int(len(self.sensor_page.keys) == 1 and self.sensor_page.tabs.currentIndex() != 1)
+        )
+
+    def find_sensor(self) -> None:
+        self.tree.search.setFocus()
+        self.tree.search.selectAll()
+
+    def export(self) -> None:
+        ExportDialog(self, self.session, self.tree.selected()).open()
+
+    def show_shortcuts(self) -> None:
+        keys = [
+            (QKeySequence(each.keys).toString(QKeySequence.SequenceFormat.NativeText), each.text.replace("&", ""))
+            for each in self.commands.values()
+            if each.keys
+        ]
+        mouse = [
+            (tr("Shift+drag"), tr("Select readings in a box")),
+            (tr("Ctrl+drag"), tr("Select a span of time")),
+            (tr("Wheel"), tr("Zoom; over the left axis, zoom the values")),
+        ]
+        reference.show_table(self, tr("Shortcuts"), [("Keys", "What they do"), *keys, *mouse], size=(520, 620))
+
+    def _show_icons(self) -> None:
+        self.setWindowIcon(theme.icon("app"))
+        self.command_actions["dark"].setChecked(theme.is_dark())
+        for name in (*filter(None, commands.TOOLBAR), "new", "demo"):
+            self.command_actions[name].setIcon(theme.icon(name))
+
+    def toggle_theme(self) -> None:
+        preferences().setValue("theme", "light" if theme.is_dark() else "dark")
+        theme.apply_theme(not theme.is_dark())
+        self._show_icons()
+        self.start.refresh()
+        self.tree.refresh(again=True)
+        self.overview.refresh()
+        self.sensor_page.retheme()
+        self.cracks.view.show_figure(self.cracks.view.figure, keep_view=True)
+
+    def show_error(self, error: BaseException) -> None:
+        parent = QApplication.activeModalWidget() or self
+        if isinstance(error, DamQCError):
+            message(parent, str(error))
+            return
+        log.error("Unexpected error", exc_info=error)
+        text = tr(
+            "Something went wrong that should not have. Your work is saved, and you can go on. The details are in {}."
+        ).format(user_folder() / LOG_NAME)
+        if parent.objectName() != "unexpected":  # an error in painting would otherwise come again and again
+            message(parent, text, "".join(traceback.format_exception(error))).setObjectName("unexpected")
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.projects.take([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        preferences().setValue("geometry", self.saveGeometry())
+        if self.session.is_open:
+            preferences().setValue("layout", self.saveState())
+        self.hide()
+        self.projects.stop_watching()
+        self.session.jobs.shut_down()

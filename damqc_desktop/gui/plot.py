@@ -1,0 +1,240 @@
+"""One plot of a figure. It draws only what its pixels can show, so any length of record pans smoothly."""
+
+import html
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QPainterPath
+from PySide6.QtWidgets import QGraphicsPathItem, QGraphicsSimpleTextItem
+
+from damqc_desktop.gui import theme
+from damqc_desktop.gui.widgets import tr
+from damqc_desktop.model.figures import STYLES, Panel, Trace, style_colour
+from damqc_desktop.numerics.axes import number_ticks, padded, time_ticks
+from damqc_desktop.numerics.thinning import Line, distinct_points
+
+_DOTS_BELOW = 150  # readings in view
+
+
+class Canvas(pg.ViewBox):
+    """Dragging pans. With Shift it selects a box, and with Ctrl a span of time."""
+
+    selected = Signal(float, float, float, float)
+    clicked = Signal(float, float)
+
+    def __init__(self) -> None:
+        super().__init__(enableMenu=False, defaultPadding=0)
+        self.disableAutoRange()
+        self.mode = ""  # pan, box or range, on a plot where readings can be selected
+        self.own_height = False  # the user has set the vertical range
+
+    def mouseClickEvent(self, event: Any) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            point = self.mapToView(event.pos())
+            event.accept()
+            self.clicked.emit(point.x(), point.y())
+
+    def wheelEvent(self, event: Any, axis: int | None = None) -> None:
+        self.own_height |= axis == 1
+        super().wheelEvent(event, axis or 0)
+
+    def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
+        keys = {Qt.KeyboardModifier.ShiftModifier: "box", Qt.KeyboardModifier.ControlModifier: "range"}
+        mode = keys.get(event.modifiers(), self.mode) if self.mode and axis is None else "pan"
+        if mode == "pan" or event.button() != Qt.MouseButton.LeftButton:
+            self.own_height |= axis == 1
+            return super().mouseDragEvent(event, axis if self.own_height else 0)
+        event.accept()
+        first, last = pg.Point(event.buttonDownPos()), pg.Point(event.pos())
+        if mode == "range":
+            first.setY(0)
+            last.setY(self.height())
+        self.updateScaleBox(first, last)
+        if event.isFinish():
+            self.rbScaleBox.hide()
+            box: QRectF = self.mapRectToView(QRectF(first, last)).normalized()
+            self.selected.emit(
+                box.left(), box.right(), *((box.top(), box.bottom()) if mode == "box" else (-np.inf, np.inf))
+            )
+        return None
+
+
+def _scatter(style: str, size: float) -> Any:
+    colour, symbol = style_colour(style, theme.is_dark()), STYLES[style][2] if style in STYLES else "o"
+    if style in ("rejected", "kept", "selected"):  # outlines, so that the automatic flag shows through
+        return pg.ScatterPlotItem(symbol=symbol, size=size + 6, pen=pg.mkPen(colour), brush=None)
+    return pg.ScatterPlotItem(symbol=symbol, size=size, pen=None, brush=pg.mkBrush(colour))
+
+
+class _Layer:
+    def __init__(self, trace: Trace) -> None:
+        self.trace = trace
+        colour = style_colour(trace.style, theme.is_dark())
+        self.lines = (
+            []
+            if trace.shape in ("points", "marks")
+            else [Line(trace.x, y, trace.breaks) for y in (trace.y, trace.upper) if y is not None]
+        )
+        if trace.shape == "points":
+            self.items = [
+                _scatter(trace.style, 10 if trace.style in ("suspect", "fail", "movement", "kept", "rejected") else 5)
+            ]
+        elif trace.shape == "band":
+            fill, path = QColor(colour), QGraphicsPathItem()
+            fill.setAlpha(55)
+            path.setBrush(fill)
+            path.setPen(Qt.PenStyle.NoPen)
+            self.items = [path]
+        else:
+            # Pens wider than a pixel are ten times slower to draw.
+            pen = pg.mkPen(
+                colour, width=1, style=Qt.PenStyle.SolidLine if trace.shape == "line" else Qt.PenStyle.DashLine
+            )
+            self.items = [
+                pg.PlotCurveItem(pen=pen),
+                *([_scatter(trace.style, 4)] if trace.shape == "line" and trace.style != "denoised" else []),
+            ]
+
+    def draw_lines(self, left: float, right: float, pixels: int) -> np.ndarray:
+        """Returns the heights that should be in view."""
+        trace = self.trace
+        if not self.lines:
+            return trace.y[(trace.x >= left) & (trace.x <= right)] if trace.shape == "points" else np.empty(0)
+        if trace.shape == "band":
+            (x, low, joins), (_, high, _) = (line.thinned(left, right, pixels // 6) for line in self.lines)
+            path = QPainterPath()
+            for rows in np.split(np.arange(len(x)), np.flatnonzero(~joins[:-1]) + 1) if len(x) else ():
+                path.addPolygon(
+                    pg.functions.arrayToQPath(
+                        np.append(x[rows], x[rows[::-1]]), np.append(low[rows], high[rows[::-1]])
+                    ).toFillPolygon()
+                )
+            self.items[0].setPath(path)
+            return np.append(low, high)[np.tile((x >= left) & (x <= right), 2)]
+        x, y, joins = self.lines[0].thinned(left, right, pixels)
+        inside = (x >= left) & (x <= right)
+        if trace.shape == "dashes":  # Qt works out every dash, even far off the screen
+            x, inside = x.clip(2 * left - right, 2 * right - left), joins | np.roll(joins, 1)
+        self.items[0].setData(x, y, connect=joins, skipFiniteCheck=True)
+        if len(self.items) > 1:
+            dots = inside if len(x) < _DOTS_BELOW else ~joins & ~np.roll(joins, 1)
+            if dots.any() or len(self.items[1].data):
+                self.items[1].setData(x[dots], y[dots])
+        return y[inside]
+
+    def draw_marks(self, box: tuple[float, float, float, float], cells: tuple[int, int]) -> None:
+        trace = self.trace
+        if trace.shape == "points":
+            rows = distinct_points(trace.x, trace.y, box, cells)
+            # A point beyond a range that the user chose stays on its edge.
+            self.items[0].setData(trace.x[rows], trace.y[rows].clip(box[2], box[3]))
+        elif trace.shape == "marks":
+            self.items[0].setData(np.repeat(trace.x, 2), np.tile(box[2:], len(trace.x)), connect="pairs")
+
+
+class Plot:
+    def __init__(self, moved: Callable[["Plot"], None]) -> None:
+        self.canvas = Canvas()
+        self.left, self.bottom = (
+            pg.AxisItem(side, linkView=self.canvas, maxTickLength=-3) for side in ("left", "bottom")
+        )
+        self.title = pg.LabelItem(justify="left")
+        self.frame = pg.GraphicsLayout()
+        self.frame.setContentsMargins(0, 2, 10, 2)
+        self.frame.setSpacing(0)
+        for item, place in ((self.title, (0, 1)), (self.left, (1, 0)), (self.canvas, (1, 1)), (self.bottom, (2, 1))):
+            self.frame.addItem(item, *place)
+        for axis in (self.left, self.bottom):
+            axis.enableAutoSIPrefix(False)
+            axis.setZValue(-1000)
+            axis.setGrid(255)
+        self.left.setWidth(78)
+        self.left.setStyle(hideOverlappingLabels=False)
+        self.inset = QGraphicsSimpleTextItem(self.canvas)  # the axis label, where the plot is too low for it
+        self.inset.setPos(4, 0)
+        self.inset.setZValue(200)
+        self.panel = Panel("", [])
+        self.layers: list[_Layer] = []
+        self._drawing = False
+        self._moved = moved
+        self.canvas.sigRangeChanged.connect(self._range_changed)
+        self.canvas.sigResized.connect(self.redraw)
+
+    def _range_changed(self) -> None:
+        if not self._drawing:
+            self._moved(self)
+
+    @property
+    def timed(self) -> bool:
+        return not self.panel.x_label
+
+    @property
+    def x_range(self) -> tuple[float, float]:
+        return tuple(self.canvas.viewRange()[0])
+
+    def extent(self) -> tuple[float, float] | None:
+        spans = [
+            (trace.x.min(), trace.x.max()) if trace.shape == "points" else trace.x[[0, -1]]
+            for trace in self.panel.traces
+            if len(trace.x)
+        ]
+        return (float(np.min(spans)), float(np.max(spans))) if spans else None
+
+    def show(self, panel: Panel, show_x: bool) -> None:
+        for layer in self.layers:
+            for item in layer.items:
+                self.canvas.removeItem(item)
+        self.panel, self.layers = panel, [_Layer(trace) for trace in panel.traces]
+        for depth, layer in enumerate(self.layers):
+            for item in layer.items:
+                self.canvas.addItem(item, ignoreBounds=True)
+                item.setZValue(depth)
+        faint, grid = theme.colour("faint"), QColor(theme.colour("line"))
+        grid.setAlpha(110)
+        for axis, text in ((self.left, panel.y_label), (self.bottom, panel.x_label)):
+            axis.setPen(theme.colour("line"))
+            axis.setTickPen(grid)
+            axis.setTextPen(faint)
+            axis.setLabel(html.escape(tr(text)) or None, color=faint, **{"font-size": "8pt"})
+        self.inset.setText(tr(panel.y_label))
+        self.inset.setBrush(QColor(faint))
+        self.bottom.setStyle(showValues=show_x)
+        self.bottom.setHeight(36 if panel.x_label else 20 if show_x else 1)
+        self.title.setText(html.escape(tr(panel.title)), color=faint)
+        self.title.setMinimumSize(0, 0)
+        self.title.setMaximumHeight(18 if panel.title else 0)
+
+    def set_x_range(self, left: float, right: float) -> None:
+        if self.timed:  # between two seconds and a thousand years, within the years that can be written
+            middle, half = np.clip((left + right) / 2, -1e10, 1e10), np.clip((right - left) / 2, 1, 1.6e10)
+            left, right = middle - half, middle + half
+        self._drawing = True
+        self.canvas.setXRange(left, right, padding=0)
+        self._drawing = False
+        self.redraw()
+
+    def redraw(self) -> None:
+        if self._drawing or not self.layers:
+            return
+        self._drawing = True
+        left, right = self.x_range
+        width, height = max(int(self.canvas.width()), 60), max(int(self.canvas.height()), 20)
+        heights = np.concatenate([layer.draw_lines(left, right, width) for layer in self.layers])
+        heights = heights[np.isfinite(heights)]
+        if len(heights) and not self.canvas.own_height:
+            self.canvas.setYRange(*padded(float(heights.min()), float(heights.max()), max(0.06, 7 / height)), padding=0)
+        bottom, top = self.canvas.viewRange()[1]
+        for layer in self.layers:
+            layer.draw_marks((left, right, bottom, top), (width // 4, height // 4))
+        self.inset.setVisible(self.inset.boundingRect().width() > height + 8)
+        self.left.label.setOpacity(not self.inset.isVisible())
+        edge = (top - bottom) * 5 / height  # a label nearer the edge would run into the next plot's
+        ticks = number_ticks(bottom, top, max(height // 26, 3) + (height < 70))
+        self.left.setTicks(
+            [[tick for tick in ticks if bottom + edge < tick[0] < top - edge][:: 1 + (len(ticks) * 13 > height)]]
+        )
+        self.bottom.setTicks([(time_ticks if self.timed else number_ticks)(left, right, max(width // 88, 3))])
+        self._drawing = False

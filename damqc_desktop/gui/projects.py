@@ -1,0 +1,195 @@
+"""Opening, making, importing into and watching projects."""
+
+from collections.abc import Callable, Sequence
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from damqc_desktop import engine
+from damqc_desktop.engine.project import Project
+from damqc_desktop.engine.review import Review
+from damqc_desktop.gui.dialogs.importing import ImportDialog
+from damqc_desktop.gui.session import Session, reviewer
+from damqc_desktop.gui.views.start import remember_project
+from damqc_desktop.gui.widgets import preferences, tr
+from damqc_desktop.model.about import user_folder
+from damqc_desktop.model.errors import DamQCError
+from damqc_desktop.model.job import Job
+from damqc_desktop.model.sources import SUFFIXES
+
+_WATCH_EVERY_MS = 1000
+
+
+def _unnamed_path(name: str) -> Path:
+    """Work is saved from the first moment, here until the user chooses a place for it."""
+    paths = (user_folder() / "projects" / f"{name[:80]}{f' {copy}' * (copy > 1)}.damqc" for copy in count(1))
+    return next(path for path in paths if not path.exists())
+
+
+class Projects(QObject):
+    alarmed = Signal(list)
+    watching = Signal(bool)
+
+    def __init__(self, window: QWidget, session: Session) -> None:
+        super().__init__(window)
+        self.window, self.session = window, session
+        self._watcher: Any = None
+        self._folder = Path()
+        self._timer = QTimer(self, interval=_WATCH_EVERY_MS)
+        self._timer.timeout.connect(self._poll)
+        session.opened.connect(self.stop_watching)
+
+    def _start_folder(self) -> str:
+        return str(preferences().value("folder", str(Path.home())))
+
+    def _load(self, title: str, make: Callable[[Job], Project], then: Callable[[], object] = lambda: None) -> None:
+        def loaded(review: Review) -> None:
+            if review.project.sensors:
+                remember_project(review.project.path)
+            self.session.adopt(review)
+            then()
+
+        self.session.jobs.start("open", title, lambda job: Review(make(job)), loaded)
+
+    def open(self, path: Path, then: Callable[[], object] = lambda: None, create: bool = False) -> None:
+        name = reviewer()
+        self._load(tr("Opening"), lambda job: Project.open(path, name, create), then)
+
+    def choose_project(self) -> None:
+        if name := QFileDialog.getOpenFileName(
+            self.window, tr("Open a project"), self._start_folder(), tr("DamQC projects (*.damqc)")
+        )[0]:
+            self.open(Path(name))
+
+    def _choose_new_path(self, title: str, suggestion: str) -> Path | None:
+        name, _ = QFileDialog.getSaveFileName(
+            self.window,
+            title,
+            str(Path(self._start_folder(), suggestion)),
+            tr("DamQC projects (*.damqc)"),
+            options=QFileDialog.Option.DontConfirmOverwrite,
+        )
+        path = Path(name if name.lower().endswith(".damqc") else f"{name}.damqc")
+        if name and path.exists():
+            raise DamQCError(
+                tr("{} already exists, and a project is never overwritten. Choose another name.").format(path)
+            )
+        return path if name else None
+
+    def new(self) -> None:
+        if path := self._choose_new_path(tr("New project"), "project.damqc"):
+            self.open(path, create=True)
+
+    def save_as(self) -> None:
+        project = self.session.project
+        if path := self._choose_new_path(tr("Save the project as"), project.path.name):
+
+            def copy(job: Job) -> Project:
+                project.database.copy_to(path)
+                return Project.open(path, project.reviewer)
+
+            self._load(tr("Saving"), copy)
+
+    def demo(self) -> None:
+        path, name = _unnamed_path("Simulated dam"), reviewer()
+        self._load(tr("Building the simulated dam"), lambda job: engine.build_demo(path, job, name))
+
+    def choose_files(self) -> None:
+        kinds = tr("Sensor files ({});;All files (*)").format(
+            " ".join(f"*{suffix} *{suffix.upper()}" for suffix in SUFFIXES)
+        )
+        self.take(
+            [
+                Path(name)
+                for name in QFileDialog.getOpenFileNames(self.window, tr("Import files"), self._start_folder(), kinds)[
+                    0
+                ]
+            ]
+        )
+
+    def choose_folder(self) -> None:
+        if name := QFileDialog.getExistingDirectory(self.window, tr("Import a folder"), self._start_folder()):
+            self.take([Path(name)])
+
+    def take(self, paths: Sequence[Path], unasked: bool = False) -> None:
+        """Whatever was dropped or named: a project is opened, and the rest imported."""
+        projects = [path for path in paths if path.suffix.lower() == ".damqc"]
+        files = [path for path in paths if path not in projects]
+        if paths:
+            preferences().setValue("folder", str(paths[0].absolute().parent))
+        if projects:
+            self.open(projects[0], lambda: self.take(files))
+        elif files and not self.session.is_open:
+            self.open(
+                _unnamed_path(files[0].absolute().stem),
+                lambda: self._import(files, unasked).rejected.connect(self._discard_if_empty),
+                create=True,
+            )
+        elif files:
+            self._import(files, False)
+
+    def _discard_if_empty(self) -> None:
+        if self.session.is_open and not (project := self.session.project).actions:
+            self.session.adopt(None)
+            project.path.unlink(missing_ok=True)
+
+    def _import(self, files: Sequence[Path], unasked: bool) -> ImportDialog:
+        def saved(changed: bool) -> None:
+            remember_project(self.session.project.path)
+            self.session.run() if changed else self.session.said.emit(tr("These files hold nothing new."))
+
+        def commit(plan: Any) -> None:
+            self.session.work(
+                "import", tr("Importing"), lambda project, job: engine.commit_import(project, plan, job), saved
+            )
+
+        if self.session.jobs.running("import"):
+            raise DamQCError(tr("An import is being saved. Try again when it has finished."))
+        dialog = ImportDialog(self.window, self.session, files, commit, unasked)
+        dialog.open()
+        return dialog
+
+    def toggle_watching(self) -> None:
+        if self._timer.isActive():
+            self.stop_watching()
+        elif name := QFileDialog.getExistingDirectory(
+            self.window, tr("Watch a folder of logger files"), self._start_folder()
+        ):
+            self._folder = Path(name)
+            self._timer.start()
+            self.session.said.emit(tr("Watching {}").format(name))
+        self.watching.emit(self._timer.isActive())
+
+    def stop_watching(self) -> None:
+        self._timer.stop()
+        self._watcher = None
+        self.watching.emit(False)
+
+    def _poll(self) -> None:
+        if self.session.jobs.running("watch"):
+            return
+        project, watcher, folder = self.session.project, self._watcher, self._folder
+
+        def poll(job: Job) -> tuple[Any, Any]:
+            own = watcher or engine.Watcher(folder)
+            return own, own.poll(project, job)
+
+        def failed(error: Exception) -> None:
+            self.stop_watching()
+            self.session.jobs.failed.emit(error)
+
+        self.session.jobs.start("watch", "", poll, self._polled, failed)
+
+    def _polled(self, outcome: tuple[Any, Any]) -> None:
+        watcher, news = outcome
+        self._watcher = watcher if self._timer.isActive() else None
+        for line in (*news.imported, *news.problems):
+            self.session.said.emit(line)
+        if news.alarms:
+            self.alarmed.emit(news.alarms)
+        if news.imported:
+            self.session.refresh()
+            self.session.run()

@@ -1,0 +1,110 @@
+"""The open project, which every view reads and none owns."""
+
+from collections.abc import Callable, Collection
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from damqc_desktop import engine
+from damqc_desktop.engine.evidence import Witnesses
+from damqc_desktop.engine.project import Project, default_reviewer
+from damqc_desktop.engine.review import Review
+from damqc_desktop.gui.jobs import Jobs
+from damqc_desktop.gui.widgets import preferences, tr
+from damqc_desktop.model import words
+from damqc_desktop.model.errors import DamQCError
+from damqc_desktop.model.job import Job
+
+
+def reviewer() -> str:
+    return str(preferences().value("reviewer", "")) or default_reviewer()
+
+
+class Session(QObject):
+    opened = Signal()  # another project, or none
+    changed = Signal()
+    said = Signal(str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.jobs = Jobs(self)
+        self._review: Review | None = None
+        self._witnesses: Witnesses | None = None
+        self._run_again = False
+
+    @property
+    def is_open(self) -> bool:
+        return self._review is not None
+
+    @property
+    def review(self) -> Review:
+        assert self._review is not None
+        return self._review
+
+    @property
+    def project(self) -> Project:
+        return self.review.project
+
+    @property
+    def witnesses(self) -> Witnesses:
+        # Decisions change no event, so the index outlives them.
+        known = self._witnesses
+        if not known or known.project.sensors != self.project.sensors or known.results != self.project.result_ids:
+            known = self._witnesses = Witnesses(self.project)
+        return known
+
+    def adopt(self, review: Review | None) -> None:
+        self.jobs.drop_visible()
+        self._review, self._witnesses, self._run_again = review, None, False
+        self.opened.emit()
+        self.changed.emit()
+
+    def refresh(self, newer: Review | None = None) -> None:
+        """`newer` was read by a job, and spares the window from reading that job's results."""
+        earlier = newer or self.review
+        earlier.project.reviewer = reviewer()
+        self._review = Review(earlier.project.reloaded(), earlier)
+        self.changed.emit()
+
+    def change(self, edit: Callable[[Project], object], then_run: bool = False) -> None:
+        """Saves an edit at once. A DamQCError leaves all as it was, and goes to the caller."""
+        if self.jobs.running("import"):
+            raise DamQCError(tr("An import is being saved. Try again when it has finished."))
+        edit(self.project)
+        self.refresh()
+        if then_run:
+            self.run()
+
+    def work(self, key: str, title: str, task: Callable[[Project, Job], Any], done: Callable[[Any], object]) -> None:
+        """Runs a job that changes the project, and shows the project as that leaves it."""
+        review = self.review
+
+        def in_background(job: Job) -> tuple[Any, Review]:
+            outcome = task(review.project, job)
+            return outcome, Review(review.project.reloaded(), review)
+
+        def finished(pair: tuple[Any, Review]) -> None:
+            self.refresh(pair[1])
+            done(pair[0])
+
+        self.jobs.start(key, title, in_background, finished)
+
+    def run(self, only: Collection[int] | None = None) -> None:
+        if self.jobs.running("run"):
+            self._run_again = True
+            return
+
+        def finished(report: Any) -> None:
+            if report.failures:
+                self.jobs.failed.emit(DamQCError("\n".join(report.failures[:10])))
+            done = (
+                tr("Analysed {}.").format(words.count(report.analysed, "sensor"))
+                if report.analysed or report.cracks
+                else tr("Everything is up to date.")
+            )
+            self.said.emit(f"{done} {tr('Open events: {:,}.').format(sum(self.review.open_counts.values()))}")
+            if self._run_again:
+                self.run()
+
+        self._run_again = False
+        self.work("run", tr("Analysing"), lambda project, job: engine.run(project.reloaded(), job, only), finished)

@@ -1,0 +1,288 @@
+"""The review queue: every sensor's open events, worked from the keyboard."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QScrollArea, QSplitter, QWidget
+
+from damqc_desktop.engine import review
+from damqc_desktop.engine.review import Item
+from damqc_desktop.gui import theme
+from damqc_desktop.gui.session import Session
+from damqc_desktop.gui.widgets import Role, Table, button, column, holding, label, message, row, tr
+from damqc_desktop.model import words
+from damqc_desktop.model.errors import DamQCError
+from damqc_desktop.model.events import EVENT_KINDS, FAULT_KINDS, Verdict
+from damqc_desktop.model.figures import style_colour
+from damqc_desktop.model.times import FIRST_TIME, Period, parse_time, show_duration, show_time
+
+_STATES: dict[str, Callable[[Item], bool]] = {
+    "Open": lambda item: item.is_open,
+    "Decided": lambda item: not item.is_open,
+    "Open and decided": lambda item: True,
+}
+_SHORT = ("Bad reading", "Valid", "Instrument change", "Real, explained", "Real, unexplained", "Await a re-read")
+_REJECT_UNASKED = 24  # readings of a possible movement
+
+
+class QueuePanel(QWidget):
+    chosen = Signal(object)
+    rezero_wanted = Signal(object)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.items: list[Item] = []
+        self.sensors: list[int] = []  # those chosen in the tree
+        self._lists: list[list[Item]] = []
+        self._quiet = False
+        self._order, self._reverse = -1, False
+        self.state, self.kind = QComboBox(), QComboBox()
+        for name in _STATES:
+            self.state.addItem(tr(name), name)
+        for name in ("all kinds", "possible movement", "data faults", *EVENT_KINDS):
+            self.kind.addItem(tr(name).capitalize(), name)
+        self.only_chosen = QCheckBox(tr("Chosen sensors"))
+        self.search = QLineEdit(placeholderText=tr("Filter"), clearButtonEnabled=True)
+        self.since = QLineEdit(placeholderText=tr("Since 2024-03"), clearButtonEnabled=True)
+        self.count = label(look="faint")
+        self.table = Table()
+        self.table.cells.extras[int(Role.DecorationRole)] = self._swatch
+        self.reason, self.evidence = label(wrap=True), label(look="faint", wrap=True)
+        self.comment = QLineEdit(placeholderText=tr("Comment for the next decision (C)"))
+        self.similar = button(
+            tr("Similar"), self.select_similar, tr("Select the open events like this one, to decide them together (S)")
+        )
+        self.rezero = button(
+            tr("Re-zero…"),
+            lambda: self.rezero_wanted.emit(self.current),
+            tr("Take this step out, as after replacing the instrument"),
+        )
+        self.buttons, grid = {}, QGridLayout(horizontalSpacing=3, verticalSpacing=3)
+        for index, (verdict, text) in enumerate(zip(Verdict, _SHORT, strict=True)):
+            self.buttons[verdict] = button(f"{index + 1}  {tr(text)}", lambda verdict=verdict: self.decide(verdict))  # type: ignore[misc]
+            self.buttons[verdict].setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            grid.addWidget(self.buttons[verdict], index // 3, index % 3)
+        told = QScrollArea(widgetResizable=True)
+        told.setFrameShape(QScrollArea.Shape.NoFrame)
+        told.setMinimumHeight(40)
+        told.setWidget(holding(column(self.reason, self.evidence, None)))
+        splitter = QSplitter(childrenCollapsible=False)
+        splitter.addWidget(
+            holding(
+                column(
+                    row(
+                        label(tr("Review queue"), "strong"),
+                        self.state,
+                        self.kind,
+                        (self.search, 1),
+                        (self.since, 1),
+                        self.only_chosen,
+                        (self.count, 1),
+                    ),
+                    self.table,
+                )
+            )
+        )
+        splitter.addWidget(holding(column((told, 1), row((self.comment, 1), self.similar, self.rezero), grid)))
+        splitter.setSizes([860, 490])
+        self.setLayout(column(splitter, margin=4))
+        for signal in (
+            self.state.activated,
+            self.kind.activated,
+            self.only_chosen.toggled,
+            self.search.textChanged,
+            self.since.textChanged,
+        ):
+            signal.connect(lambda *_: self._filter())
+        self.comment.returnPressed.connect(self.table.setFocus)
+        self.table.selectionModel().selectionChanged.connect(self._selected)
+        self.table.horizontalHeader().sectionClicked.connect(self._sort)
+        session.changed.connect(self._refresh)
+
+    def _swatch(self, line: int, at: int) -> QColor | None:
+        item = self.items[line]
+        style = (
+            "action"
+            if item.event.kind == "limit"
+            else "movement"
+            if item.may_be_movement
+            else "noise"
+            if item.event.kind == "gap"
+            else "suspect"
+        )
+        return None if at else QColor(style_colour(style, theme.is_dark()))
+
+    def _text(self, line: int, at: int) -> str:
+        item = self.items[line]
+        info, event = self.session.project.sensors[item.sensor], item.event
+        if at == 3:
+            return (
+                show_duration(event.size)
+                if event.kind == "gap"
+                else words.amount(event.size, info.unit)
+                if event.size
+                else ""
+            )
+        return (
+            show_time(event.start)
+            if at == 2
+            else (tr(event.kind), info.name, "", "", tr(item.verdict), event.reason)[at]
+        )
+
+    def _refresh(self) -> None:
+        lists = list(self.session.review.by_sensor.values()) if self.session.is_open else []
+        if len(lists) == len(self._lists) and all(new is old for new, old in zip(lists, self._lists, strict=True)):
+            self.table.viewport().update()
+            return
+        self._lists = lists
+        self._filter()
+
+    def _sort(self, at: int) -> None:
+        """A second click turns the order round, and a third goes back to the most urgent first."""
+        self._order, self._reverse = (at, False) if at != self._order else (-1, False) if self._reverse else (at, True)
+        self._filter()
+
+    def _filter(self) -> None:
+        before = self.current
+        sensors = self.session.project.sensors if self.session.is_open else {}
+        items = self.session.review.ranked if self.session.is_open else []
+        items = list(filter(_STATES[self.state.currentData()], items))
+        if (kind := self.kind.currentData()) != "all kinds":
+            items = [
+                item
+                for item in items
+                if kind in (item.event.kind, "possible movement" if item.may_be_movement else "data faults")
+            ]
+        if self.only_chosen.isChecked():
+            chosen = set(self.sensors)
+            items = [item for item in items if item.sensor in chosen]
+        if text := self.search.text().casefold():
+            named = {key for key, info in sensors.items() if text in f"{info.site} {info.group} {info.name}".casefold()}
+            items = [item for item in items if item.sensor in named or text in item.event.reason.casefold()]
+        try:
+            since = parse_time(self.since.text())
+        except DamQCError:  # empty, or half typed
+            since = FIRST_TIME
+        items = [item for item in items if item.event.end >= since] if since != FIRST_TIME else items
+        keys: dict[int, Callable[[Item], object]] = {
+            1: lambda item: sensors[item.sensor].name, 2: lambda item: item.event.start, 3: lambda item: -abs(item.event.size), 4: lambda item: item.verdict,
+        }  # fmt: skip
+        self.items = sorted(items, key=keys[self._order], reverse=self._reverse) if self._order in keys else items  # type: ignore[arg-type]
+        self.table.cells.show(
+            [tr("Kind"), tr("Sensor"), tr("Start"), tr("Size"), tr("Decision"), tr("Reason")], len(items), self._text
+        )
+        self.table.size_columns(
+            "behaviour MMM", "Piezometer PZ-10 upper", "2024-00-00 00:00:0", "-0.00123 mm", "real and unexplained"
+        )
+        self.table.setColumnHidden(
+            4, self.state.currentData() == "Open" and not any(item.decision for item in items[:2000])
+        )
+        self.count.setText(words.count(len(items), "event"))
+        if before:
+            self.select(
+                lambda item: (
+                    item.sensor == before.sensor and (item.event is before.event or item.event == before.event)
+                ),
+                quietly=True,
+            )
+        self._describe()
+
+    def follow(self, sensors: list[int]) -> None:
+        """A key must never decide an event that is no longer on screen."""
+        self.sensors = sensors
+        if (item := self.current) and [item.sensor] != sensors:
+            self.table.clearSelection()
+        if self.only_chosen.isChecked():
+            self._filter()
+
+    @property
+    def current(self) -> Item | None:
+        selection = self.table.selectionModel()
+        line = self.table.currentIndex().row()
+        return self.items[line] if selection.hasSelection() and 0 <= line < len(self.items) else None
+
+    def select(self, wanted: Callable[[Item], bool], quietly: bool = False) -> bool:
+        line = next((line for line, item in enumerate(self.items) if wanted(item)), None)
+        self._quiet = quietly
+        self.table.select([] if line is None else [line])
+        self._quiet = False
+        return line is not None
+
+    def select_at(self, sensor: int, time: np.datetime64) -> None:
+        here = [item for item in self.items if item.sensor == sensor and item.span.overlaps(time, time)]
+        shortest = min(here, key=lambda item: item.event.end - item.event.start, default=None)
+        self.select(
+            lambda item: item is shortest and (item.event.kind in FAULT_KINDS or item.event.start == time), quietly=True
+        )
+
+    def select_within(self, sensor: int, span: Period) -> bool:
+        return self.select(lambda item: item.sensor == sensor and span.overlaps(item.event.start, item.event.end))
+
+    def step(self, by: int) -> None:
+        if self.items:
+            self.table.select(
+                [min(max(self.table.currentIndex().row() + by if self.current else 0, 0), len(self.items) - 1)]
+            )
+            self.table.setFocus()
+
+    def select_similar(self) -> None:
+        if item := self.current:
+            similar = set(self.session.review.similar(item))
+            self._quiet = True
+            self.table.select([line for line, other in enumerate(self.items) if other in similar or other is item])
+            self._quiet = False
+
+    def _selected(self) -> None:
+        self._describe()
+        if (item := self.current) and not self._quiet:
+            self.chosen.emit(item)
+
+    def _describe(self) -> None:
+        item = self.current
+        for each in (*self.buttons.values(), self.similar, self.comment):
+            each.setEnabled(item is not None)
+        self.rezero.setVisible(item is not None and item.event.kind == "shift" and not item.event.returned)
+        if not item:
+            self.reason.setText(
+                tr("Press Space to start at the most urgent event. Keys 1 to 6 decide it and move on.")
+                if self.items
+                else tr("No events to show. When the review is done, sign off and export.")
+            )
+            self.evidence.setText("")
+            return
+        evidence, count = self.session.witnesses.about(item.sensor, item.event), len(self.table.selected_rows())
+        self.reason.setText((tr("{:,} events selected. ").format(count) if count > 1 else "") + item.event.reason)
+        lines = [
+            tr("Evidence: {}.").format(tr(evidence.conclusion)),
+            *(f"{tr(question)} {answer[0].upper()}{answer[1:]}." for question, answer in evidence.answers),
+        ]
+        if made := item.decision:
+            lines.insert(0, f"{tr(item.verdict).capitalize()}: {made.reviewer}, {made.at[:10]}. {made.comment}\n")
+        self.evidence.setText(" ".join(lines))
+
+    def decide(self, verdict: Verdict, confirmed: bool = False) -> None:
+        lines = self.table.selected_rows()
+        if not lines:
+            self.session.said.emit(tr("Choose an event first: press Space, or click one in the queue."))
+            return
+        items = [self.items[line] for line in lines]
+        if (
+            verdict == Verdict.BAD
+            and not confirmed
+            and (count := review.movement_readings(self.session.project, items)) > _REJECT_UNASKED
+        ):
+            question = tr("This rejects {:,} readings that may be real movement. Reject them all?").format(count)
+            message(self, question, if_yes=lambda: self.decide(verdict, True))
+            return
+        size, comment = len(self.items), self.comment.text()
+        self.session.change(lambda project: review.decide(project, items, verdict, comment))
+        self.comment.clear()
+        self.session.said.emit(
+            tr("{}. Ctrl+Z undoes it.").format(next(reversed(self.session.project.actions.values())).label)
+        )
+        self.table.clearSelection()
+        if self.items:
+            self.table.select([min(lines[0] + (len(self.items) == size), len(self.items) - 1)])
