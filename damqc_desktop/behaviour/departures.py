@@ -52,7 +52,8 @@ def drift(times: np.ndarray, residuals: np.ndarray, slow_band: float, unit: str,
     start = times[min(int(times.searchsorted(from_ticks(hinge.onset * DAY))), len(times) - 1)]
     reason = (
         f"Since about {show_date(start)} the reading has drifted {'above' if size > 0 else 'below'} what {basis} "
-        f"would give, by {words.amount(abs(hinge.rate) * YEAR_DAYS, unit)} a year and {words.amount(abs(size), unit)} so far."
+        f"would give, by {words.amount(abs(hinge.rate) * YEAR_DAYS, unit)} a year and "
+        f"{words.amount(abs(size), unit)} so far."
     )
     return Event("drift", start, times[-1], float(size), abs(size) / slow_band, reason, returned=False, rule="model")
 
@@ -75,7 +76,8 @@ def runs_outside(
                 ", under loads beyond those that the model has seen" if extrapolated[start:stop].mean() > 0.5 else ""
             )
             reason = (
-                f"For {show_duration(days[stop - 1] - days[start])} the reading is up to {words.amount(size, unit)} {side} "
+                f"For {show_duration(days[stop - 1] - days[start])} the reading is up to "
+                f"{words.amount(size, unit)} {side} "
                 f"what the loads would give, where the band is ±{words.amount(band, unit)}{beyond}."
             )
             returned = stop <= len(days) - _SHORTEST_RUN

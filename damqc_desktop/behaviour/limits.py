@@ -82,7 +82,8 @@ def limit_events(sensor: Sensor, limits: Sequence[Limit]) -> list[Event]:
             peak = int(np.nanargmax(check.sign * (check.measure[start:stop] - levels)))
             value, level = float(check.measure[start + peak]), float(levels[peak])
             reason = (
-                f"The {'rate of change' if check.side == 'rate' else 'reading'} reaches {words.amount(value, unit, 6)}, "
+                f"The {'rate of change' if check.side == 'rate' else 'reading'} reaches "
+                f"{words.amount(value, unit, 6)}, "
                 f"{'above' if check.sign > 0 else 'below'} the {'action' if action else 'warning'} level of "
                 f"{words.reading(level, unit)} ({words.count(int(crossed[start:stop].sum()), 'reading')})."
             )

@@ -23,7 +23,7 @@ def cycle_length(cycle: str) -> np.timedelta64:
     units = [unit for name, unit in _UNITS.items() if match and name.startswith(match[2] or "day")]
     if not match or not units or not cycle.strip():
         raise DamQCError(f"The cycle '{cycle}' is not a length such as '1 month', '2 weeks' or '10 days'.")
-    return np.array(int(match[1] or 1) * units[0][1], f"m8[{units[0][0]}]")[()]
+    return np.timedelta64(int(match[1] or 1) * units[0][1]).astype(f"m8[{units[0][0]}]")
 
 
 def cycles(first: np.datetime64, last: np.datetime64, cycle: str) -> tuple[np.ndarray, list[str]]:

@@ -37,8 +37,10 @@ def _events(crack: Crack, detections: list[periodic.Detection], grown: Growth | 
         time = crack.times[found.row]
         if not any(jump.start <= time <= jump.end for jump in jumps):
             reason = (
-                f"{found.status}: the crack {'opens' if found.size > 0 else 'closes'} by {words.amount(abs(found.size), 'mm')}, "
-                f"with an anomaly score of {found.alone:.2f} in its cycle and {found.with_history:.2f} against the history."
+                f"{found.status}: the crack {'opens' if found.size > 0 else 'closes'} by "
+                f"{words.amount(abs(found.size), 'mm')}, "
+                f"with an anomaly score of {found.alone:.2f} in its cycle and {found.with_history:.2f} "
+                "against the history."
             )
             events.append(Event("crack", time, time, found.size, max(found.alone, found.with_history), reason, False))
     if grown and grown.growing:
@@ -103,7 +105,7 @@ def rate(
     if settings.published:
         cracks, history = ([periodic.cleaned_as_published(crack) for crack in group] for group in (cracks, history))
     detections = (periodic.detect_as_published if settings.published else periodic.detect)(cracks, history, edges, job)
-    rated = []
+    rated: list[tuple[CrackRating, list[Event]]] = []
     for crack, found in zip(cracks, detections, strict=True):
         job.step(len(rated) / len(cracks), "Rating cracks")
         rated.append(_rate(crack, found, edges, labels))

@@ -68,7 +68,7 @@ def alarms(crack: Crack, jumps_apart_days: float = 0.0) -> list[Event]:
     spans = (
         robust.joined_runs(jumps, crack.days, jumps_apart_days)
         if jumps_apart_days
-        else [(at, at + 1) for at in np.flatnonzero(jumps)]
+        else [(at, at + 1) for at in np.flatnonzero(jumps).tolist()]
     )
     for start, stop in spans:
         size, count = float(steps[start:stop][np.abs(steps[start:stop]).argmax()]), int(jumps[start:stop].sum())

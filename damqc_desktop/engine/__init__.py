@@ -19,9 +19,25 @@ if TYPE_CHECKING:
     from damqc_desktop.engine.watching import Watcher
 
 __all__ = [
-    "Watcher", "build_demo", "checked", "method_labels", "sections", "commit_import", "compare", "crack_figure", "expand", "explain", "limits_from_sheet", "load_views", "mark_cracks",
-    "plan_import", "probe", "read_files", "run", "warm_up",
-]  # fmt: skip
+    "Watcher",
+    "build_demo",
+    "checked",
+    "commit_import",
+    "compare",
+    "crack_figure",
+    "expand",
+    "explain",
+    "limits_from_sheet",
+    "load_views",
+    "mark_cracks",
+    "method_labels",
+    "plan_import",
+    "probe",
+    "read_files",
+    "run",
+    "sections",
+    "warm_up",
+]
 
 _HOMES = {
     "cracking": ("crack_figure", "mark_cracks"),

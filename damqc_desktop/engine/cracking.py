@@ -175,7 +175,7 @@ def thermometers_of(project: Project) -> dict[int, int | None]:
     found.sort(key=lambda info: info.role != "temperature")
     origins = [(info.site, info.identity.logger, info.identity.name) for info in found]
     own = {origin[:2]: info.id for origin, info in zip(origins, found, strict=True)}
-    pairs = {}
+    pairs: dict[int, int | None] = {}
     for key, info in project.sensors.items():
         if info.kind == "crack":
             origin = (info.site, info.identity.logger, info.identity.name)

@@ -154,7 +154,10 @@ def doubt_about(project: Project, history: History, time: np.datetime64, value: 
     if abs(days[near] - to_days(time)) <= usual_step and abs(value - expected) > 2 * band + abs(
         values[near] - expected
     ):
-        return f"The loads would give {words.amount(expected, unit, 5)} ± {words.amount(band)}. Read it again before you leave."
+        return (
+            f"The loads would give {words.amount(expected, unit, 5)} ± {words.amount(band)}. "
+            "Read it again before you leave."
+        )
     lag = int(np.clip(abs(days[near] - to_days(time)) / max(usual_step, 1e-9), 1, len(known) // 2))
     moves = np.abs(values[lag:] - values[:-lag])
     if abs(value - values[near]) <= max(
@@ -162,8 +165,10 @@ def doubt_about(project: Project, history: History, time: np.datetime64, value: 
     ):
         return ""
     return (
-        f"This is {words.amount(abs(value - values[near]), unit)} from the reading of {show_time(history.sensor.times[known[near]])} "
-        f"({words.reading(values[near], unit)}), far more than this sensor moves in that time. Read it again before you leave."
+        f"This is {words.amount(abs(value - values[near]), unit)} from the reading of "
+        f"{show_time(history.sensor.times[known[near]])} "
+        f"({words.reading(values[near], unit)}), far more than this sensor moves in that time. "
+        "Read it again before you leave."
     )
 
 

@@ -27,7 +27,7 @@ def _limit_traces(times: np.ndarray, limits: Sequence[Limit]) -> list[Trace]:
     changes = [parse_time(limit.since) for limit in limits if limit.since]
     edges = np.unique(np.array([times[0], *changes, times[-1]], TIME).clip(times[0], times[-1]))
     x = np.repeat(to_seconds(edges), 2)[1:-1]
-    traces = []
+    traces: list[Trace] = []
     for style in ("warning", "action"):
         for side in ("high", "low"):
             levels = level_at(edges[:-1], limits, f"{style}_{side}")

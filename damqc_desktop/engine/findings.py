@@ -42,7 +42,7 @@ def spike_events(series: Series, times: np.ndarray, detection: Detection) -> lis
 
 def in_spells(events: list[Event], times: np.ndarray) -> list[Event]:
     """Three or more spikes, gaps or shifts in quick succession are one matter to review."""
-    kept = [event for event in events if event.kind not in _SPELLS or event.returned is None and event.kind != "gap"]
+    kept = [event for event in events if event.kind not in _SPELLS or (event.returned is None and event.kind != "gap")]
     for kind, plural in _SPELLS.items():
         own = sorted(
             (event for event in events if event.kind == kind and (event.returned is not None or kind == "gap")),
@@ -61,7 +61,10 @@ def in_spells(events: list[Event], times: np.ndarray) -> list[Event]:
                 continue
             largest = max(spell, key=lambda event: abs(event.size))
             lasted = show_duration((spell[-1].end - spell[0].start) / np.timedelta64(1, "D"))
-            reason = f"{len(spell):,} {plural} within {lasted}; at the largest, {largest.reason[0].lower()}{largest.reason[1:]}"
+            reason = (
+                f"{len(spell):,} {plural} within {lasted}; at the largest, "
+                f"{largest.reason[0].lower()}{largest.reason[1:]}"
+            )
             kept.append(replace(largest, start=spell[0].start, end=spell[-1].end, reason=reason))
     return kept
 

@@ -71,7 +71,7 @@ def read_files(paths: Iterable[Path], choices: Mapping[str, Any], project: Proje
     if not files:
         raise DamQCError(f"{words.listed([str(path) for path in paths])}: there are no data files here.")
     profiles = project.profiles if project else {}
-    sources = []
+    sources: list[Source] = []
     for file in files:
         job.step(len(sources) / len(files), f"Reading {file.name}")
         sources.append(read_source(file, choices, lambda shape: profiles.get(shape, {})))
@@ -198,7 +198,7 @@ def plan_import(project: Project, sources: Sequence[Source], job: Job) -> Import
         for info in project.every_sensor.values()
         if info.removed and (own := info.identity)
     }
-    clock, plans = project.utc_offset, []
+    clock, plans = project.utc_offset, list[FilePlan]()
     with project.database.reading() as connection:
         for source in sources:
             plan = FilePlan(source, Counter(unreadable=source.unreadable))
@@ -258,7 +258,10 @@ def commit_import(project: Project, plan: ImportPlan, job: Job) -> bool:
         return False
     added = [fresh for file in files for _, fresh in file.additions]
     span = Period(min(fresh.times[0] for fresh in added), max(fresh.times[-1] for fresh in added))
-    label = f"Import {words.listed([file.source.path.name for file in files], 3)} ({words.count(sum(map(len, added)), 'reading')})"
+    label = (
+        f"Import {words.listed([file.source.path.name for file in files], 3)} "
+        f"({words.count(sum(map(len, added)), 'reading')})"
+    )
     with project.database.writing() as connection:
         if [source.id for source in readings.sources(connection)] != plan.sources_then:
             raise DamQCError(

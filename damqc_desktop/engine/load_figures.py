@@ -93,7 +93,10 @@ def load_views(project: Project, history: History, job: Job) -> dict[str, Figure
             *([term, words.amount(size, digits=6)] for term, size in model.hst_coefficients().items()),
         ]
         low, high = model.terms.low["level"][0], model.terms.high["level"][0]
-        note += f" h runs from 0 at {low:g} to 1 at {high:g}; s is the year's angle, and t is years since the first reading."
+        note += (
+            f" h runs from 0 at {low:g} to 1 at {high:g}; s is the year's angle, "
+            "and t is years since the first reading."
+        )
     return {
         "Measured and expected": Figure(
             [Panel(axis_label("Reading", unit), measured, weight=2), Panel(axis_label("Residual", unit), residuals)],

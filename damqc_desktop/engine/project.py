@@ -155,7 +155,8 @@ class Project:
                     f"'{name}' could be {words.listed([info.name for info in matches])}. Give the whole name."
                 )
         raise DamQCError(
-            f"There is no sensor called '{name}', only {words.listed([info.name for info in self.sensors.values()], 12)}."
+            f"There is no sensor called '{name}', "
+            f"only {words.listed([info.name for info in self.sensors.values()], 12)}."
         )
 
     def settings(self, scopes: Iterable[str]) -> dict[str, Any]:

@@ -69,7 +69,10 @@ def compare(sensor: Sensor, chosen: Mapping[str, Any], job: Job, methods: Sequen
             for flag in (Flag.SUSPECT, Flag.FAIL)
         ]
         panels.append(Panel(sensor.unit, traces, label))
-    caption = "SNR, PCC and SER set each curve against the unflagged readings, as the true signal is unknown: higher means closer, not better."
+    caption = (
+        "SNR, PCC and SER set each curve against the unflagged readings, as the true signal is unknown: "
+        "higher means closer, not better."
+    )
     return Figure(panels, " ".join([caption, *notes]), table)
 
 
@@ -121,7 +124,8 @@ def probe(sensor: Sensor, chosen: Mapping[str, Any], job: Job) -> tuple[float | 
     return (
         sizes[0],
         sizes[1],
-        f"{sentence} They were planted at {words.count(len(places), 'place')} in a copy of its last {len(rows):,} good readings.",
+        f"{sentence} They were planted at {words.count(len(places), 'place')} in a copy of its last "
+        f"{len(rows):,} good readings.",
     )
 
 

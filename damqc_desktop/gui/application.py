@@ -51,7 +51,8 @@ def prepare(window: MainWindow) -> None:
 
 
 def run(paths: Sequence[Path], demo: bool) -> int:
-    application = QApplication(sys.argv[:1], applicationName="DamQC")
+    application = QApplication(sys.argv[:1])
+    application.setApplicationName("DamQC")
     handler = RotatingFileHandler(
         user_folder() / LOG_NAME, maxBytes=1_000_000, backupCount=1, encoding="utf-8", delay=True
     )

@@ -93,7 +93,8 @@ class FigureView(QWidget):
         for plot in self.plots:
             plot.canvas.own_height &= instead is not None
             if not plot.timed:
-                plot.set_x_range(*padded(*(plot.extent() or (0, 1)), 0.02))
+                left, right = plot.extent() or (0, 1)
+                plot.set_x_range(*padded(left, right, 0.02))
         if first := next((plot for plot in self.plots if plot.timed), None):
             left, right = first.extent() or (0, 1)
             self.set_x_range(*(instead or (padded(left, right, 0.01) if right > left else (left - 3600, left + 3600))))

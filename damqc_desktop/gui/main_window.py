@@ -48,11 +48,16 @@ class Notice(QFrame):
     """A line above the views, with one thing to do about it."""
 
     def __init__(self) -> None:
-        super().__init__(objectName="notice")
+        super().__init__()
+        self.setObjectName("notice")
         self._act: Callable[[], object] = self.hide
-        self.text, self.action = label(wrap=True), button("", lambda: (self.hide(), self._act()))
+        self.text, self.action = label(wrap=True), button("", self._acted)
         self.setLayout(row((self.text, 1), self.action, button(tr("Dismiss"), self.hide), margin=4))
         self.hide()
+
+    def _acted(self) -> None:
+        self.hide()
+        self._act()
 
     def tell(self, text: str, verb: str, act: Callable[[], object]) -> None:
         self._act = act
@@ -85,7 +90,8 @@ class MainWindow(QMainWindow):
         self.centre.addWidget(holding(column(self.alarm, self.notice, (self.pages, 1))))
         self.setCentralWidget(self.centre)
         self.docks = [self._dock("tree", tr("Project"), self.tree), self._dock("queue", tr("Review queue"), self.queue)]
-        self.progress, self.where = QProgressBar(maximumWidth=280, maximumHeight=16), label(look="faint")
+        self.progress, self.where = QProgressBar(), label(look="faint")
+        self.progress.setMaximumSize(280, 16)
         self.statusBar().addPermanentWidget(self.progress)
         self.statusBar().addPermanentWidget(self.where)
         self._alarms: list[str] = []
@@ -103,7 +109,8 @@ class MainWindow(QMainWindow):
         self._changed()
 
     def _dock(self, name: str, title: str, content: QWidget) -> QDockWidget:
-        dock = QDockWidget(title, self, objectName=name, features=QDockWidget.DockWidgetFeature.NoDockWidgetFeatures)
+        dock = QDockWidget(title, self, features=QDockWidget.DockWidgetFeature.NoDockWidgetFeatures)
+        dock.setObjectName(name)
         dock.setTitleBarWidget(QWidget())  # on a small laptop the plot needs the height
         dock.setWidget(content)
         return dock
@@ -159,9 +166,7 @@ class MainWindow(QMainWindow):
         self.queue.rezero_wanted.connect(self.editing.rezero)
         self.overview.chosen.connect(self._month_chosen)
         series.reading_clicked.connect(lambda time: self.queue.select_at(self.sensor_page.keys[0], time))
-        series.note_wanted.connect(
-            lambda: (span := series.selected_span()) and self.editing.note(self.sensor_page.keys[0], span)
-        )
+        series.note_wanted.connect(self.editing.note)
         self.projects.watching.connect(self.command_actions["watch"].setChecked)
         self.projects.alarmed.connect(self._alarmed)
 

@@ -32,7 +32,8 @@ QTabWidget::pane {{ border: none; border-top: 1px solid {line}; }}
 QTabBar::tab {{ padding: 6px 13px; border: none; border-bottom: 2px solid transparent; color: {faint}; }}
 QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent}; }}
 QTabBar::tab:hover {{ background: {hover}; }}
-QHeaderView::section {{ background: {window}; color: {faint}; border: none; border-bottom: 1px solid {line}; padding: 3px 5px; }}
+QHeaderView::section {{ background: {window}; color: {faint};
+    border: none; border-bottom: 1px solid {line}; padding: 3px 5px; }}
 QTableView, QTreeView, QListView, QTextBrowser {{ border: 1px solid {line}; }}
 QSplitter::handle, QMainWindow::separator {{ background: {window}; width: 5px; height: 5px; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}

@@ -26,7 +26,7 @@ from PySide6.QtWidgets import (
     QTableView,
     QVBoxLayout,
     QWidget,
-)  # fmt: skip
+)
 
 from damqc_desktop.model.about import user_folder
 

@@ -26,11 +26,15 @@ TRENDS = {
     "Sustained Escalation": ("Escalation", "Ap Ap Ap", "High for three cycles. Plan a repair."),
     "Escalation": ("Escalation", "X X Ac, X Ac Ap, Ac Ac Ap", "Rising. Add this crack to the next inspection."),
     "Rapid Fluctuation": (
-        "Fluctuation", "Ap Ac Ap, Ap X Ap, Ac Ap X, Ac X Ap, X Ap X", "Large movements come and go. Find what drives them.",
+        "Fluctuation",
+        "Ap Ac Ap, Ap X Ap, Ac Ap X, Ac X Ap, X Ap X",
+        "Large movements come and go. Find what drives them.",
     ),
     NO_DATA: (NO_DATA, "", "No readings in the last cycle. Check the gauge and its logger."),
     "Minor Fluctuation": (
-        "Fluctuation", "Ap X Ac, Ac Ap Ac, Ac X Ac, X Ap Ac, X Ac X", "Small movements come and go. Keep the readings coming.",
+        "Fluctuation",
+        "Ap X Ac, Ac Ap Ac, Ac X Ac, X Ap Ac, X Ac X",
+        "Small movements come and go. Keep the readings coming.",
     ),
     "Observation Sustained": ("Stable", "Ac Ac Ac, X Ac Ac", "Slightly unusual, again. Keep it under observation."),
     "Mitigation": ("Mitigation", "Ap Ap Ac, Ap Ac X, Ac Ac X", "Easing. Keep to the usual reading schedule."),
@@ -38,7 +42,7 @@ TRENDS = {
     TOO_FEW_CYCLES: (TOO_FEW_CYCLES, "", "A trend needs readings in three cycles in a row."),
     "Sustained Mitigation": ("Mitigation", "Ap Ac Ac, Ap X X, Ac X X", "Calmer for two cycles. Extra checks can stop."),
     "Normal Sustained": ("Stable", "X X X", "Nothing unusual in three cycles. Routine readings are enough."),
-}  # fmt: skip
+}
 _TREND_OF = {tuple(case.split()): trend for trend, (_, cases, _) in TRENDS.items() for case in cases.split(", ")}
 
 

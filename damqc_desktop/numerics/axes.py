@@ -7,8 +7,13 @@ import numpy as np
 from damqc_desktop.model.times import TIME, to_seconds
 
 _TIME_STEPS = (
-    ("s", (1, 5, 15, 30)), ("m", (1, 5, 15, 30)), ("h", (1, 3, 6, 12)), ("D", (1, 2, 7, 14)), ("M", (1, 2, 3, 6)), ("Y", (1, 2, 5, 10, 20, 50, 200)),
-)  # fmt: skip
+    ("s", (1, 5, 15, 30)),
+    ("m", (1, 5, 15, 30)),
+    ("h", (1, 3, 6, 12)),
+    ("D", (1, 2, 7, 14)),
+    ("M", (1, 2, 3, 6)),
+    ("Y", (1, 2, 5, 10, 20, 50, 200)),
+)
 
 
 def number_ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:

@@ -18,7 +18,7 @@ _LOG_STIFFNESS = np.arange(-1.0, 11.5, 1.0)
 def roughness(
     spacing: np.ndarray, weights: np.ndarray, columns: np.ndarray, stiffness: float
 ) -> tuple[np.ndarray, float]:
-    """What a Whittaker smoother, which penalises changes of slope, leaves of each column; and its degrees of freedom."""
+    """What a second-order Whittaker smoother leaves of each column, and its degrees of freedom."""
     n, width = columns.shape
     diagonal, first, second = np.zeros(n + 2), np.zeros(n + 2), np.zeros(n + 2)
     for i in range(n - 2):

@@ -8,7 +8,8 @@ class Line:
 
     def __init__(self, x: np.ndarray, y: np.ndarray, breaks: np.ndarray | None = None) -> None:
         known = ~np.isnan(y)
-        self.x, self.y = (x, y) if known.all() else (x[known], y[known])
+        self.x: np.ndarray = x if known.all() else x[known]
+        self.y: np.ndarray = y if known.all() else y[known]
         starts = self.x.searchsorted(x[breaks], "right") if breaks is not None else np.empty(0, int)
         self.starts = np.unique(starts[(starts > 0) & (starts < len(self.x))])
 

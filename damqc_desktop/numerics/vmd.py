@@ -157,10 +157,7 @@ def vmd(
     if modes < 1 or not alpha > 0 or max_iterations < 1:
         raise DamQCError("VMD needs at least one mode, one iteration and an alpha above zero.")
     spectrum, frequencies = to_spectrum(series)
-    if isinstance(init, str):
-        centres = starting_centres(init, modes, spectrum, frequencies)
-    else:
-        centres = np.array(init, float)
+    centres = starting_centres(init, modes, spectrum, frequencies) if isinstance(init, str) else np.array(init, float)
     if centres.shape != (modes,):
         raise DamQCError(f"init must hold one frequency for each of the {modes} modes.")
     spectra, centres, used = solve(spectrum, frequencies, centres, alpha, tau, tol, max_iterations)

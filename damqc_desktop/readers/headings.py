@@ -4,7 +4,8 @@ import re
 import unicodedata
 
 _BASE = (
-    r"[kcdmµμun]?m|in|inch(es)?|ft|feet|met(er|re)s?|[khm]?pa|psi[ag]?|m?bar|(m|cm|mm|ft|in) ?(h2o|hg|wc|ws|asl)|m ?a\.?s\.?l\.?|"
+    r"[kcdmµμun]?m|in|inch(es)?|ft|feet|met(er|re)s?|[khm]?pa|psi[ag]?|m?bar|(m|cm|mm|ft|in) ?(h2o|hg|wc|"
+    r"ws|asl)|m ?a\.?s\.?l\.?|"
     r"[°º] ?[cf]?|deg(rees?)? ?[cf]?|[cfk]|%( ?rh)?|m?v|volts?|m?a|k?hz|digits?|k?ohms?|[µμu]?(ε|strain)|"
     r"m?rad|arcsec|[km]?n|m?l|m3|ft3|cfs|gpm|ms|s|sec|min|h|hr|d|day|yr?|[µμum]s|ntu|ppm|[km]?g|w|m2|ts|rn|-"
 )

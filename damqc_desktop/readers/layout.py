@@ -1,5 +1,6 @@
 """Finds where the tables are: their first row, their time columns and their headings."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Callable
@@ -172,7 +173,7 @@ def _names_and_units(block: list[list[str]], width: int, is_time: list[bool]) ->
         else:
             levels.append(cells)
     levels = [list(cells) for cells in levels]
-    for upper, lower in zip(levels, levels[1:], strict=False):
+    for upper, lower in itertools.pairwise(levels):
         for column in range(1, width):  # a merged cell has its text in its first column only
             if not upper[column] and lower[column] and not is_time[column - 1]:
                 upper[column] = upper[column - 1]

@@ -3,6 +3,7 @@
 A spelling is the text with every digit turned into 9, so a column has only a few.
 """
 
+import itertools
 import re
 from dataclasses import dataclass
 from functools import lru_cache
@@ -58,7 +59,7 @@ def _spans(match: re.Match[str], first: int) -> tuple[Span, ...]:
 
 def _cut(span: Span, widths: tuple[int, ...]) -> list[Span | int]:
     edges = [span[0] + sum(widths[:index]) for index in range(len(widths) + 1)]
-    return [(start, stop) for start, stop in zip(edges, edges[1:], strict=False) if stop <= span[1]]
+    return [(start, stop) for start, stop in itertools.pairwise(edges) if stop <= span[1]]
 
 
 def _width(field: Span | int) -> int:
@@ -92,7 +93,7 @@ def read_spelling(shape: str) -> Spelling | None:
     fields: list[Span | int] = []
     for token in _TOKEN.finditer(text):
         if token[0][0] == "9":
-            compact = (4, 2, 2, 2, 2, 2) if not fields and len(token[0]) in (8, 12, 14) else ()
+            compact: tuple[int, ...] = (4, 2, 2, 2, 2, 2) if not fields and len(token[0]) in (8, 12, 14) else ()
             compact = compact or ((2, 2, 2) if len(fields) == 3 and len(token[0]) in (4, 6) else ())
             fields += _cut(token.span(), compact) if compact else [token.span()]
         elif token[0] in _MONTH_OF:

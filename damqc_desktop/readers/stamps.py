@@ -70,7 +70,7 @@ def _groups(cells: np.ndarray) -> list[_Group]:
     try:
         text = cells.astype(f"S{LONGEST + 1}")
         width = max(int(np.strings.str_len(text).max(initial=0)), 1)
-        letters = np.ascontiguousarray(text.view(np.uint8).reshape(len(cells), -1)[:, :width])
+        letters: np.ndarray = np.ascontiguousarray(text.view(np.uint8).reshape(len(cells), -1)[:, :width])
     except UnicodeEncodeError:
         letters = cells.astype(f"U{LONGEST + 1}").view(np.uint32).reshape(len(cells), -1)
     shapes = np.where(letters - 48 < 10, 57, letters)
@@ -106,7 +106,8 @@ def _settle(readings: dict[str, np.ndarray], cells: np.ndarray, named_month: boo
         if against.sum() > 0.1 * backing.sum():
             raise AmbiguousInput(
                 f"'{cells[backing.argmax()]}' has the {_ORDER_NAMES[best]} and '{cells[against.argmax()]}' the "
-                f"{_ORDER_NAMES[order]}. Mend the file, or choose the date order (--date-order dmy or --date-order mdy).",
+                f"{_ORDER_NAMES[order]}. Mend the file, "
+                "or choose the date order (--date-order dmy or --date-order mdy).",
                 "date_order",
             )
     # One slip of the finger among many dates must not settle the order against the spacing.
@@ -120,7 +121,8 @@ def _settle(readings: dict[str, np.ndarray], cells: np.ndarray, named_month: boo
     if rivals and not named_month:
         example = cells[(readings[rivals[0]] != readings[left[0]]).argmax()]
         raise AmbiguousInput(
-            f"'{example}' may have the {' or the '.join(_ORDER_NAMES[order] for order in left)}, and nothing in its column "
+            f"'{example}' may have the {' or the '.join(_ORDER_NAMES[order] for order in left)}, "
+            "and nothing in its column "
             f"settles it. Choose the date order ({' or '.join(f'--date-order {order}' for order in left)}).",
             "date_order",
         )

@@ -99,7 +99,8 @@ class TableReader:
                 harmless.append(row)
             elif cells[own.index(time_column)] == table.names[time_column] != "" and not any(map(is_number, cells)):
                 raise DamQCError(
-                    f"a second table with other headings starts at {self.grid.place(row)}. Save each table in a file of its own."
+                    f"a second table with other headings starts at {self.grid.place(row)}. "
+                    "Save each table in a file of its own."
                 )
         self._report(untimed, untimed.index.difference(harmless), "has no time that can be read")
 
@@ -115,7 +116,7 @@ class TableReader:
             if column in label_columns:
                 continue
             values, unreadable = to_numbers(body[column], self.decimal)
-            count = np.count_nonzero(~np.isnan(values))
+            count = int(np.count_nonzero(~np.isnan(values)))
             if wanted or is_gnss:
                 taken = column in wanted or not wanted
             else:

@@ -204,32 +204,90 @@ class Contents:
         return table
 
     def sensors(self) -> Table:
-        table: Table = [(
-            "sensor", "unit", "readings", "first", "last", "completeness", "pattern", "method", "open_events",
-            "suspect", "failed", "missing", "not_evaluated", "excluded", "site", "group", "kind", "note",
-        )]  # fmt: skip
+        table: Table = [
+            (
+                "sensor",
+                "unit",
+                "readings",
+                "first",
+                "last",
+                "completeness",
+                "pattern",
+                "method",
+                "open_events",
+                "suspect",
+                "failed",
+                "missing",
+                "not_evaluated",
+                "excluded",
+                "site",
+                "group",
+                "kind",
+                "note",
+            )
+        ]
         for key, facts in self.facts.items():
             info, span = facts.info, facts.span
-            table.append((
-                info.name, info.unit, facts.readings, span.start if span else None, span.end if span else None, round(facts.completeness, 4),
-                facts.pattern, facts.method, sum(item.is_open for item in self.items[key]),
-                *(facts.flags[flag] for flag in (Flag.SUSPECT, Flag.FAIL, Flag.MISSING, Flag.NOT_EVALUATED)),
-                sum(each.count for each in facts.exclusions), info.site, info.group, info.kind,
-                f"{facts.note} {self.project.summary(key).get('model_note', '')}".strip(),
-            ))  # fmt: skip
+            table.append(
+                (
+                    info.name,
+                    info.unit,
+                    facts.readings,
+                    span.start if span else None,
+                    span.end if span else None,
+                    round(facts.completeness, 4),
+                    facts.pattern,
+                    facts.method,
+                    sum(item.is_open for item in self.items[key]),
+                    *(facts.flags[flag] for flag in (Flag.SUSPECT, Flag.FAIL, Flag.MISSING, Flag.NOT_EVALUATED)),
+                    sum(each.count for each in facts.exclusions),
+                    info.site,
+                    info.group,
+                    info.kind,
+                    f"{facts.note} {self.project.summary(key).get('model_note', '')}".strip(),
+                )
+            )
         return table
 
     def crack_trends(self) -> Table:
-        table: Table = [(
-            "site", "crack", "status_1", "status_2", "status_3", "trend", "growth_per_year", "growing", "limit_date",
-            "category", "growth_margin", "last_cycle", "count", "score", "persistence", "advice",
-        )]  # fmt: skip
+        table: Table = [
+            (
+                "site",
+                "crack",
+                "status_1",
+                "status_2",
+                "status_3",
+                "trend",
+                "growth_per_year",
+                "growing",
+                "limit_date",
+                "category",
+                "growth_margin",
+                "last_cycle",
+                "count",
+                "score",
+                "persistence",
+                "advice",
+            )
+        ]
         for each in self.ratings.values():
             last = [values[-1] if values else None for values in (each.cycles, each.counts, each.scores)]
-            table.append((
-                each.site, each.crack, *each.last_three, each.trend, each.growth, each.growing, each.limit_date,
-                each.category, each.growth_margin, *last, each.persistence, each.advice,
-            ))  # fmt: skip
+            table.append(
+                (
+                    each.site,
+                    each.crack,
+                    *each.last_three,
+                    each.trend,
+                    each.growth,
+                    each.growing,
+                    each.limit_date,
+                    each.category,
+                    each.growth_margin,
+                    *last,
+                    each.persistence,
+                    each.advice,
+                )
+            )
         return table
 
     def tables(self) -> dict[str, Table]:

@@ -47,7 +47,7 @@ class CsvStyle:
         if isinstance(values, Texts):
             used = np.flatnonzero(np.bincount(values.index))
             texts = np.empty(len(values.texts), object)
-            texts[used] = [self.text(values.texts[index]) for index in used]
+            texts[used] = [self.text(values.texts[index]) for index in used.tolist()]
             return [texts[used[0]]] * len(values.index) if len(used) == 1 else texts[values.index].tolist()
         if values.dtype.kind == "M" and fractions:
             return np.datetime_as_string(values, "us").astype("S").tolist()

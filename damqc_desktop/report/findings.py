@@ -27,7 +27,10 @@ def findings(contents: Contents) -> list[tuple[str, list[str]]]:
     items = sorted((item for own in contents.items.values() for item in own), key=lambda item: item.rank)
 
     def told(item: Item) -> str:
-        return f"{_short(project.sensors[item.sensor].name)}, {show_date(item.event.start)}: {item.event.reason} ({item.verdict or 'open'})"
+        return (
+            f"{_short(project.sensors[item.sensor].name)}, {show_date(item.event.start)}: "
+            f"{item.event.reason} ({item.verdict or 'open'})"
+        )
 
     limits = [told(item) for item in items if item.event.kind == "limit"]
     unexplained = [
@@ -63,10 +66,12 @@ def findings(contents: Contents) -> list[tuple[str, list[str]]]:
     exclusions = [exclusion for each in facts.values() for exclusion in each.exclusions]
     hiding = sum(exclusion.hides_limit for exclusion in exclusions)
     quality = [
-        f"Of {words.count(total.total(), 'reading')} from {words.count(len(facts), 'sensor')}, {total[Flag.FAIL]:,} failed, "
+        f"Of {words.count(total.total(), 'reading')} from {words.count(len(facts), 'sensor')}, "
+        f"{total[Flag.FAIL]:,} failed, "
         f"{total[Flag.SUSPECT]:,} are suspect and {total[Flag.MISSING]:,} are missing. "
         f"Excluded from the cleaned record: {sum(exclusion.count for exclusion in exclusions):,}.",
-        f"There are {words.count(len(items), 'event')}, {sum(item.event.kind in FAULT_KINDS for item in items):,} of them faults in the data "
+        f"There are {words.count(len(items), 'event')}, "
+        f"{sum(item.event.kind in FAULT_KINDS for item in items):,} of them faults in the data "
         f"and {sum(item.event.kind == 'gap' for item in items):,} gaps. Still open: {contents.open_events:,}.",
     ]
     quality += [f"{words.count(hiding, 'exclusion')} would otherwise cross a limit; see Excluded readings."] * bool(

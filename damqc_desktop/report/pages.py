@@ -132,9 +132,13 @@ class Pages:
             self.canvas.linkRect("", key, (self.left, self.y - 3, self.left + self.width, self.y + 9), thickness=0)
 
     def table(
-        self, heading: Sequence[str], rows: Iterable[Sequence[str]], shares: Sequence[float],
-        fills: Mapping[str, tuple[str, str]] | None = None, each_row: Callable[[], None] = lambda: None,
-    ) -> None:  # fmt: skip
+        self,
+        heading: Sequence[str],
+        rows: Iterable[Sequence[str]],
+        shares: Sequence[float],
+        fills: Mapping[str, tuple[str, str]] | None = None,
+        each_row: Callable[[], None] = lambda: None,
+    ) -> None:
         """The heading repeats on each page. `fills` colours the cells that hold certain texts."""
         size, leading = 7.5, 9.5
         widths = [self.width * share / sum(shares) for share in shares]

@@ -77,7 +77,8 @@ class Report:
         for period, action in spans_of(self.project, "sign-off"):
             if self.contents.period.overlaps(period.start, period.end):
                 lines.append(
-                    f"Signed off for {show_date(period.start)} to {show_date(period.end)} by {action.reviewer} on {action.at[:10]}"
+                    f"Signed off for {show_date(period.start)} to {show_date(period.end)} by "
+                    f"{action.reviewer} on {action.at[:10]}"
                 )
         for line in lines:
             pages.paragraph(line, 10.5, after=2)
@@ -109,12 +110,18 @@ class Report:
         )
         rows = (
             (
-                facts.info.name, facts.info.unit, f"{facts.readings:,}", f"{facts.completeness:.1%}",
+                facts.info.name,
+                facts.info.unit,
+                f"{facts.readings:,}",
+                f"{facts.completeness:.1%}",
                 *(f"{facts.flags[flag]:,}" for flag in (Flag.SUSPECT, Flag.FAIL, Flag.NOT_EVALUATED)),
-                *(f"{words.reading(each[0])}\n{show_time(each[1])}" if each else "" for each in (facts.lowest, facts.highest)),
+                *(
+                    f"{words.reading(each[0])}\n{show_time(each[1])}" if each else ""
+                    for each in (facts.lowest, facts.highest)
+                ),
             )
             for facts in self.contents.facts.values()
-        )  # fmt: skip
+        )
         heading = ("Sensor", "Unit", "Readings", "Complete", "Suspect", "Failed", "Not evaluated", "Lowest", "Highest")
         self.pages.table(heading, rows, (22, 7, 9, 9, 8, 7, 9.5, 17, 17), each_row=self.job.check)
 
@@ -128,11 +135,15 @@ class Report:
         )
         rows = (
             (
-                f"{each.site}\n{each.crack}".strip(), *each.statuses[-_CYCLES_SHOWN:], each.trend,
-                each.growth_text + ("\ngrowing" if each.growing else ""), each.limit_date, each.advice,
+                f"{each.site}\n{each.crack}".strip(),
+                *each.statuses[-_CYCLES_SHOWN:],
+                each.trend,
+                each.growth_text + ("\ngrowing" if each.growing else ""),
+                each.limit_date,
+                each.advice,
             )
             for each in ratings
-        )  # fmt: skip
+        )
         heading = (
             "Site and crack",
             *(cycle.replace("-", "\n", 1) for cycle in cycles),
@@ -191,7 +202,10 @@ class Report:
         for item in self.contents.items[key]:
             made = item.decision
             decided = (
-                f"{item.verdict} ({made.reviewer}, {made.at[:10]}{', amendment' * (made.action in self.amended)})\n{made.comment}"
+                (
+                    f"{item.verdict} ({made.reviewer}, "
+                    f"{made.at[:10]}{', amendment' * (made.action in self.amended)})\n{made.comment}"
+                )
                 if made
                 else "open"
             )
@@ -269,13 +283,21 @@ class Report:
         used = {batch.source for facts in self.contents.facts.values() for batch in facts.info.batches}
         sources = (
             (
-                Path(source.path).name or "entered by hand", project.actions[source.action].at[:10], source.sha256,
-                ", ".join([f"{source.report[name]:,} {name}" for name in ("new", "conflicting", "unreadable") if source.report.get(name)]
-                          + [f"{name} = {value}" for name, value in source.report.get("choices", {}).items()]),
+                Path(source.path).name or "entered by hand",
+                project.actions[source.action].at[:10],
+                source.sha256,
+                ", ".join(
+                    [
+                        f"{source.report[name]:,} {name}"
+                        for name in ("new", "conflicting", "unreadable")
+                        if source.report.get(name)
+                    ]
+                    + [f"{name} = {value}" for name, value in source.report.get("choices", {}).items()]
+                ),
             )
             for source in project.sources
             if source.id in used
-        )  # fmt: skip
+        )
         pages.table(
             ("Source file", "Imported", "SHA-256", "Readings and choices"),
             sources,

@@ -84,7 +84,8 @@ class Database:
             closing(sqlite3.connect(scratch / path.name)) as connection,
         ):
             connection.executescript(
-                f"PRAGMA page_size = 8192; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"
+                f"PRAGMA page_size = 8192; PRAGMA application_id = {APPLICATION_ID}; "
+                f"PRAGMA user_version = {FORMAT_VERSION};"
                 f"BEGIN; {SCHEMA} COMMIT;"
             )
         return cls(path)

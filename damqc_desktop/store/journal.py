@@ -111,7 +111,10 @@ def decided_sensors(connection: Connection) -> dict[int, str]:
 
 
 def reading_decisions(connection: Connection, sensor: int) -> list[ReadingDecision]:
-    query = "SELECT action, decision, times, raw FROM decisions JOIN live ON live.id = action WHERE sensor = ? ORDER BY decisions.rowid"
+    query = (
+        "SELECT action, decision, times, "
+        "raw FROM decisions JOIN live ON live.id = action WHERE sensor = ? ORDER BY decisions.rowid"
+    )
     return [
         ReadingDecision(action, decision, np.frombuffer(times, TIME), np.frombuffer(raw))
         for action, decision, times, raw in connection.execute(query, (sensor,))

@@ -82,7 +82,10 @@ def identities(connection: Connection) -> dict[int, Identity]:
 
 
 def sources(connection: Connection) -> list[StoredSource]:
-    query = "SELECT sources.id, action, path, sha256, utc_offset, report FROM sources JOIN live ON live.id = action ORDER BY sources.id"
+    query = (
+        "SELECT sources.id, action, path, sha256, utc_offset, "
+        "report FROM sources JOIN live ON live.id = action ORDER BY sources.id"
+    )
     return [StoredSource(*row[:5], orjson.loads(row[5])) for row in connection.execute(query)]  # type: ignore[call-arg]
 
 

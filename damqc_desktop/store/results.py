@@ -60,9 +60,18 @@ def add_result(connection: Connection, run: int, new: NewResult) -> None:
     connection.executemany(
         "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [
-            (result, each.kind, ticks(each.start), ticks(each.end), float(each.size), float(each.score), each.reason)
-            + tuple(None if answer is None else int(answer) for answer in (each.returned, each.loads_moved))
-            + (each.digest, each.rule)
+            (
+                result,
+                each.kind,
+                ticks(each.start),
+                ticks(each.end),
+                float(each.size),
+                float(each.score),
+                each.reason,
+                *tuple(None if answer is None else int(answer) for answer in (each.returned, each.loads_moved)),
+                each.digest,
+                each.rule,
+            )
             for each in new.events
         ],
     )
@@ -73,13 +82,15 @@ def finish_run(connection: Connection, run: int) -> None:
     complete = "run = :run AND summary IS NOT NULL"
     spent = "SELECT id FROM results WHERE NOT current AND run < :run AND summary IS NOT NULL"
     for statement in (
-        f"UPDATE results SET current = 0 WHERE current AND (sensor, stage) IN (SELECT sensor, stage FROM results WHERE {complete})",
+        "UPDATE results SET current = 0 WHERE current AND (sensor, stage) IN (SELECT sensor, "
+        f"stage FROM results WHERE {complete})",
         f"UPDATE results SET current = 1 WHERE {complete}",
         "UPDATE runs SET finished = 1 WHERE id = :run",
         f"DELETE FROM chunks WHERE result IN ({spent})",
         f"DELETE FROM events WHERE result IN ({spent})",
         f"UPDATE results SET summary = NULL, memo = NULL WHERE id IN ({spent})",
-        "DELETE FROM blobs WHERE rowid IN (SELECT rowid FROM blobs INDEXED BY sqlite_autoindex_blobs_1 WHERE hash NOT IN "
+        "DELETE FROM blobs WHERE rowid IN (SELECT rowid FROM blobs INDEXED BY sqlite_autoindex_blobs_1 "
+        "WHERE hash NOT IN "
         "(SELECT hash FROM chunks UNION SELECT times FROM batches UNION SELECT raw FROM batches))",
     ):
         connection.execute(statement, {"run": run})
@@ -93,7 +104,10 @@ def current_ids(connection: Connection) -> dict[tuple[int, str], int]:
 
 
 def result(connection: Connection, result_id: int) -> StoredResult:
-    query = "SELECT fingerprint, settings, summary, at, version FROM results JOIN runs ON runs.id = run WHERE results.id = ?"
+    query = (
+        "SELECT fingerprint, settings, summary, at, "
+        "version FROM results JOIN runs ON runs.id = run WHERE results.id = ?"
+    )
     fingerprint, settings, summary, at, version = connection.execute(query, (result_id,)).fetchone()
     return StoredResult(result_id, fingerprint, orjson.loads(settings), orjson.loads(summary), at, version)
 

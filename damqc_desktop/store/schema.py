@@ -16,7 +16,9 @@ CREATE TABLE actions (
 CREATE INDEX actions_by_target ON actions (target);
 CREATE VIEW live AS SELECT * FROM actions AS done WHERE verb = 'do'
     AND (SELECT verb FROM actions WHERE target = done.id ORDER BY id DESC LIMIT 1) IS NOT 'undo';
-CREATE TABLE records (action INTEGER NOT NULL REFERENCES actions, topic TEXT NOT NULL, subject TEXT NOT NULL, body TEXT NOT NULL);
+CREATE TABLE records (
+    action INTEGER NOT NULL REFERENCES actions, topic TEXT NOT NULL, subject TEXT NOT NULL, body TEXT NOT NULL
+);
 CREATE TABLE decisions (
     action INTEGER NOT NULL REFERENCES actions, sensor INTEGER NOT NULL REFERENCES sensors,
     decision INTEGER NOT NULL, times BLOB NOT NULL, raw BLOB NOT NULL
@@ -37,7 +39,9 @@ CREATE TABLE batches (
 );
 CREATE TABLE profiles (shape TEXT PRIMARY KEY, choices TEXT NOT NULL);
 
-CREATE TABLE runs (id INTEGER PRIMARY KEY, at TEXT NOT NULL, version TEXT NOT NULL, finished INTEGER NOT NULL DEFAULT 0);
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY, at TEXT NOT NULL, version TEXT NOT NULL, finished INTEGER NOT NULL DEFAULT 0
+);
 CREATE TABLE results (
     id INTEGER PRIMARY KEY, run INTEGER NOT NULL REFERENCES runs, sensor INTEGER NOT NULL REFERENCES sensors,
     stage TEXT NOT NULL, current INTEGER NOT NULL DEFAULT 0, fingerprint TEXT NOT NULL, settings TEXT NOT NULL,
@@ -48,8 +52,8 @@ CREATE TABLE chunks (result INTEGER NOT NULL REFERENCES results, name TEXT NOT N
 CREATE INDEX chunks_by_result ON chunks (result);
 CREATE TABLE events (
     result INTEGER NOT NULL REFERENCES results, kind TEXT NOT NULL, first INTEGER NOT NULL, last INTEGER NOT NULL,
-    size REAL NOT NULL, score REAL NOT NULL, reason TEXT NOT NULL, returned INTEGER, loads_moved INTEGER, digest INTEGER NOT NULL,
-    rule TEXT NOT NULL
+    size REAL NOT NULL, score REAL NOT NULL, reason TEXT NOT NULL, returned INTEGER, loads_moved INTEGER,
+    digest INTEGER NOT NULL, rule TEXT NOT NULL
 );
 CREATE INDEX events_by_result ON events (result);
 CREATE TABLE alarms (
@@ -57,7 +61,10 @@ CREATE TABLE alarms (
     reason TEXT NOT NULL, PRIMARY KEY (sensor, rule, time)
 );
 """ + "".join(
-    f"CREATE TRIGGER {table}_no_{verb} BEFORE {verb} ON {table} BEGIN SELECT RAISE(ABORT, '{table} are append-only'); END;\n"
+    (
+        f"CREATE TRIGGER {table}_no_{verb} BEFORE {verb} ON {table} BEGIN SELECT RAISE(ABORT, "
+        f"'{table} are append-only'); END;\n"
+    )
     for table in _APPEND_ONLY
     for verb in ("update", "delete")
 )

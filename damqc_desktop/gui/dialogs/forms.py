@@ -29,7 +29,8 @@ class Form(QWidget):
         super().__init__()
         self.settings = settings
         self.fields: dict[str, Any] = {}
-        layout = QGridLayout(self, verticalSpacing=2 if with_help else 4)
+        layout = QGridLayout(self)
+        layout.setVerticalSpacing(2 if with_help else 4)
         layout.setContentsMargins(0, 0, 6, 0)
         layout.setColumnStretch(1, 1)
         for name, about in settings.items():
@@ -89,7 +90,7 @@ class Form(QWidget):
                 else field.text().strip()
             )
             if value not in (None, ""):
-                found[name] = about.checked(value.replace(",", ".") if isinstance(about.default, float) else value)
+                found[name] = about.checked(str(value).replace(",", ".") if isinstance(about.default, float) else value)
         return found
 
 

@@ -35,7 +35,7 @@ class _File:
 
 
 def _read(files: list[_File], project: Project, job: Job) -> tuple[list[_File], Any]:
-    read = []
+    read: list[_File] = []
     for file in files:
         job.step(len(read) / len(files), file.path.name)
         try:
@@ -140,7 +140,8 @@ class ImportDialog(Dialog):
         )
         totals = sum((each.counts for each in self.plan.files), Counter[str]())
         text = tr(
-            "Readings: {:,} new, {:,} already in the project, {:,} conflicting (both values are kept). Unreadable rows or cells: {:,}. New sensors: {:,}."
+            "Readings: {:,} new, {:,} already in the project, {:,} conflicting (both values are kept). "
+            "Unreadable rows or cells: {:,}. New sensors: {:,}."
         )
         text = text.format(
             *(totals[name] for name in ("new", "identical", "conflicting", "unreadable")),

@@ -35,7 +35,8 @@ class LimitsDialog(Dialog):
         self.table.verticalHeader().hide()
         self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         about = tr(
-            "Levels are in the sensor's unit, and rates in its unit a day. Each row holds from its date (2024-03-01; empty for always) until the sensor's next row."
+            "Levels are in the sensor's unit, and rates in its unit a day. "
+            "Each row holds from its date (2024-03-01; empty for always) until the sensor's next row."
         )
         tools = row(
             button(tr("Add a later row"), self._add_row),

@@ -25,7 +25,8 @@ class LoadsDialog(Dialog):
         form.addRow(tr("Fit until"), self.until)
         about = label(
             tr(
-                "Every other sensor of the site is judged against these. The model learns from the readings up to the date given, so choose a period of sound behaviour."
+                "Every other sensor of the site is judged against these. The model learns from the "
+                "readings up to the date given, so choose a period of sound behaviour."
             ),
             wrap=True,
         )

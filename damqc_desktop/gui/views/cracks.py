@@ -62,7 +62,8 @@ class CracksPage(QWidget):
         self.grid.banner = lambda at: entry if isinstance(entry := self.rows[at], str) else ""
         self.empty = label(
             tr(
-                "No cracks are rated yet. Import a table of site, crack, time and width, or right-click a gauge in the tree and set its kind to crack."
+                "No cracks are rated yet. Import a table of site, crack, time and width, "
+                "or right-click a gauge in the tree and set its kind to crack."
             ),
             "faint",
             wrap=True,
@@ -133,7 +134,7 @@ class CracksPage(QWidget):
             tr("Limit date"): rating.limit_date or "~",
             tr("Width"): -(rating.widths[-1] or 0),
         }
-        return keys[self._order] if self._order in keys else rating.rank
+        return keys.get(self._order, rating.rank)
 
     def _arrange(self) -> None:
         wanted, passes = self.search.text().casefold(), _FILTERS[self.which.currentData()]
@@ -148,8 +149,12 @@ class CracksPage(QWidget):
         for site, entries in shown.items():
             counts = Counter(rating.category for rating in sites[site])
             summary = tr("{}: {}, {} escalating, {} growing, {} with no data").format(
-                site or self.session.project.title, words.count(len(sites[site]), "crack"), counts["Escalation"], sum(bool(rating.growing) for rating in sites[site]), counts[NO_DATA]
-            )  # fmt: skip
+                site or self.session.project.title,
+                words.count(len(sites[site]), "crack"),
+                counts["Escalation"],
+                sum(bool(rating.growing) for rating in sites[site]),
+                counts[NO_DATA],
+            )
             self.rows += [summary, *entries]
         self.grid.current = (-1, -1)
         self.grid.set_size(len(self.rows), next(iter(self._ratings.values())).cycles if self._ratings else [])

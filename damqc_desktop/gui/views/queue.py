@@ -60,7 +60,8 @@ class QueuePanel(QWidget):
             lambda: self.rezero_wanted.emit(self.current),
             tr("Take this step out, as after replacing the instrument"),
         )
-        self.buttons, grid = {}, QGridLayout(horizontalSpacing=3, verticalSpacing=3)
+        self.buttons, grid = {}, QGridLayout()
+        grid.setSpacing(3)
         for index, (verdict, text) in enumerate(zip(Verdict, _SHORT, strict=True)):
             self.buttons[verdict] = button(f"{index + 1}  {tr(text)}", lambda verdict=verdict: self.decide(verdict))  # type: ignore[misc]
             self.buttons[verdict].setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -168,8 +169,11 @@ class QueuePanel(QWidget):
             since = FIRST_TIME
         items = [item for item in items if item.event.end >= since] if since != FIRST_TIME else items
         keys: dict[int, Callable[[Item], object]] = {
-            1: lambda item: sensors[item.sensor].name, 2: lambda item: item.event.start, 3: lambda item: -abs(item.event.size), 4: lambda item: item.verdict,
-        }  # fmt: skip
+            1: lambda item: sensors[item.sensor].name,
+            2: lambda item: item.event.start,
+            3: lambda item: -abs(item.event.size),
+            4: lambda item: item.verdict,
+        }
         self.items = sorted(items, key=keys[self._order], reverse=self._reverse) if self._order in keys else items  # type: ignore[arg-type]
         self.table.cells.show(
             [tr("Kind"), tr("Sensor"), tr("Start"), tr("Size"), tr("Decision"), tr("Reason")], len(items), self._text

@@ -25,7 +25,7 @@ _CONTEXT = 40  # readings either side of an event
 
 class SeriesView(QWidget):
     reading_clicked = Signal(object)  # its time
-    note_wanted = Signal()
+    note_wanted = Signal(int, object)  # the sensor, and a span of time
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -68,7 +68,7 @@ class SeriesView(QWidget):
         self.restore = button(
             tr("Restore"), lambda: self.decide(False), tr("Keep the selected readings, whatever their flags (K)")
         )
-        self.note = button(tr("Note…"), self.note_wanted.emit, tr("Add a note on the selected span of time (N)"))
+        self.note = button(tr("Note…"), self._ask_for_note, tr("Add a note on the selected span of time (N)"))
         splitter = QSplitter()
         splitter.addWidget(holding(column((self.view, 1), self.strip)))
         splitter.addWidget(self.readings)
@@ -201,12 +201,9 @@ class SeriesView(QWidget):
             if mirror:
                 self.readings.mirror(rows)
 
-    def selected_span(self) -> Period | None:
-        return (
-            Period(*self.history.sensor.times[self.selection[[0, -1]]])
-            if self.history and len(self.selection)
-            else None
-        )
+    def _ask_for_note(self) -> None:
+        if self.history and len(self.selection):
+            self.note_wanted.emit(self.history.info.id, Period(*self.history.sensor.times[self.selection[[0, -1]]]))
 
     def _picked_in_table(self, rows: np.ndarray) -> None:
         self.select(rows, mirror=False)

@@ -33,9 +33,9 @@ class StartPage(QWidget):
             ("open", tr("Open a project")),
             ("demo", tr("Try the simulated dam")),
         ):
-            self.buttons[name] = tool = QToolButton(
-                text=text, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextUnderIcon, iconSize=QSize(34, 34)
-            )
+            self.buttons[name] = tool = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+            tool.setText(text)
+            tool.setIconSize(QSize(34, 34))
             tool.setStyleSheet("QToolButton { border: 1px solid palette(mid); padding: 16px; min-width: 150px; }")
             tool.clicked.connect(actions[name].trigger)
         self.recent, self.recent_title = QListWidget(), label(tr("Recent projects"), "faint")

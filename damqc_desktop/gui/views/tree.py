@@ -16,7 +16,10 @@ class ProjectTree(QWidget):
         super().__init__()
         self.session = session
         self.search = QLineEdit(placeholderText=tr("Filter sensors (Ctrl+F)"), clearButtonEnabled=True)
-        self.tree = QTreeWidget(columnCount=2, headerHidden=True, uniformRowHeights=True, indentation=13)
+        self.tree = QTreeWidget(columnCount=2)
+        self.tree.setHeaderHidden(True)
+        self.tree.setUniformRowHeights(True)
+        self.tree.setIndentation(13)
         self.tree.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
         self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.tree.setTextElideMode(Qt.TextElideMode.ElideMiddle)
