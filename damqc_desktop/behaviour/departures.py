@@ -14,6 +14,9 @@ _SHORTEST_RUN_DAYS = 0.5
 _SHORTEST_DRIFT_DAYS = 14
 # One day in a hundred is outside the band by chance, and such days come together.
 _BEYOND_BAND = 1.3
+_LONGER_THAN_A_SEASON = 270  # days: no annual cycle goes one way for this long
+_LEAST_FOR_TREND = 12
+_TREND_SCATTERS = 10
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,8 @@ def drift(times: np.ndarray, residuals: np.ndarray, slow_band: float, unit: str,
     size = hinge.rate * length
     latest = means[min(int(days.searchsorted(days[-1] - length / 6)), len(days) - _SHORTEST_RUN) :]
     reached = min(abs(size), float(np.median(latest) * np.sign(size)))
-    if length < _SHORTEST_DRIFT_DAYS or reached < _BEYOND_BAND * slow_band:
+    by_chance = robust.robust_sd(np.diff(means)) * np.sqrt(1.5 / np.count_nonzero(days >= hinge.onset))
+    if length < _SHORTEST_DRIFT_DAYS or reached < max(_BEYOND_BAND * slow_band, 6 * by_chance):
         return None
     start = times[min(int(times.searchsorted(from_ticks(hinge.onset * DAY))), len(times) - 1)]
     reason = (
@@ -56,6 +60,38 @@ def drift(times: np.ndarray, residuals: np.ndarray, slow_band: float, unit: str,
         f"{words.amount(abs(size), unit)} so far."
     )
     return Event("drift", start, times[-1], float(size), abs(size) / slow_band, reason, returned=False, rule="model")
+
+
+def trend(times: np.ndarray, values: np.ndarray, unit: str) -> Event | None:
+    """Movement one way throughout the record, which a model fitted to that record would take for normal."""
+    if len(times) < _LEAST_FOR_TREND or (span := float(to_days(times[-1]) - to_days(times[0]))) < _LONGER_THAN_A_SEASON:
+        return None
+    days, means = robust.daily_means(to_days(times), values)
+    curve = np.vander((days - days[0]) / span * 2 - 1, 4)
+    design = np.hstack([curve, robust.harmonics(days, YEAR_DAYS, 2)]) if span > 1.25 * YEAR_DAYS else curve
+    if len(days) < 2 * design.shape[1]:
+        return None
+    sizes = np.linalg.lstsq(design, means - means.mean(), rcond=None)[0]
+    path, scatter = curve @ sizes[:4], float(np.std(means - design @ sizes)) + 1e-9 * float(np.ptp(means)) + 1e-300
+    size = float(path[-1] - path[0])
+    if abs(size) <= max(_TREND_SCATTERS * scatter, 0.85 * np.ptp(path), 3.5 * robust.resolution(values)):
+        return None
+    lately = float(path[-1] - np.interp(days[-1] - span / 4, days, path)) / (span / 4) * YEAR_DAYS
+    reason = (
+        f"The reading has {'risen' if size > 0 else 'fallen'} by {words.amount(abs(size), unit)} over "
+        f"{show_duration(span)}, "
+        f"apart from any steps, and has lately moved by {words.amount(lately, unit)} a year."
+    )
+    return Event(
+        "drift",
+        times[0],
+        times[-1],
+        size,
+        min(abs(size) / scatter / _TREND_SCATTERS, 99),
+        reason,
+        returned=False,
+        rule="trend",
+    )
 
 
 def runs_outside(

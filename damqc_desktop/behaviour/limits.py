@@ -85,7 +85,8 @@ def limit_events(sensor: Sensor, limits: Sequence[Limit]) -> list[Event]:
                 f"The {'rate of change' if check.side == 'rate' else 'reading'} reaches "
                 f"{words.amount(value, unit, 6)}, "
                 f"{'above' if check.sign > 0 else 'below'} the {'action' if action else 'warning'} level of "
-                f"{words.reading(level, unit)} ({words.count(int(crossed[start:stop].sum()), 'reading')})."
+                f"{words.reading(level, unit)} ({words.count(int(crossed[start:stop].sum()), 'reading')} "
+                "beyond a level)."
             )
             events.append(
                 Event(

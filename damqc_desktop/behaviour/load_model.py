@@ -3,13 +3,15 @@
 Only readings of the reference period inform the fit, the blend and the band.
 """
 
-from collections.abc import Callable
+import zlib
 from dataclasses import dataclass
 from itertools import product
+from typing import Any
 
 import numpy as np
 
-from damqc_desktop.behaviour.terms import HST_TERMS, Block, Terms
+from damqc_desktop.behaviour.loads import Loads
+from damqc_desktop.behaviour.terms import HST_TERMS, Terms
 from damqc_desktop.model.errors import NotEvaluated
 from damqc_desktop.model.settings import setting
 from damqc_desktop.model.times import YEAR_DAYS, parse_time, to_days
@@ -17,20 +19,18 @@ from damqc_desktop.numerics import robust
 
 COVERAGE = 0.99
 _OFF = 1e9
-# Each combination of these penalties is one candidate.
-_PENALTIES = {
-    "none": (0.0,),
-    "loads": (0.005,),
-    "interplay": (_OFF, 0.01),
-    "trend": (_OFF, 0.1),
-    "walk": (_OFF, 0.09, 0.009),
-    "gain": (_OFF, 0.03, 0.003),
-}
+# Each row is one candidate's ridge penalties. The last are barely shrunk, for instruments with little noise.
+_PENALISED = ("none", "loads", "interplay", "trend", "walk", "gain")
+_CANDIDATES = np.array(
+    [
+        *product([0], [0.005], [_OFF, 0.01], [_OFF, 0.1], [_OFF, 0.09, 0.009], [_OFF, 0.03, 0.003]),
+        *product([0], [1e-5], [_OFF, 1e-4], [_OFF, 1e-5], [_OFF], [_OFF]),
+    ]
+)
 _FOLDS = 4
 _MOST_ROWS = 2500
 _LEAST_ROWS = 40
 _LEAST_DAYS = 20
-_CHUNK = 4096
 
 
 @dataclass(frozen=True)
@@ -48,26 +48,19 @@ class LoadSettings:
 
 @dataclass(frozen=True)
 class LoadModel:
-    blocks: Callable[[np.ndarray | slice], list[Block]]
     terms: Terms
     coefficients: np.ndarray  # the constant first
     until: float  # days
     band: float
-    slow_band: float  # the same for means of a day
+    slow_band: float  # the same for a drift
     explained: float  # R² on readings that the model had not seen
 
-    def components(self, rows: slice) -> dict[str, np.ndarray]:
-        parts: dict[str, np.ndarray] = {}
-        at = 1
-        for block in self.blocks(rows):
-            width = block.columns.shape[1]
-            parts[block.component] = parts.get(block.component, 0) + block.columns @ self.coefficients[at : at + width]
-            at += width
+    def parts(self, *components: str) -> np.ndarray:
+        """As columns: the expected values, then the named components."""
+        chosen = [np.ones(len(self.terms.components)), *(self.terms.components == name for name in components)]
+        parts = self.terms.times(np.transpose(chosen) * self.coefficients[1:, None])
+        parts[:, 0] += self.coefficients[0]
         return parts
-
-    def expected(self) -> np.ndarray:
-        chunks = (slice(start, start + _CHUNK) for start in range(0, len(self.terms.days), _CHUNK))
-        return np.concatenate([sum(self.components(rows).values()) + self.coefficients[0] for rows in chunks])
 
     def hst_coefficients(self) -> dict[str, float]:
         return dict(zip(HST_TERMS, self.coefficients.tolist(), strict=True))
@@ -96,40 +89,56 @@ def _weights(days: np.ndarray, design: np.ndarray, target: np.ndarray, penalties
     """Gross errors get no say. With `even`, nor does a spell of frequent readings get more than its share."""
     spacing = np.gradient(days)
     weights = np.clip(spacing, 1e-6, 2 * np.quantile(spacing, 0.75) + 1e-6) if even else np.ones(len(days))
-    errors = np.abs(target - design @ _solve(design, weights, target, penalties[-1:])[:, 0])
+    errors = np.abs(target - design @ _solve(design, weights, target, penalties.min(0, keepdims=True))[:, 0])
     return weights * (errors <= 6 * np.quantile(errors, 0.9))
 
 
-def fit(days: np.ndarray, values: np.ndarray, loads: dict[str, np.ndarray], until: float, hst: bool) -> LoadModel:
-    """`values` is NaN where a reading must not be used."""
+def _reference(days: np.ndarray, values: np.ndarray, loads: Loads, until: float, hst: bool) -> tuple[Terms, np.ndarray]:
+    """The model's terms, and the rows that it may learn from."""
     usable = ~np.isnan(values) & (days <= until)
     # A load that covers little of the reference period would throw the rest of it away.
-    loads = {role: load for role, load in loads.items() if (usable & ~np.isnan(load[:, 0])).sum() > usable.sum() / 2}
+    aligned = {
+        role: load for role, load in loads.at(days).items() if (usable & ~np.isnan(load[:, 0])).sum() > usable.sum() / 2
+    }
     if hst:
-        if "level" not in loads:
+        if "level" not in aligned:
             raise NotEvaluated("HST needs the reservoir level during the reference period")
-        loads = {"level": loads["level"]}
-    for load in loads.values():
+        aligned = {"level": aligned["level"]}
+    for load in aligned.values():
         usable &= ~np.isnan(load[:, 0])
     rows = np.flatnonzero(usable)
     if len(rows) < _LEAST_ROWS or days[rows[-1]] - days[rows[0]] < _LEAST_DAYS:
         raise NotEvaluated(f"the reference period needs {_LEAST_ROWS} readings with loads, over {_LEAST_DAYS} days")
-    terms = Terms(days, loads, rows)
+    key = zlib.crc32(days.data), tuple(aligned), rows[0], rows[-1], hst
+    return loads.remembered(key, lambda: Terms(days, aligned, slice(rows[0], rows[-1] + 1), hst)), rows
+
+
+def fit(days: np.ndarray, values: np.ndarray, loads: Loads, until: float, hst: bool, memo: dict[str, Any]) -> LoadModel:
+    """`values` is NaN where a reading must not be used. `memo` spares fitting the same reference period again."""
+    terms, rows = _reference(days, values, loads, until, hst)
     if len(rows) > _MOST_ROWS and not hst:
         rows = rows[np.linspace(0, len(rows) - 1, _MOST_ROWS).astype(int)]
-    make_blocks = terms.hst if hst else terms.lagged
-    blocks = make_blocks(rows)
-    columns = np.hstack([block.columns for block in blocks])
-    kinds = np.concatenate([[block.penalty] * block.columns.shape[1] for block in blocks])
+    columns = terms.columns(rows)
+    digest = zlib.crc32(columns.data, zlib.crc32(values[rows].data))
+    if memo.get("digest") != digest:
+        memo.update(digest=digest, fit=_blend(days[rows], columns, terms.penalties, values[rows], hst))
+    coefficients, *quality = memo["fit"]
+    return LoadModel(terms, np.array(coefficients), until, *quality)
+
+
+def _blend(
+    when: np.ndarray, columns: np.ndarray, kinds: np.ndarray, values: np.ndarray, hst: bool
+) -> tuple[list[float], float, float, float]:
+    """Coefficients, the two bands and the share explained. Candidates count by how well they foresaw later years."""
     means = columns.mean(0)
     # The walks keep their own scale: each step of one is as likely as any other.
     scales = np.where(np.isin(kinds, ("walk", "gain")), 1, np.maximum(columns.std(0), 1e-3))
-    design = np.column_stack([np.ones(len(rows)), (columns - means) / scales])
-    used = [kind for kind in _PENALTIES if kind in kinds]
-    place = [used.index(kind) for kind in kinds]
-    penalties = np.pad(np.array(list(product(*(_PENALTIES[kind] for kind in used))))[:, place], ((0, 0), (1, 0)))
-    datum = values[rows].mean()
-    when, target = days[rows], values[rows] - datum
+    design = np.column_stack([np.ones(len(when)), (columns - means) / scales])
+    used = sorted({_PENALISED.index(kind) for kind in kinds})
+    candidates = np.unique(_CANDIDATES[:, used], axis=0)[:, [used.index(_PENALISED.index(kind)) for kind in kinds]]
+    penalties = np.pad(candidates, ((0, 0), (1, 0)))  # the constant goes free
+    datum = values.mean()
+    target = values - datum
     weights = _weights(when, design, target, penalties, even=not hst)
 
     fold = min(YEAR_DAYS, (when[-1] - when[0]) / (2 * _FOLDS))
@@ -154,15 +163,15 @@ def fit(days: np.ndarray, values: np.ndarray, loads: dict[str, np.ndarray], unti
 
     misses = np.concatenate([errors @ blend for _, errors in trials])
     slow = np.concatenate([robust.daily_means(when[unseen], errors @ blend)[1] for unseen, errors in trials])
+    # Where the errors are mostly noise, a month's mean shows a drift that no single day would.
+    monthly = np.concatenate([robust.daily_means(when[unseen] / 30, errors @ blend)[1] for unseen, errors in trials])
+    slow_band = min(np.quantile(np.abs(slow), COVERAGE), 2 * np.abs(monthly).max() if len(monthly) >= 12 else np.inf)
     fitted = _solve(design, weights, target, penalties) @ blend
     slopes = fitted[1:] / scales
-    floor = 2 * robust.resolution(values[usable]) * (len(np.unique(target)) < len(target) / 2) + 1e-6 * target.std()
-    return LoadModel(
-        make_blocks,
-        terms,
-        np.append(datum + fitted[0] - slopes @ means, slopes),
-        until,
-        max(float(np.quantile(np.abs(misses), COVERAGE)), floor),
-        max(float(np.quantile(np.abs(slow), COVERAGE)), floor),
+    floor = 2 * robust.resolution(values) * (len(np.unique(target)) < len(target) / 2) + 1e-6 * target.std()
+    return (
+        np.append(datum + fitted[0] - slopes @ means, slopes).tolist(),
+        max(float(np.quantile(np.abs(misses), COVERAGE)), float(floor)),
+        max(float(slow_band), float(floor)),
         1 - float(np.mean(misses**2) / (target[weights > 0].var() + 1e-300)),
     )

@@ -2,8 +2,9 @@
 
 import threading
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from damqc_desktop.numerics.lags import lagged
 # The memories, in days, of the delayed copies of each load.
 MEMORIES = {"level": (3, 10, 30, 90), "tailwater": (10,), "temperature": (3, 10, 30, 90), "rain": (3, 10, 30)}
 _BRIDGED_DAYS = 15.0
-_REMEMBERED = 4
+_REMEMBERED = 3
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Loads:
     def __init__(self, sensors: Mapping[str, Sensor]) -> None:
         self.sensors = dict(sensors)
         self._loads = {}
-        self._recent: dict[tuple[int, int], dict[str, np.ndarray]] = {}
+        self._recent: dict[Hashable, Any] = {}
         self._lock = threading.Lock()
         for role, sensor in sensors.items():
             known = ~np.isnan(sensor.values)
@@ -51,15 +52,20 @@ class Loads:
     def __bool__(self) -> bool:
         return bool(self._loads)
 
+    def remembered(self, key: Hashable, make: Callable[[], Any]) -> Any:
+        """The channels of one logger share their times, and so all that is worked out from times and loads."""
+        with self._lock:
+            value = self._recent.pop(key) if key in self._recent else make()
+            self._recent[key] = value
+            if len(self._recent) > _REMEMBERED:
+                del self._recent[next(iter(self._recent))]
+            return value
+
     def at(self, days: np.ndarray) -> dict[str, np.ndarray]:
         """For each role, the load and its delayed copies as columns."""
-        key = len(days), zlib.crc32(days.data)  # the channels of one logger share their times
-        with self._lock:
-            if key not in self._recent:
-                if len(self._recent) >= _REMEMBERED:
-                    del self._recent[next(iter(self._recent))]
-                self._recent[key] = {role: load.at(days) for role, load in self._loads.items()}
-            return self._recent[key]
+        return self.remembered(
+            (len(days), zlib.crc32(days.data)), lambda: {role: load.at(days) for role, load in self._loads.items()}
+        )
 
     def moved(self, start: float, end: float) -> bool | None:
         """Whether any load changed more over these days than it does 19 times in 20 over as many."""

@@ -1,6 +1,7 @@
 """The columns of the load models."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from damqc_desktop.numerics.robust import harmonics
 HST_TERMS = ("constant", "h", "h²", "h³", "h⁴", "sin s", "cos s", "sin 2s", "cos 2s", "t", "exp(−t)")
 _KNOTS = (0.15, 0.3, 0.45, 0.6, 0.75, 0.9)
 _MOST_WALK_STEPS = 24
+_CHUNK = 4096
+_MOST_KEPT = 100_000  # rows, for the next sensor of the same logger
 
 
 @dataclass(frozen=True)
@@ -22,19 +25,39 @@ class Block:
 
 
 class Terms:
-    """Every scale comes from the reference rows alone."""
+    """Every scale comes from the reference period alone."""
 
-    def __init__(self, days: np.ndarray, loads: dict[str, np.ndarray], reference: np.ndarray) -> None:
+    def __init__(self, days: np.ndarray, loads: dict[str, np.ndarray], reference: slice, hst: bool) -> None:
         self.days, self.loads = days, loads
-        self.start, self.end = float(days[reference[0]]), float(days[reference[-1]])
-        self.low = {role: columns[reference].min(0) for role, columns in loads.items()}
-        self.high = {role: columns[reference].max(0) for role, columns in loads.items()}
-        self.knots = np.quantile(self._scaled("level", reference)[:, 0], _KNOTS) if "level" in loads else None
+        self.start, self.end = float(days[reference][0]), float(days[reference][-1])
+        self.low = {role: np.nanmin(columns[reference], 0) for role, columns in loads.items()}
+        self.high = {role: np.nanmax(columns[reference], 0) for role, columns in loads.items()}
+        self.knots = np.nanquantile(self._scaled("level", reference)[:, 0], _KNOTS) if "level" in loads else None
+        self._blocks = self._hst if hst else self._lagged
+        self._kept: dict[int, np.ndarray] = {}
+        layout = self._blocks(slice(1))
+        widths = [block.columns.shape[1] for block in layout]
+        self.components = np.repeat([block.component for block in layout], widths)
+        self.penalties = np.repeat([block.penalty for block in layout], widths)
+
+    def columns(self, rows: np.ndarray | slice) -> np.ndarray:
+        return np.hstack([block.columns for block in self._blocks(rows)])
+
+    def times(self, weights: np.ndarray) -> np.ndarray:
+        """Every row's columns times these weights, in pieces so that a long record needs little memory."""
+        parts = []
+        for start in range(0, len(self.days), _CHUNK):
+            columns = self._kept[start] if start in self._kept else self.columns(slice(start, start + _CHUNK))
+            if start < _MOST_KEPT:
+                self._kept[start] = columns
+            parts.append(columns @ weights)
+        return np.concatenate(parts)
 
     def _scaled(self, role: str, rows: np.ndarray | slice) -> np.ndarray:
         """0 at the lowest of the reference period and 1 at the highest."""
         return (self.loads[role][rows] - self.low[role][0]) / ((self.high[role][0] - self.low[role][0]) or 1.0)
 
+    @cached_property
     def extrapolated(self) -> np.ndarray:
         outside = np.zeros(len(self.days), bool)
         for role in self.loads.keys() - {"rain"}:
@@ -44,7 +67,7 @@ class Terms:
             outside |= (values < low - 0.01 * (high - low)) | (values > high + 0.01 * (high - low))
         return outside
 
-    def hst(self, rows: np.ndarray | slice) -> list[Block]:
+    def _hst(self, rows: np.ndarray | slice) -> list[Block]:
         days = self.days[rows]
         years = (days - self.start) / YEAR_DAYS
         return [
@@ -53,7 +76,7 @@ class Terms:
             Block("time", "none", np.column_stack([years, np.exp(-np.maximum(years, -1))])),
         ]
 
-    def lagged(self, rows: np.ndarray | slice) -> list[Block]:
+    def _lagged(self, rows: np.ndarray | slice) -> list[Block]:
         days, span = self.days[rows], self.end - self.start
         blocks = []
         slow = []  # what changes the dam's stiffness over the year

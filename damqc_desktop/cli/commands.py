@@ -1,12 +1,13 @@
 """What each command does."""
 
+import os
 import sys
 import tempfile
 import time
 from argparse import Namespace
 from collections import Counter
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from damqc_desktop import engine
 from damqc_desktop.cli.arguments import given, parse
@@ -25,6 +26,14 @@ from damqc_desktop.report.export import export
 from damqc_desktop.report.options import ExportOptions
 
 _EXAMPLES = 5
+
+
+def _say(line: str, file: TextIO | None = None) -> None:
+    """A reader that stops listening, as `head` does, must not stop the job."""
+    try:
+        print(line, file=file)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), (file or sys.stdout).fileno())
 
 
 def _choices(arguments: Namespace) -> dict[str, Any]:
@@ -50,11 +59,13 @@ def _import(path: Path, arguments: Namespace) -> Project:
         )
         plan = engine.plan_import(project, sources, Job())
     for file in plan.files:
-        print(f"{file.source.path.name}: {words.count(len(file.source.sensors), 'sensor')}; readings: {file.summary}")
+        _say(f"{file.source.path.name}: {words.count(len(file.source.sensors), 'sensor')}; readings: {file.summary}")
         for line in (*file.source.problems[:_EXAMPLES], *(f"conflict: {each}" for each in file.conflicts[:_EXAMPLES])):
-            print(f"  {line}")
+            _say(f"  {line}")
+        if len(file.source.problems) > _EXAMPLES:
+            _say(f"  and {max(file.source.unreadable, len(file.source.problems)) - _EXAMPLES:,} more")
         if file.source.left_out:
-            print(f"  not taken as sensors: {words.listed(list(dict.fromkeys(file.source.left_out)), 8)}")
+            _say(f"  not taken as sensors: {words.listed(list(dict.fromkeys(file.source.left_out)), 8)}")
     return project.reloaded() if not dry_run and engine.commit_import(project, plan, Job()) else project
 
 
@@ -87,13 +98,22 @@ def _run(project: Project, arguments: Namespace) -> Project:
     )
     report = engine.run(project, Job(), history=history)
     for failure in report.failures:
-        print(f"damqc: {failure}", file=sys.stderr)
+        _say(f"damqc: {failure}", file=sys.stderr)
     project = project.reloaded()
     kinds = Counter(item.event.kind for item in Review(project).items() if item.is_open)
     counts = ", ".join(f"{kinds[kind]:,} {kind}" for kind in EVENT_KINDS if kinds[kind]) or "none"
-    print(f"Analysed {report.analysed:,} of {words.count(len(project.sensors), 'sensor')}. Open events: {counts}.")
+    _say(f"Analysed {report.analysed:,} of {words.count(len(project.sensors), 'sensor')}. Open events: {counts}.")
+    if unjudged := [
+        info.name for key, info in project.sensors.items() if project.summary(key).get("note") and info.kind != "rain"
+    ]:
+        _say(f"Not evaluated: {words.listed(unjudged)}. sensors.csv says why.")
+    if any(rating and not rating.width_known for rating in map(project.rating, project.sensors)):
+        _say(
+            "With no --initial-width or --gauge-reads width, "
+            "only a crack's opening since its first reading counts against its limit."
+        )
     if trends := Counter(rating.trend for key in project.sensors if (rating := project.rating(key))):
-        print(f"Cracks: {', '.join(f'{count:,} {trend}' for trend, count in trends.most_common())}.")
+        _say(f"Cracks: {', '.join(f'{count:,} {trend}' for trend, count in trends.most_common())}.")
     return project
 
 
@@ -107,7 +127,7 @@ def _export(project: Project, arguments: Namespace, folder: Path) -> None:
     sensors = list(dict.fromkeys(project.find(name).id for name in arguments.sensor)) if arguments.sensor else None
     inputs = [path for name in ("files", "history") for path in getattr(arguments, name, None) or ()]
     written = export(project, folder, _export_options(arguments), Job(), sensors, inputs)
-    print(f"Wrote {words.listed([file.name for file in written], 9)} in {folder.absolute()}")
+    _say(f"Wrote {words.listed([file.name for file in written], 9)} in {folder.absolute()}")
 
 
 def _check(arguments: Namespace, cracks: bool) -> None:
@@ -140,14 +160,14 @@ def _watch(arguments: Namespace) -> None:
     watcher = engine.Watcher(arguments.folder, _choices(arguments))
     project = Project.open(arguments.project, arguments.reviewer, create=True)
     edits.set_settings(project, PROJECT_SCOPE, project.settings([PROJECT_SCOPE]) | _settings(arguments))
-    print(f"Watching {arguments.folder}." + " Press Ctrl+C to stop." * (not arguments.once))
+    _say(f"Watching {arguments.folder}." + " Press Ctrl+C to stop." * (not arguments.once))
     configured = behind = False
     while True:
         news = watcher.poll(project, Job())
         for line in (*news.imported, *(f"ALARM {alarm}" for alarm in news.alarms)):
-            print(line)
+            _say(line)
         for problem in news.problems:
-            print(f"damqc: {problem}", file=sys.stderr)
+            _say(f"damqc: {problem}", file=sys.stderr)
         behind |= bool(news.imported)
         if not configured and (project := project.reloaded()).sensors:
             # Options that name sensors must wait for the first file.
@@ -155,7 +175,7 @@ def _watch(arguments: Namespace) -> None:
             watched = [
                 info.name for key, info in project.sensors.items() if info.kind == "crack" or project.limits(key)
             ]
-            print(
+            _say(
                 f"Rules apply to {words.listed(watched)}."
                 if watched
                 else "No rules apply yet: name the cracks (--cracks) or set limits (--limits)."
@@ -166,7 +186,7 @@ def _watch(arguments: Namespace) -> None:
                 engine.run(project := project.reloaded(), Job())
             behind = False
         except DamQCError as error:  # the alarms matter more; the analysis is tried again
-            print(f"damqc: {error}", file=sys.stderr)
+            _say(f"damqc: {error}", file=sys.stderr)
         if arguments.once:
             return
         time.sleep(arguments.interval)

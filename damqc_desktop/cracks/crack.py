@@ -82,6 +82,10 @@ class Crack:
     def width(self) -> np.ndarray:
         return self.readings if self.settings.gauge_reads == "width" else self.change + self.settings.initial_width
 
+    @property
+    def width_known(self) -> bool:
+        return self.settings.initial_width > 0 or self.settings.gauge_reads == "width"
+
     def only(self, rows: np.ndarray) -> "Crack":
         temperature = None if self.temperature is None else self.temperature[rows]
         return Crack(

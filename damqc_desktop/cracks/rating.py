@@ -37,7 +37,7 @@ def _events(crack: Crack, detections: list[periodic.Detection], grown: Growth | 
         time = crack.times[found.row]
         if not any(jump.start <= time <= jump.end for jump in jumps):
             reason = (
-                f"{found.status}: the crack {'opens' if found.size > 0 else 'closes'} by "
+                f"Unusual ({found.status}): the crack {'opens' if found.size > 0 else 'closes'} by "
                 f"{words.amount(abs(found.size), 'mm')}, "
                 f"with an anomaly score of {found.alone:.2f} in its cycle and {found.with_history:.2f} "
                 "against the history."
@@ -74,7 +74,7 @@ def _rate(
         scores,
         [round(float(total / size), 4) if size else None for total, size in zip(summed, sizes, strict=True)],
         settings.allowable_width,
-        settings.initial_width > 0 or settings.gauge_reads == "width",
+        crack.width_known,
         detections=[
             [
                 ticks(crack.times[found.row]),
@@ -92,6 +92,11 @@ def _rate(
         rating.growth, rating.growth_margin, rating.growing = grown.rate, grown.margin, grown.growing
     else:
         rating.note = f"The record is too short for a growth rate, which needs {shortest_record(crack)} days."
+    if not crack.width_known:
+        rating.note = (
+            f"{rating.note} The initial width is not set, "
+            "so only the opening since the first reading counts against the limit."
+        ).strip()
     rating.limit_date = _limit_date(crack, grown)
     return rating, _events(crack, detections, grown, rating.limit_date)
 

@@ -33,10 +33,19 @@ def _jumps(crack: Crack) -> np.ndarray:
     return sizes >= crack.settings.jump - _ROUNDING
 
 
+def _beyond(crack: Crack) -> tuple[np.ndarray, np.ndarray]:
+    """Where it is too wide, and where it has changed too much. A change that is only the day's heat does not count."""
+    allowable = crack.settings.allowable_width + _ROUNDING
+    too_wide, changed = crack.width > allowable, np.abs(crack.change) > allowable
+    if changed.any() and not crack.settings.published:
+        changed &= np.abs(crack.compensated) > 0.8 * allowable
+        too_wide &= changed | crack.width_known
+    return too_wide, changed & ~too_wide
+
+
 def over_limit(crack: Crack) -> np.ndarray:
     """For each reading, whether it breaks any rule."""
-    allowable = crack.settings.allowable_width + _ROUNDING
-    return _jumps(crack) | (crack.width > allowable) | (np.abs(crack.change) > allowable)
+    return _jumps(crack) | np.logical_or(*_beyond(crack))
 
 
 def alarms(crack: Crack, jumps_apart_days: float = 0.0) -> list[Event]:
@@ -47,16 +56,18 @@ def alarms(crack: Crack, jumps_apart_days: float = 0.0) -> list[Event]:
 
     def raise_alarm(rule: str, kind: str, start: int, stop: int, size: float, score: float, reason: str) -> None:
         returned = None if kind == "crack" and stop == len(times) else kind == "limit" and stop < len(times)
-        found.append(Event(kind, times[start], times[stop - 1], size, score, f"Ao: {reason}", returned, rule=rule))
+        found.append(
+            Event(kind, times[start], times[stop - 1], size, score, f"Alarm (Ao): {reason}", returned, rule=rule)
+        )
 
-    too_wide = width > settings.allowable_width + _ROUNDING
+    too_wide, accumulated = _beyond(crack)
     for start, stop in robust.joined_runs(too_wide, crack.days, _SAME_EXCURSION_DAYS):
         peak = float(width[start:stop].max())
         grade = "major" if peak >= settings.major_width - _ROUNDING else "medium"
-        reason = f"the crack is up to {words.amount(peak, 'mm')} wide, over the allowable {allowable} ({grade})."
+        verb = "is up to {} wide" if crack.width_known else "has opened by up to {}"
+        reason = f"the crack {verb.format(words.amount(peak, 'mm'))}, over the allowable {allowable} ({grade})."
         raise_alarm(grade, "limit", start, stop, peak - settings.allowable_width, 1.0 + (grade == "major"), reason)
 
-    accumulated = (np.abs(change) > settings.allowable_width + _ROUNDING) & ~too_wide
     for start, stop in robust.joined_runs(accumulated, crack.days, _SAME_EXCURSION_DAYS):
         peak = float(change[start:stop][np.abs(change[start:stop]).argmax()])
         reason = (

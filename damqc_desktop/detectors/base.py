@@ -78,3 +78,12 @@ def grade(depth: np.ndarray, fail_depth: float) -> np.ndarray:
     flags[depth > 1] = Flag.SUSPECT
     flags[depth > fail_depth] = Flag.FAIL
     return flags
+
+
+def levels(steps: list[Step], count: int) -> np.ndarray:
+    """The sum, at each reading, of the sudden steps so far."""
+    jumps = np.zeros(count)
+    for step in steps:
+        if step.lasting and not step.gradual:
+            jumps[step.start : step.end + 1] += step.size / (step.end + 1 - step.start)
+    return np.cumsum(jumps)

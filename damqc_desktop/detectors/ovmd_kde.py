@@ -18,6 +18,9 @@ from damqc_desktop.model.times import show_duration
 from damqc_desktop.numerics import metrics, vmd
 from damqc_desktop.numerics.entropy import sample_entropy
 
+# A mean of one standard deviation, in place of the record's own, holds the first mode on the trend in any datum.
+_ANCHOR = 1.0
+
 
 @dataclass(frozen=True)
 class OvmdSettings(ThresholdSettings):
@@ -116,7 +119,9 @@ def _evidence(
     for index, mode in enumerate(modes.values):
         frequency, kept = modes.frequencies[index], modes.kept[index]
         period = show_duration(even.step_days / frequency) if frequency * len(mode) > 1 else "trend"
-        trace = series.trace("", mode[even.slots] * even.scale, "denoised" if kept else "noise")
+        trace = series.trace(
+            "", (mode[even.slots] - _ANCHOR * (index == 0)) * even.scale, "denoised" if kept else "noise"
+        )
         panels.append(Panel(axis_label(f"IMF {index + 1}", series.unit), [trace]))
         measures = [f"{modes.entropies[index]:.3f}", f"{modes.correlations[index]:.3f}"]
         table.append([f"IMF {index + 1}", period, *measures, "kept" if kept else "noise"])
@@ -141,12 +146,13 @@ def _evidence(
 def detect(series: Series, settings: OvmdSettings, job: Job) -> Detection:
     even = evenly_spaced(series, settings.seed)
     values = even.values if settings.published else _without_spikes(series, even)
+    values = values + _ANCHOR
     count, alpha, history = settings.modes, settings.alpha, np.empty((0, 0))
     if not (count and alpha):
         sizes = settings.population, settings.iterations, settings.subpopulations
         count, alpha, history = ovmd_search.search(values, settings.objective, *sizes, settings.seed, job)
     modes = _screened_modes(values, count, alpha, settings)
-    denoised = modes.values[modes.kept].sum(0)[even.slots] * even.scale + even.datum
+    denoised = (modes.values[modes.kept].sum(0)[even.slots] - _ANCHOR * modes.kept[0]) * even.scale + even.datum
     threshold = Threshold.fit(series.values - denoised, series.resolution, settings)
     evidence = _evidence(series, even, modes, threshold, alpha, history, settings)
     return Detection(threshold.flags(settings.mu), denoised, threshold.scores(settings.mu), evidence=evidence)

@@ -47,7 +47,10 @@ def _trust(series: Series) -> np.ndarray:
     if lags.max() < 1.2:
         return np.ones(len(steps))
     tried = 2 ** np.arange(int(np.log2(min(2 * lags.max(), len(series) / 3))) + 1)
-    values = series.values
+    # The jumps under judgement must not count towards what is usual.
+    changes = np.diff(series.values, prepend=series.values[0]) * np.append(0, lags < 3)
+    largest = 8 * max(np.quantile(np.abs(changes), 0.8), series.resolution)
+    values = np.cumsum(changes.clip(-largest, largest))
     typical = [np.quantile(np.abs(values[lag:] - values[:-lag])[:: len(values) // 600 | 1], 0.8) for lag in tried]
     growth = np.maximum.accumulate(np.maximum(typical, max(series.resolution, 1e-9)))
     beyond = np.sqrt(np.maximum(lags / tried[-1], 1))
@@ -187,7 +190,13 @@ class _Judge:
                 return self.flag(height, z, first, last)
         for index in group[self.square[group]]:
             first, last = int(found.start[index]), int(found.start[index] + found.width[index])
-            if self.spike(float(found.size[index]), float(found.z[index]), first, last):
+            # The crest of a flash flood falls away too, but goes on falling.
+            recedes = (
+                self.changes[min(last + 1, len(self.changes) - 1)] / self.changes[last] > 0.4
+                if self.changes[last]
+                else False
+            )
+            if not recedes and self.spike(float(found.size[index]), float(found.z[index]), first, last):
                 offsets[first - start : last - start] -= found.size[index]
         net = float(offsets[-1])
         if not returns or abs(net) > 0.5 * np.abs(offsets).max():

@@ -8,6 +8,7 @@ import numpy as np
 
 from damqc_desktop.detectors.base import Series, Step
 from damqc_desktop.detectors.shapes import Shapes, find_shapes
+from damqc_desktop.detectors.slow import is_daily, season_of, with_slow_steps
 from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.job import Job
 from damqc_desktop.numerics import robust
@@ -16,8 +17,6 @@ from damqc_desktop.numerics import robust
 # readings cannot change the verdict on the pieces before them.
 PIECE = 4096
 _CONTEXT = 256
-_AVERAGING_DAYS = (1 / 1440, 1 / 144, 1 / 24, 1 / 4, 1.0, 7.0, 28.0)
-_LEAST_MEANS = 24
 _CANCELLED_WITHIN = 48  # readings
 
 
@@ -44,80 +43,8 @@ def _judge_piece(part: Series, own: slice, first: int, sensitivity: float) -> di
     }
 
 
-def levels(steps: list[Step], count: int) -> np.ndarray:
-    """The sum, at each reading, of the sudden steps so far."""
-    jumps = np.zeros(count)
-    for step in steps:
-        if step.lasting and not step.gradual:
-            jumps[step.start : step.end + 1] += step.size / (step.end + 1 - step.start)
-    return np.cumsum(jumps)
-
-
-def _placed(values: np.ndarray, rows: np.ndarray, step: Step) -> Step:
-    """Says where among these rows a step between means happened, and whether all at once."""
-    count = len(values)
-    centred = values - values.mean()
-    before = np.arange(1, count)
-    jump_fit = np.cumsum(centred)[:-1] ** 2 * count / (before * (count - before))
-    at = int(jump_fit.argmax()) + 1
-    reach = max(2, count // 16)
-    sudden = values[at : at + reach].mean() - values[max(0, at - reach) : at].mean()
-    if sudden / step.size > 0.7:
-        return replace(step, start=int(rows[at]), end=int(rows[at]))
-    return replace(step, gradual=True)
-
-
-def _slow_steps(series: Series, shapes: Shapes, sensitivity: float, job: Job) -> list[Step]:
-    """The same search on means over longer and longer spans finds ramps, and steps under the noise."""
-    rows = np.flatnonzero(shapes.flags == Flag.GOOD)
-    days = series.days[rows]
-    usual = float(np.median(robust.thinned(np.diff(days)))) if len(rows) > _LEAST_MEANS else np.inf
-    found = list(shapes.steps)
-    values = (series.values - levels(found, len(series)))[rows]
-    for span in (span for span in _AVERAGING_DAYS if span >= 3.9 * usual):
-        job.check()
-        starts = robust.group_starts(np.floor(days / span + 1e-6))
-        counts = np.diff(starts, append=len(rows))
-        # The mean of part of a day holds part of the daily cycle.
-        whole = counts >= 0.8 * np.median(counts)
-        if whole.sum() < _LEAST_MEANS:
-            break
-        means = robust.group_means(values, starts)[whole]
-        starts, stops = starts[whole], (starts + counts)[whole]
-        coarse = find_shapes(Series(days[starts], means, series.resolution / 1.5), sensitivity, averaged=True)
-        for first, last in zip(*robust.runs(coarse.scores > 0), strict=True):
-            score, newest = float(coarse.scores[first]), last == len(means)
-            if first and score * sensitivity > (7 if newest else 10):
-                offsets = means[first:last] - means[first - 1]
-                size = float(offsets[np.abs(offsets).argmax()])
-                coarse.steps.append(Step(first, min(last, len(means) - 1), size, score, lasting=bool(newest)))
-        for step in coarse.steps:
-            window = slice(starts[step.start - 1], stops[step.end])
-            first, last = int(rows[window.start]), int(rows[window.stop - 1])
-            if any(
-                known.start <= last and known.end >= first and abs(known.size) > 0.3 * abs(step.size) for known in found
-            ):
-                continue
-            step = replace(step, start=int(rows[starts[step.start]]), end=last, gradual=not step.lasting)
-            found.append(_placed(values[window], rows[window], step) if step.lasting else step)
-    return sorted(found, key=lambda step: step.start)
-
-
-def _is_daily(series: Series, step: Step) -> bool:
-    """Whether much the same happens at this hour on other days, as when the sun reaches a gauge."""
-    start, end = series.days[step.start - 1], series.days[step.end]
-    if end - start > 0.5 or series.days[step.start] - start > 0.13:
-        return False
-    width, repeats = step.end - step.start + 1, 0
-    for day in (*range(-7, 0), *range(1, 8)):
-        values = series.values[slice(*series.days.searchsorted([start + day - 0.07, end + day + 0.07]))] / step.size
-        if len(values) > width:
-            repeats += max((values[lag:] - values[:-lag]).max() for lag in {width // 2 + 1, width}) > 0.6
-    return repeats >= 4
-
-
 def pair_off(steps: list[Step]) -> list[Step]:
-    """A step that another soon undoes is one excursion to review, not two events."""
+    """A step that another soon undoes is one excursion, and one that runs on into the next is one step."""
     paired: list[Step] = []
     for step in steps:
         last = paired[-1] if paired else None
@@ -129,6 +56,8 @@ def pair_off(steps: list[Step]) -> list[Step]:
             and abs(step.size + last.size) < 0.2 * abs(last.size)
         ):
             paired[-1] = replace(last, end=step.end, lasting=False)
+        elif last and last.lasting and step.lasting and step.start - last.end <= 3 and step.size * last.size > 0:
+            paired[-1] = replace(last, end=max(last.end, step.end), size=last.size + step.size)
         else:
             paired.append(step)
     return paired
@@ -137,6 +66,9 @@ def pair_off(steps: list[Step]) -> list[Step]:
 def survey(series: Series, sensitivity: float, job: Job, memo: dict[str, Any]) -> Shapes:
     """`memo` holds an earlier survey's pieces by digest, and is left holding this one's."""
     shapes = Shapes.none(len(series))
+    unseasoned = replace(series, values=series.values - season_of(series))
+    if len(series) < 2 * PIECE and np.diff(series.days).max() > 3:  # across days, the season blurs a step
+        series = unseasoned
     earlier = dict(memo)
     memo.clear()
     for own, wide in pieces(len(series), _CONTEXT):
@@ -151,6 +83,6 @@ def survey(series: Series, sensitivity: float, job: Job, memo: dict[str, Any]) -
         shapes.scores[piece["flagged"]] = piece["scores"]
         shapes.moving[piece["moving"]] = True
         shapes.steps += [Step(*step) for step in piece["steps"]]
-    shapes.steps = [step for step in shapes.steps if not _is_daily(series, step)]
-    shapes.steps = [step for step in _slow_steps(series, shapes, sensitivity, job) if not _is_daily(series, step)]
+    sudden = [step for step in shapes.steps if not is_daily(series, step)]
+    shapes.steps = with_slow_steps(unseasoned, shapes.flags == Flag.GOOD, sudden, sensitivity, job)
     return shapes

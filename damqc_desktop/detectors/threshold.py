@@ -52,6 +52,10 @@ class Threshold:
             centre + max(self.margin * (high - centre), floor),
         )
 
+    def at_floor(self, mu: float) -> bool:
+        _, centre, high = self.limits(mu)
+        return not self.literal and high - centre <= self.floor * 1.001
+
     def depth(self, mu: float) -> np.ndarray:
         """How far into the tail each reading is, where 1 is the limit."""
         low, centre, high = self.limits(mu)

@@ -1,20 +1,20 @@
 """Sets a sensor against its loads: clears what they explain, and reports what they do not."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from damqc_desktop.behaviour import departures, load_model
 from damqc_desktop.behaviour.load_model import LoadModel, LoadSettings
 from damqc_desktop.behaviour.loads import Loads
-from damqc_desktop.detectors.base import Step
+from damqc_desktop.detectors.base import Step, levels
 from damqc_desktop.detectors.shapes import Shapes
-from damqc_desktop.detectors.survey import levels
 from damqc_desktop.model import words
 from damqc_desktop.model.errors import NotEvaluated
 from damqc_desktop.model.events import Event
 from damqc_desktop.model.flags import Flag
-from damqc_desktop.model.times import DAY, YEAR_DAYS, from_ticks, show_date
+from damqc_desktop.model.times import DAY, YEAR_DAYS, from_ticks, show_date, to_days
 from damqc_desktop.numerics import robust
 
 _USEFUL = 0.3  # of the variance, on readings that the model had not seen
@@ -23,47 +23,38 @@ _EXPLAINED = 0.6  # of a jump, which the loads must account for
 
 @dataclass(frozen=True)
 class Expectation:
-    """With no loads, `model` knows only the seasons, and serves only to notice drift."""
-
     model: LoadModel | None
     values: np.ndarray
-    from_loads: bool
+    ageing: np.ndarray | float  # the part of `values` that time alone accounts for
     note: str
 
+    @property
+    def is_useful(self) -> bool:
+        return self.model is not None and self.model.explained >= _USEFUL
 
-def expect(days: np.ndarray, values: np.ndarray, loads: Loads | None, settings: LoadSettings) -> Expectation:
-    nothing = np.full(len(days), np.nan)
+
+def expect(
+    days: np.ndarray, values: np.ndarray, loads: Loads | None, settings: LoadSettings, unit: str, memo: dict[str, Any]
+) -> Expectation:
+    """`values` is NaN where a reading must not teach the model."""
     known = days[~np.isnan(values)]
-    if settings.load_model == "none" or not len(known):
-        return Expectation(None, nothing, False, "")
-    until = load_model.reference_end(known, settings.fit_until)
-    note = ""
-    if loads:
-        try:
-            model = load_model.fit(days, values, loads.at(days), until, settings.load_model == "hst")
-            if model.terms.loads:
-                note = (
-                    f"Fitted to {show_date(from_ticks(min(until, known[-1]) * DAY))}, the model explains "
-                    f"{max(model.explained, 0):.0%} of the variance of readings that it had not seen"
-                )
-                note += "." if model.explained >= _USEFUL else ", too little to be used."
-                return Expectation(model, model.expected(), True, note)
-            note = "The loads cover too little of this sensor's reference period."
-        except NotEvaluated as cause:
-            note = f"There is no load model: {cause}."
-    if until - known[0] < 2 * YEAR_DAYS - 7 or until >= known[-1]:
-        return Expectation(None, nothing, False, note)
-    # Only the seasons are left to go by, and daily means hold all of those.
-    mean_days, means = robust.daily_means(known, values[~np.isnan(values)])
     try:
-        model = load_model.fit(mean_days, means, {}, until, hst=False)
-    except NotEvaluated:
-        return Expectation(None, nothing, False, note)
-    return Expectation(model, np.interp(days, mean_days, model.expected()), False, note)
-
-
-def is_useful(expectation: Expectation) -> bool:
-    return expectation.from_loads and expectation.model is not None and expectation.model.explained >= _USEFUL
+        if not loads or settings.load_model == "none" or not len(known):
+            return Expectation(None, np.full(len(days), np.nan), 0.0, "")
+        until = load_model.reference_end(known, settings.fit_until)
+        model = load_model.fit(days, values, loads, until, settings.load_model == "hst", memo)
+        if not model.terms.loads:
+            raise NotEvaluated("the loads cover too little of this sensor's reference period")
+    except NotEvaluated as cause:
+        return Expectation(None, np.full(len(days), np.nan), 0.0, f"There is no load model: {cause}.")
+    note = (
+        f"Fitted to {show_date(from_ticks(min(until, known[-1]) * DAY))}, the model explains "
+        f"{np.floor(100 * max(model.explained, 0)):.0f}% of the variance of readings that it had not seen"
+        f"{'' if model.explained >= _USEFUL else ', too little to be used'}. "
+        f"The band is ±{words.amount(model.band, unit)}."
+    )
+    expected, ageing = model.parts("time").T
+    return Expectation(model, expected, ageing, note)
 
 
 def clear_explained(values: np.ndarray, expected: np.ndarray, shapes: Shapes) -> None:
@@ -76,6 +67,10 @@ def clear_explained(values: np.ndarray, expected: np.ndarray, shapes: Shapes) ->
             shapes.flags[start:stop], shapes.scores[start:stop], shapes.moving[start:stop] = Flag.GOOD, 0, True
 
     def explained(step: Step) -> bool:
+        rows = [step.start - 1, step.end]
+        seen, foreseen = (float(np.diff(series[rows])[0]) for series in (values, expected))
+        if step.lasting and abs(seen - foreseen) < (1 - _EXPLAINED) * abs(step.size) < abs(foreseen):
+            return True
         # The dam may answer a reading or two before or after the model does.
         moved = (expected[step.start : min(step.end + 2, last + 1)] - expected[max(step.start - 2, 0)]) / step.size
         return bool((moved.max() if not step.lasting else moved[-2:].max()) > _EXPLAINED)
@@ -83,49 +78,71 @@ def clear_explained(values: np.ndarray, expected: np.ndarray, shapes: Shapes) ->
     shapes.steps = [step for step in shapes.steps if not explained(step)]
 
 
-def departure_events(
-    times: np.ndarray,
-    days: np.ndarray,
-    residuals: np.ndarray,
-    extrapolated: np.ndarray,
-    steps: list[Step],
-    expectation: Expectation,
-    unit: str,
+def _against_model(
+    times: np.ndarray, residuals: np.ndarray, extrapolated: np.ndarray, steps: list[Step], model: LoadModel, unit: str
 ) -> list[Event]:
-    """`residuals` is NaN at flagged readings."""
-    model = expectation.model
-    if model is None:
-        return []
+    days = to_days(times)
     # A step has its own event. Left in, it would hold the residuals outside the band and hide what comes next.
     later = []
     for step in steps:
         before, after = residuals[max(step.start - 12, 0) : step.start], residuals[step.end : step.end + 12]
         if days[step.start] > model.until and np.isfinite(before).any() and np.isfinite(after).any():
             later.append(replace(step, size=float(np.nanmedian(after) - np.nanmedian(before))))
-    residuals = residuals - levels(later, len(residuals))
     rows = np.flatnonzero((days > model.until) & ~np.isnan(residuals))
-    basis = "the loads" if is_useful(expectation) else "its seasons"
-    # Weather moves a sensor from its seasons for months on end, so that band is doubled.
-    slow_band = model.slow_band * (1 if is_useful(expectation) else 2)
-    drift = departures.drift(times[rows], residuals[rows], slow_band, unit, basis)
-    events = (
-        departures.runs_outside(times[rows], residuals[rows], model.band, extrapolated[rows], unit)
-        if is_useful(expectation)
-        else []
-    )
-    if drift:
-        events = [
-            event
-            for event in events
-            if event.end < drift.start
-            or event.size * drift.size < 0
-            or abs(event.size) > 2 * abs(drift.size) + model.band
-        ]
-        events.append(drift)
-    return events
+    residuals = (residuals - levels(later, len(residuals)))[rows]
+    runs = departures.runs_outside(times[rows], residuals, model.band, extrapolated[rows], unit)
+    drift = departures.drift(times[rows], residuals, model.slow_band, unit, "the loads")
+    if not drift:
+        return runs
+    # Runs that are the drift itself are not reported twice.
+    beyond = 2 * abs(drift.size) + model.band
+    return [
+        drift,
+        *(run for run in runs if run.end < drift.start or run.size * drift.size < 0 or abs(run.size) > beyond),
+    ]
 
 
-def band_note(expectation: Expectation, unit: str) -> str:
-    if not expectation.from_loads or expectation.model is None:
-        return expectation.note
-    return f"{expectation.note} The band is ±{words.amount(expectation.model.band, unit)}."
+def _against_seasons(times: np.ndarray, values: np.ndarray, settings: LoadSettings, unit: str) -> Event | None:
+    """With no loads to go by, a sensor is set against its own earlier years."""
+    days, means = robust.daily_means(to_days(times), values)
+    until = load_model.reference_end(days, settings.fit_until)
+    if until - days[0] < 2 * YEAR_DAYS - 7 or until >= days[-1]:
+        return None
+    try:
+        model = load_model.fit(days, means, Loads({}), until, False, {})
+    except NotEvaluated:
+        return None
+    residuals = np.interp(to_days(times), days, means - model.parts()[:, 0])
+    later = slice(int(times.searchsorted(from_ticks(until * DAY))), None)
+    # Weather moves a sensor from its seasons for months on end, so the band is doubled.
+    return departures.drift(times[later], residuals[later], 2 * model.slow_band, unit, "its seasons")
+
+
+def departure_events(
+    times: np.ndarray,
+    values: np.ndarray,
+    rows: np.ndarray,
+    steps: list[Step],
+    expectation: Expectation,
+    settings: LoadSettings,
+    unit: str,
+) -> list[Event]:
+    """For the sensor's `rows`, whose `values` are NaN where flagged or rejected."""
+    if settings.load_model == "none":
+        return []
+    levelled = values - levels(steps, len(values))
+    events = []
+    if expectation.model and expectation.is_useful:
+        model = expectation.model
+        events = _against_model(
+            times, values - expectation.values[rows], model.terms.extrapolated[rows], steps, model, unit
+        )
+        levelled = levelled - (expectation.values - expectation.ageing)[rows]
+    known = ~np.isnan(levelled)
+    if known.any() and not expectation.is_useful:
+        events = list(filter(None, [_against_seasons(times[known], levelled[known], settings, unit)]))
+    trend = departures.trend(times[known], levelled[known], unit)
+    told = [event.size for event in events if event.kind == "drift"] + [
+        step.size for step in steps if step.gradual and step.lasting
+    ]
+    return [*events, trend] if trend and sum(told) / trend.size < 0.5 else events

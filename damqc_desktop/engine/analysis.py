@@ -10,11 +10,11 @@ import numpy as np
 from damqc_desktop.behaviour.limits import limit_events
 from damqc_desktop.behaviour.load_model import LoadSettings
 from damqc_desktop.behaviour.loads import Loads
-from damqc_desktop.detectors.base import Detection, Detector, Series
+from damqc_desktop.detectors.base import Detection, Detector, Series, levels
 from damqc_desktop.detectors.registry import DETECTORS
 from damqc_desktop.detectors.screening import screen
 from damqc_desktop.detectors.shapes import SETTLING, Shapes
-from damqc_desktop.detectors.survey import levels, pair_off, survey
+from damqc_desktop.detectors.survey import pair_off, survey
 from damqc_desktop.engine import against_loads, findings, options
 from damqc_desktop.model import words
 from damqc_desktop.model.errors import DamQCError, NotEvaluated
@@ -40,6 +40,9 @@ def _guarded(detector: Detector, series: Series, shapes: Shapes, settings: Any, 
     # Failing a reading drops it from the cleaned record, so the survey must agree that it is a spike.
     doubtful = shapes.flags == Flag.GOOD
     doubtful[-SETTLING:] = True
+    # A curve can follow its last reading anywhere, and a jump there may be the start of a movement.
+    detection.flags[-SETTLING:] = worst(detection.flags[-SETTLING:], shapes.flags[-SETTLING:])
+    detection.scores[-SETTLING:] = np.maximum(detection.scores[-SETTLING:], shapes.scores[-SETTLING:])
     detection.flags[doubtful & (detection.flags == Flag.FAIL)] = Flag.SUSPECT
     return detection
 
@@ -114,18 +117,19 @@ def analyse_with(
         if rejected is not None:
             trusted[rejected] = np.nan
         modelled = LoadSettings(load_model="none") if sensor.kind in AMBIENT_KINDS else build(LoadSettings, chosen)
-        expectation = against_loads.expect(days, trusted, loads, modelled)
-        result.model_note = against_loads.band_note(expectation, sensor.unit)
-        if expectation.from_loads and expectation.model:
-            result.expected, result.band = expectation.values, expectation.model.band
-            result.extrapolated = expectation.model.terms.extrapolated()
+        expectation = against_loads.expect(
+            days, trusted, loads, modelled, sensor.unit, result.memo.setdefault("model", {})
+        )
+        result.model_note = expectation.note
+        if model := expectation.model:
+            result.expected, result.band, result.extrapolated = expectation.values, model.band, model.terms.extrapolated
 
         settings: Any = build(detector.settings, chosen)
         if general.published and detector.from_paper:
             steps, detection = [], detector.detect(series, settings, job)
         else:
-            shapes = survey(series, general.sensitivity, job, result.memo)
-            if against_loads.is_useful(expectation):
+            shapes = survey(series, general.sensitivity, job, result.memo.setdefault("survey", {}))
+            if expectation.is_useful:
                 against_loads.clear_explained(values, expectation.values[rows], shapes)
             steps, detection = shapes.steps, _guarded(detector, series, shapes, settings, job)
         result.flags[rows] = worst(result.flags[rows], detection.flags)
@@ -133,10 +137,9 @@ def analyse_with(
         result.pattern, result.evidence = detection.pattern, detection.evidence
         events += findings.spike_events(series, times, detection)
         events += [findings.step_event(series, times, step) for step in pair_off(steps)]
-        residuals = np.where(is_flagged(detection.flags), np.nan, (trusted - expectation.values)[rows])
-        events += against_loads.departure_events(
-            times, series.days, residuals, result.extrapolated[rows], steps, expectation, sensor.unit
-        )
+        sound = np.where(is_flagged(detection.flags), np.nan, trusted[rows])
+        slow = against_loads.departure_events(times, sound, rows, steps, expectation, modelled, sensor.unit)
+        events = findings.without_repeats(events, slow) + slow
     except NotEvaluated as cause:
         result.note = f"Not evaluated: {cause}."
     result.events = with_digests(findings.in_spells(events, sensor.times[~np.isnan(sensor.values)]), sensor, loads)

@@ -237,16 +237,18 @@ def crack_figure(project: Project, key: int, job: Job) -> Figure:
     panels = [Panel("Width (mm)" if rated and rated.width_known else "Opening (mm)", width, weight=3)]
     if crack.temperature is not None:
         panels.append(Panel("Temperature", [Trace("", x, crack.temperature, "load", breaks=breaks)]))
-    for name, values in zip(MEASURES, crack.measures().T, strict=True):
-        panels.append(Panel(f"{name.split()[0]} (mm)", [Trace("", x, values, "denoised", breaks=breaks)]))
-    table = [["Time", "Size (mm)", "Score alone", "With history", "Status", "In the last three runs"]]
+    measures = zip(MEASURES, crack.measures().T, ("denoised", "expected", "warning"), strict=True)
+    panels.append(
+        Panel(
+            "Variation (mm)",
+            [Trace(name.split()[0], x, values, style, breaks=breaks) for name, values, style in measures],
+            weight=2,
+        )
+    )
+    table = [["Time", "Size (mm)", "Score alone", "With history", "Periodic status", "In the last three runs"]]
     table += [
         [show_time(from_ticks(time)), f"{size:+.3f}", f"{alone:.2f}", f"{overall:.2f}", status, ", ".join(runs)]
         for time, size, alone, overall, status, runs in detections
     ]
     caption = f"{rated.trend}. {rated.advice} {rated.note}".strip() if rated else ""
-    if rated and not rated.width_known:
-        caption += (
-            " The initial width is not set, so only the opening since the first reading counts against the limit."
-        )
     return Figure(panels, caption, table)

@@ -79,14 +79,16 @@ class Witnesses:
         all_jumped = len(channels) >= 3 and len(jumped) >= 0.8 * len(channels)
         answers = [
             ("Did it return?", "too early to say" if event.returned is None else _ANSWERS[event.returned]),
-            ("Did the loads move?", "no loads are known" if event.loads_moved is None else _ANSWERS[event.loads_moved]),
+            ("Did the loads move?", "not known" if event.loads_moved is None else _ANSWERS[event.loads_moved]),
             ("Did related sensors move?", f"yes: {words.listed(related, 3)}" if related else "no"),
             (
                 "Did the whole logger jump?",
                 f"{_ANSWERS[all_jumped]} ({len(jumped)} of {words.count(len(channels), 'channel')})",
             ),
         ]
-        if all_jumped:
+        if info.kind in AMBIENT_KINDS and event.kind != "spike":
+            conclusion = UNCLEAR
+        elif all_jumped:
             # A tremor moves every crack meter on a logger, but not its thermometer or its battery.
             conclusion = (
                 INSTRUMENT

@@ -7,7 +7,7 @@ import numpy as np
 from damqc_desktop.behaviour.limits import level_at
 from damqc_desktop.engine.history import History, read_history
 from damqc_desktop.engine.project import Project
-from damqc_desktop.model.events import KEPT, REJECTED
+from damqc_desktop.model.events import KEPT, REJECTED, WHOLE_RECORD_RULES
 from damqc_desktop.model.figures import SERIES_COLOURS, Figure, Panel, Trace, axis_label
 from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.kinds import ROLES
@@ -72,7 +72,7 @@ def readings_panel(history: History, limits: Sequence[Limit]) -> Panel:
         [
             event.start
             for event in result.events
-            if event.kind in ("shift", "drift", "behaviour", "crack") and event.rule != "growth"
+            if event.kind in ("shift", "drift", "behaviour", "crack") and event.rule not in WHOLE_RECORD_RULES
         ],
         TIME,
     )

@@ -40,6 +40,24 @@ def spike_events(series: Series, times: np.ndarray, detection: Detection) -> lis
     return events
 
 
+def without_repeats(events: list[Event], fuller: list[Event]) -> list[Event]:
+    """Leaves out the ramps that an event from a model tells better, with its onset and rate."""
+
+    def repeats(event: Event, other: Event) -> bool:
+        return bool(
+            other.start <= event.end
+            and other.end >= event.start
+            and other.size / event.size > 0.7
+            and other.rule == "model"
+        )
+
+    return [
+        event
+        for event in events
+        if event.kind not in ("drift", "behaviour") or not any(repeats(event, other) for other in fuller)
+    ]
+
+
 def in_spells(events: list[Event], times: np.ndarray) -> list[Event]:
     """Three or more spikes, gaps or shifts in quick succession are one matter to review."""
     kept = [event for event in events if event.kind not in _SPELLS or (event.returned is None and event.kind != "gap")]

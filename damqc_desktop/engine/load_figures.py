@@ -43,18 +43,18 @@ def load_views(project: Project, history: History, job: Job) -> dict[str, Figure
     # The readings that the run's own model was fitted to.
     screened = np.isnan(history.result.denoised) & bool(history.result.method)
     expectation = against_loads.expect(
-        days, np.where(screened | (history.decisions == REJECTED), np.nan, sensor.values), loads, settings
+        days, np.where(screened | (history.decisions == REJECTED), np.nan, sensor.values), loads, settings, unit, {}
     )
     if "level" in (aligned := loads.at(days)):
         views = {
             "Against reservoir level": _against_level(history, aligned["level"][:, 0], loads.sensors["level"].unit)
         } | views
     model, expected = expectation.model, expectation.values
-    if model is None or not expectation.from_loads:
+    if model is None:
         return {"Measured and expected": Figure([], expectation.note or _NO_LOADS)} | views
 
-    note = against_loads.band_note(expectation, unit)
-    breaks, beyond = figures.gaps_in(x, history.accepted + expected), model.terms.extrapolated()
+    note = expectation.note
+    breaks, beyond = figures.gaps_in(x, history.accepted + expected), model.terms.extrapolated
     until = Trace(
         "End of reference period",
         np.array([min(model.until, days[-1]) * DAY / SECOND]),
@@ -75,17 +75,13 @@ def load_views(project: Project, history: History, job: Job) -> dict[str, Figure
         Trace("", x, history.accepted - expected, breaks=breaks),
         Trace("", until.x, until.y, "movement", "marks"),
     ]
-    parts = [model.components(slice(start, start + 8192)) for start in range(0, len(x), 8192)]
-    components = []
-    for name in ("level", "season", "rain", "time"):
-        if name in parts[0]:
-            values = np.concatenate([part[name] for part in parts]) + 0 * expected
-            components.append(
-                Panel(
-                    axis_label(name.capitalize(), unit),
-                    [Trace("", x, values - np.nanmean(values), "denoised", breaks=breaks)],
-                )
-            )
+    names = [name for name in ("level", "season", "rain", "time") if name in model.terms.components]
+    components = [
+        Panel(
+            axis_label(name.capitalize(), unit), [Trace("", x, values - np.nanmean(values), "denoised", breaks=breaks)]
+        )
+        for name, values in zip(names, model.parts(*names).T[1:], strict=True)
+    ]
     table = []
     if settings.load_model == "hst":
         table = [

@@ -8,7 +8,7 @@ import numpy as np
 
 from damqc_desktop.engine.project import Project
 from damqc_desktop.engine.review import Review
-from damqc_desktop.model.events import Verdict
+from damqc_desktop.model.events import WHOLE_RECORD_RULES, Verdict
 from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.result import Result
 from damqc_desktop.model.sensor import Sensor
@@ -131,7 +131,7 @@ def overview(review: Review) -> Overview:
                     if item.may_be_movement
                     else State.FAULT
                 )
-            cells = states[row, end if item.event.rule == "growth" else start : end + 1]
+            cells = states[row, end if item.event.rule in WHOLE_RECORD_RULES else start : end + 1]
             np.maximum(cells, np.uint8(state), out=cells)
     silent = silent_sensors(project)
     worst = states.max(1, initial=0).tolist()

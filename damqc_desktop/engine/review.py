@@ -116,6 +116,21 @@ class Review:
         """Possible movement first."""
         return sorted(self.items(), key=attrgetter("rank"))
 
+    def with_twins(self, items: Sequence[Item]) -> list[Item]:
+        """A crack's jump is a shift in its readings too, and one decision serves both."""
+        moments = {
+            (item.sensor, item.event.start)
+            for item in items
+            if item.event.kind in ("crack", "shift") and item.event.rule != "growth"
+        }
+        others = (other for sensor in {sensor for sensor, _ in moments} for other in self.by_sensor[sensor])
+        twins = [
+            other
+            for other in others
+            if other.is_open and other.event.kind in ("crack", "shift") and (other.sensor, other.event.start) in moments
+        ]
+        return list(dict.fromkeys([*items, *twins]))
+
     def similar(self, item: Item) -> list[Item]:
         """Open events of its kind on its sensor, and on other sensors at the same moment."""
         return [

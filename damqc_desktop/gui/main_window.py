@@ -149,6 +149,7 @@ class MainWindow(QMainWindow):
         toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         for name in commands.TOOLBAR:
             toolbar.addAction(self.command_actions[name]) if name else toolbar.addSeparator()
+        self.command_actions["redo"].setShortcuts([QKeySequence("Ctrl+Y"), QKeySequence("Ctrl+Shift+Z")])
         self.tree.tree.addActions([self.command_actions[name] for name in commands.TREE_MENU])
 
     def _connect(self) -> None:
@@ -161,6 +162,11 @@ class MainWindow(QMainWindow):
         session.jobs.failed.connect(self.show_error)
         session.jobs.cancelled.connect(lambda: session.said.emit(tr("Cancelled. Nothing was changed.")))
         self.sensor_page.named.connect(self._name_sensor_tab)
+        # Keys must reach the review, not the first text field of a page.
+        self.pages.currentChanged.connect(
+            lambda index: index < 2 and (self.overview, self.cracks)[index].grid.setFocus()
+        )
+        self.pages.tabBar().setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tree.chosen.connect(self._sensors_chosen)
         self.queue.chosen.connect(self._event_chosen)
         self.queue.rezero_wanted.connect(self.editing.rezero)
@@ -280,6 +286,11 @@ class MainWindow(QMainWindow):
         self.sensor_page.tabs.setCurrentIndex(
             int(len(self.sensor_page.keys) == 1 and self.sensor_page.tabs.currentIndex() != 1)
         )
+
+    def undo(self) -> None:
+        before = self.queue.items
+        self.editing.undo()
+        self.queue.select_reopened(before)
 
     def find_sensor(self) -> None:
         self.tree.search.setFocus()

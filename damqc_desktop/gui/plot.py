@@ -33,7 +33,7 @@ class Canvas(pg.ViewBox):
 
     def mouseClickEvent(self, event: Any) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
-            point = self.mapToView(event.pos())
+            point = self.mapSceneToView(event.scenePos())
             event.accept()
             self.clicked.emit(point.x(), point.y())
 
@@ -55,18 +55,23 @@ class Canvas(pg.ViewBox):
         self.updateScaleBox(first, last)
         if event.isFinish():
             self.rbScaleBox.hide()
-            box: QRectF = self.mapRectToView(QRectF(first, last)).normalized()
+            box: QRectF = QRectF(self.mapToView(first), self.mapToView(last)).normalized()
             self.selected.emit(
                 box.left(), box.right(), *((box.top(), box.bottom()) if mode == "box" else (-np.inf, np.inf))
             )
         return None
 
 
+class _Points(pg.ScatterPlotItem):
+    def mouseClickEvent(self, event: Any) -> None:
+        event.ignore()  # the canvas beneath works out which reading was meant
+
+
 def _scatter(style: str, size: float) -> Any:
     colour, symbol = style_colour(style, theme.is_dark()), STYLES[style][2] if style in STYLES else "o"
     if style in ("rejected", "kept", "selected"):  # outlines, so that the automatic flag shows through
-        return pg.ScatterPlotItem(symbol=symbol, size=size + 6, pen=pg.mkPen(colour), brush=None)
-    return pg.ScatterPlotItem(symbol=symbol, size=size, pen=None, brush=pg.mkBrush(colour))
+        return _Points(symbol=symbol, size=size + 6, pen=pg.mkPen(colour), brush=None)
+    return _Points(symbol=symbol, size=size, pen=None, brush=pg.mkBrush(colour))
 
 
 class _Layer:

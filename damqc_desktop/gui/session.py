@@ -75,6 +75,9 @@ class Session(QObject):
         if then_run:
             self.run()
 
+    def tell_last_action(self) -> None:
+        self.said.emit(tr("{}. Ctrl+Z undoes it.").format(next(reversed(self.project.actions.values())).label))
+
     def work(self, key: str, title: str, task: Callable[[Project, Job], Any], done: Callable[[Any], object]) -> None:
         """Runs a job that changes the project, and shows the project as that leaves it."""
         review = self.review

@@ -38,6 +38,8 @@ QTableView, QTreeView, QListView, QTextBrowser {{ border: 1px solid {line}; }}
 QSplitter::handle, QMainWindow::separator {{ background: {window}; width: 5px; height: 5px; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QCheckBox::indicator:unchecked {{ border: 1px solid {disabled}; background: {base}; }}
+QLineEdit {{ border: 1px solid {disabled}; border-radius: 3px; padding: 2px; background: {base}; }}
+QLineEdit:focus {{ border-color: {accent}; }}
 QStatusBar::item {{ border: none; }}
 QLabel[look="faint"] {{ color: {faint}; }}
 QLabel[look="alert"] {{ color: {alert}; }}

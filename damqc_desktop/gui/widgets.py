@@ -114,6 +114,7 @@ def message(
         QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.No if if_yes else QMessageBox.StandardButton.Ok
     )
     if if_yes:
+        box.setDefaultButton(QMessageBox.StandardButton.No)
         box.accepted.connect(if_yes)
     box.open()
     return box

@@ -9,6 +9,7 @@ import numpy as np
 MOVEMENT_KINDS = ("limit", "crack", "shift", "drift", "behaviour")
 FAULT_KINDS = ("range", "stuck", "spike")
 EVENT_KINDS = (*MOVEMENT_KINDS, *FAULT_KINDS, "gap")
+WHOLE_RECORD_RULES = ("growth", "trend")  # such an event has no moment at which it began
 
 
 @dataclass(frozen=True, slots=True)

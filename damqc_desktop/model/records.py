@@ -52,13 +52,17 @@ class Calibration:
         "linear", "Formula", "Linear: G (R − R₀). Polynomial: A R² + B R + C.", choices=("linear", "polynomial")
     )
     gauge_factor: float = setting(
-        1.0, "G", "Makers differ in sign. If the sheet has G (R₀ − R), enter −G.", unit="per digit"
+        1.0, "Gauge factor G", "Makers differ in sign. If the sheet has G (R₀ − R), enter −G.", unit="per digit"
     )
-    zero_reading: float = setting(0.0, "R₀", "The field zero. With the polynomial it also fixes C.", unit="digits")
-    a: float = setting(0.0, "A", "The polynomial's square term.")
-    b: float = setting(0.0, "B", "The polynomial's linear term.")
+    zero_reading: float = setting(
+        0.0, "Field zero R₀", "The field zero. With the polynomial it also fixes C.", unit="digits"
+    )
+    a: float = setting(0.0, "A (× R²)", "The polynomial's square term.")
+    b: float = setting(0.0, "B (× R)", "The polynomial's linear term.")
     thermometer: str = setting("", "Thermometer", "The sensor that gives T, for + K (T − T₀).")
-    thermal_factor: float = setting(0.0, "K", "The thermal factor.", unit="per degree")
-    zero_temperature: float = setting(0.0, "T₀", "The temperature at the field zero.")
+    thermal_factor: float = setting(0.0, "Thermal factor K", "The thermal factor.", unit="per degree")
+    zero_temperature: float = setting(0.0, "Thermometer's zero T₀", "The temperature at the field zero.")
     barometer: str = setting("", "Barometer", "For an unvented piezometer: the sensor that gives S, for − (S − S₀).")
-    zero_pressure: float = setting(0.0, "S₀", "The barometer at the field zero, in the derived sensor's unit.")
+    zero_pressure: float = setting(
+        0.0, "Barometer's zero S₀", "The barometer at the field zero, in the derived sensor's unit."
+    )

@@ -57,9 +57,9 @@ def show_date(time: np.datetime64) -> str:
 
 
 def show_duration(days: float) -> str:
-    for unit, length, least in (("years", YEAR_DAYS, 2), ("days", 1, 2), ("h", 1 / 24, 2), ("min", 1 / 1440, 2)):
+    for unit, length, least in (("years", YEAR_DAYS, 2), ("days", 1, 1.2), ("h", 1 / 24, 2), ("min", 1 / 1440, 2)):
         if days >= least * length:
-            return f"{days / length:.3g} {unit}"
+            return f"{round(days / length, 1 if days < 10 * length else 0):g} {unit}"
     return f"{days * 86_400:.3g} s"
 
 

@@ -24,9 +24,9 @@ _LONGEST_LINE = 130_000
 
 def as_utf8(data: bytes, encoding: str) -> tuple[bytes, str]:
     if not encoding:
-        match = charset_normalizer.from_bytes(
-            data, cp_isolation=_ENCODINGS, threshold=0.5, enable_fallback=False
-        ).best()
+        matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0, enable_fallback=False)
+        # A table has too few words to rank encodings by, and bytes are never valid UTF-8 by chance.
+        match = max(matches, key=lambda each: each.encoding == "utf_8", default=None)
         if match is None:
             raise DamQCError("it is not text in a usual encoding. If it is a table, name its encoding (--encoding).")
         encoding = match.encoding
@@ -74,6 +74,7 @@ def _records(lines: list[str]) -> list[str]:
             line.count('"') % 2
             and re.search(r'(^|[,;\t])"[^"]*$', line)
             and any('"' in later for later in lines[at + 1 : at + 4])
+            and not any(map(is_date, re.split("[,;\t]", line)))
         ):
             records[at], records[at + 1] = "", line + records[at + 1]
     return records

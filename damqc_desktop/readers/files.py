@@ -136,7 +136,7 @@ def _read(source: Source, data: bytes, chosen: Mapping[str, Any], recall: Callab
         raise refusals[0] if refusals else DamQCError(f"no column holds readings with times{first_problem}.")
     source.sensors = _join_sheets(sheets)
     source.codes = _codes(source.sensors, choices.missing)
-    source.understood["missing"] = " ".join(f"{code:g}" for code in source.codes) or "none"
+    source.understood["missing"] = " ".join(f"{code:g}" for code in source.codes) or "none found"
     for sensor in source.sensors:
         sensor.values = without_codes(sensor.raw, source.codes)
         if choices.logger:

@@ -51,9 +51,10 @@ NOT_A_SENSOR = re.compile(
     REMARK.pattern
     + "|"
     + _any_word("serial latitude longitude 序号 桩号 순번").pattern
-    + r"|\b(id|cd|cde|code|nbr)$|"
+    + r"|\b(id|cd|cde|code|nbr)$|#$|"
     + _whole(
-        "# n° no nr num number record(_(no|number))? rec row index idx seq scan lat lon long lng unnamed.*"
+        "# n° no nr num number record(_(no|number))? rec row index idx seq scan seconds elapsed.* lat "
+        "lon long lng unnamed.*"
     ).pattern
 )
 

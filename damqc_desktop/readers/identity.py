@@ -51,6 +51,12 @@ def find_labels(table: Table, sample: list[list[str]], choices: ImportChoices) -
     others = [
         column for column in texts if column not in site + unit + named and not headings.REMARK.search(plain[column])
     ]
+    others += [
+        column
+        for column in table.columns
+        if plain[column] in ("depth", "elevation", "chainage")
+        and len({row[column] for row in sample}) <= len(sample) / 2
+    ]
     return Labels(next(iter(site), None), next(iter(unit), None), named, [] if choices.sensor_column else others)
 
 

@@ -68,6 +68,10 @@ def _first_data_row(grid: Grid) -> tuple[int, int | None]:
     if dates and max(dates.values()) >= min(all_numbers / 2, 3):
         column = max(sorted(dates), key=lambda each: dates[each])
         dated = [row for row in rows if is_date(grid.cell(row, column))]
+        # A logger's notes may be a small table of dates and words above the readings.
+        valued = next((index for index, row in enumerate(dated) if any(map(is_number, grid.head[row]))), 0)
+        if valued and any(sum(map(_is_text, line)) >= 2 for line in grid.head[dated[valued - 1] + 1 : dated[valued]]):
+            dated = dated[valued:]
         for index, row in enumerate(dated[:_SAMPLE_ROWS]):
             # A date in a preamble has a heading between it and the next date.
             between = grid.head[row + 1 : dated[index + 1]] if index + 1 < len(dated) and index < 5 else []
@@ -129,6 +133,8 @@ def _header_rows(
     """The row that names the time column, and the block of heading rows around it, top first."""
     width = len(sample[0])
     above = [row for row in range(first) if any(grid.head[row])][-8:]
+    above = [row for row in above if not (grid.head[row][0] in ("#", "%") and is_number(grid.head[row][-1]))]
+    above = [row for row in above if grid.separator != " " or "=" not in "".join(grid.head[row])]
     rows = {row: _aligned(grid.head[row], sample) if grid.separator == " " else grid.head[row] for row in above}
     rows = {row: (cells + [""] * width)[:width] for row, cells in rows.items()}
     used = [column for column in range(width) if column != time_column and any(line[column] for line in sample)]
@@ -211,6 +217,19 @@ def _time_axes(names: dict[int, str], sample: list[list[str]], chosen: str) -> l
             for column in numeric
             if headings.TIME.search(plain[column]) or plain[column] in ("t", "year", "day", "days")
         ]
+        if not any(names.values()):  # older Campbell and Geokon loggers write year, day and hhmm with no heading
+            packed = [
+                column
+                for column in numeric[:4]
+                if all(
+                    re.fullmatch(r"(19|20)\d\d,[1-3]?\d?\d,\d{1,4}", ",".join(row[column : column + 3]))
+                    for row in sample
+                )
+            ]
+            if packed:
+                return [
+                    dict(zip(("year", "day of year", "clock number"), range(packed[0], packed[0] + 3), strict=True))
+                ]
         if "year" in parts and ("month" in parts or "day of year" in parts):
             axes = [{part: parts[part] for part in ("year", "month", "day", "day of year") if part in parts}]
         elif timed or (0 in numeric and not any(names.values())):

@@ -37,8 +37,8 @@ _PLAIN = str.maketrans("−–０１２３４５６７８９．", "--0123456789.
 
 
 def _digits(cell: str) -> str | None:
-    """The number in a cell, still with its marks. A unit may follow it."""
-    text = _SPACED_THOUSANDS.sub("", cell.strip().lstrip("'").translate(_PLAIN))
+    """The number in a cell, still with its marks. A unit may follow it, and `>50` is read as its bound."""
+    text = _SPACED_THOUSANDS.sub("", cell.strip().lstrip("'<>≤≥ ").rstrip("*").translate(_PLAIN))
     if text[:1] == "(" and text[-1:] == ")":  # as accountants write a negative
         text = "-" + text[1:-1]
     if text[-1:] == "-" and text[:1].isdigit():

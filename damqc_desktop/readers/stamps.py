@@ -173,4 +173,16 @@ class Stamps:
             tried: read(tried) for tried in _ORDER_NAMES if any(tried in spelling.orders for spelling in unsure)
         }
         order = _settle(readings, self.cells, all(isinstance(spelling.date[1], int) for spelling in unsure))
-        return readings[order], order
+        return self._mend_half_swapped(readings[order], dated, clocks), order
+
+    def _mend_half_swapped(self, times: np.ndarray, dated: list[_Group], clocks: np.ndarray) -> np.ndarray:
+        """Excel in the wrong locale turns 3/4 into a date the wrong way round, and leaves 13/4 as text.
+        That is undone where the rows are out of order as they stand, and all in order once swapped."""
+        swapped = times.copy()
+        for group in (group for group in dated if group.spelling.orders == ("ymd",)):
+            swapped[group.rows] = plus(
+                day_numbers(*(group.number(group.spelling.date[at]) for at in (0, 2, 1))), clocks[group.rows]
+            )
+        known = times != NO_TIME
+        in_order = [bool((np.diff(each[known]) >= 0).all()) for each in (times, swapped)]
+        return swapped if in_order == [False, True] and (swapped[known] != NO_TIME).all() else times

@@ -10,7 +10,7 @@ from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.kinds import guess_kind
 from damqc_desktop.model.sensor import Sensor
 from damqc_desktop.model.sources import ImportChoices, Source
-from damqc_desktop.model.times import TIME
+from damqc_desktop.model.times import DAY, TIME, from_ticks, show_date
 from damqc_desktop.readers import headings, makers
 from damqc_desktop.readers.grid import Grid
 from damqc_desktop.readers.identity import Labels, find_labels, split_rows
@@ -104,6 +104,23 @@ class TableReader:
                 )
         self._report(untimed, untimed.index.difference(harmless), "has no time that can be read")
 
+    def _note_stray_dates(self, body: pd.DataFrame, ticks: np.ndarray) -> None:
+        """A row a year or more from both its neighbours, which agree, is most likely mistyped."""
+        steps = np.diff(ticks)
+        rows = np.flatnonzero(np.abs(steps[:-1]) > 300 * DAY)
+        rows = rows[np.abs(steps[rows] + steps[rows + 1]) < 0.2 * np.abs(steps[rows])] + 1
+        if len(rows) <= _EXAMPLES:
+            self.source.could_not_read(
+                0,
+                [
+                    (
+                        f"{self.grid.place(body.index[row])}: {show_date(from_ticks(ticks[row]))} is far from "
+                        "the rows around it; it is imported as written"
+                    )
+                    for row in rows
+                ],
+            )
+
     def _value_columns(
         self, body: pd.DataFrame, table: Table, label_columns: list[int]
     ) -> Iterator[tuple[int, np.ndarray]]:
@@ -121,7 +138,7 @@ class TableReader:
                 taken = column in wanted or not wanted
             else:
                 # A lone number in a long column is a fact about the sensor, such as its depth.
-                filled = count > (len(body) > 20) and count >= len(unreadable) / 4
+                filled = count > (len(body) > 20) and (count >= 3 or count >= len(unreadable))
                 taken = (
                     filled
                     and not headings.NOT_A_SENSOR.search(plain[column])
@@ -171,6 +188,7 @@ class TableReader:
         if not len(body):
             return
         ticks = timing.ticks[timed]
+        self._note_stray_dates(body, ticks)
         groups, naming = split_rows(body, ticks, labels)
         if len(groups) > _MOST_SENSORS:
             raise DamQCError(

@@ -61,9 +61,16 @@ def _guess_count(values: np.ndarray, heading: str, suffix: str) -> str:
         if middle < 1e8 and (re.search(rf"[(\[_ /]({pattern})[)\]]?$", words) or re.fullmatch(pattern, words)):
             return unit
     ranges = (
-        ("year", 1900, 2100), ("excel", 20_000, 51_500), ("mjd", 51_500, 70_000), ("jd", 2.41e6, 2.49e6),
-        ("packed", 19e6, 21e6), ("unix", 3e8, 4e9), ("packed", 19e10, 21e10), ("unix", 3e11, 4e12), ("packed", 19e12, 21e12),
-    )  # fmt: skip
+        ("year", 1900, 2100),
+        ("excel", 20_000, 51_500),
+        ("mjd", 51_500, 70_000),
+        ("jd", 2.41e6, 2.49e6),
+        ("packed", 19e6, 21e6),
+        ("unix", 3e8, 4e9),
+        ("packed", 19e10, 21e10),
+        ("unix", 3e11, 4e12),
+        ("packed", 19e12, 21e12),
+    )
     for name, low, high in ranges:
         if low <= np.nanquantile(values, 0.05) and middle < high:
             return name
@@ -97,10 +104,13 @@ def _from_count(values: np.ndarray, count: str) -> np.ndarray:
 
 
 def _numeric_clock(values: np.ndarray, heading: str) -> np.ndarray:
-    """A time of day as a share of the day, as hours, or packed as 1430 or 143000."""
+    """A time of day as a share of the day, as hours, or typed as 14.30, 1430 or 143000."""
     largest = np.nanmax(values, initial=0)
     if largest > 24 or "hhmm" in heading.lower():
         return _packed_clock(_whole(values), largest > 2400 or "ss" in heading.lower())
+    minutes = np.round(values[np.isfinite(values)] % 1 * 100, 6)
+    if largest >= 1 and (minutes < 60).all() and (minutes % 1 == 0).all() and (minutes % 25).any():  # typed as 9.30
+        return _packed_clock(_whole(np.round(values * 100)), False)
     return _ticks(values * (86_400 if largest < 1 else 3600), SECOND)
 
 

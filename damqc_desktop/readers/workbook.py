@@ -97,7 +97,7 @@ def sheet_grids(data: bytes, only: str) -> Iterator[Grid]:
         if not names:
             raise DamQCError(f"it has no sheet called '{only}', only {words.listed(book.sheet_names)}.")
         for name in names:
-            sheet = book.get_sheet_by_name(name)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             # Leading blank rows are kept, so that messages give the row numbers that Excel shows.
             if sheet.height and (rows := sheet.to_python(skip_empty_area=False)):
                 yield _sheet_grid(name, rows)

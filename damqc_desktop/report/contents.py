@@ -268,6 +268,7 @@ class Contents:
                 "score",
                 "persistence",
                 "advice",
+                "note",
             )
         ]
         for each in self.ratings.values():
@@ -286,12 +287,13 @@ class Contents:
                     *last,
                     each.persistence,
                     each.advice,
+                    each.note,
                 )
             )
         return table
 
     def tables(self) -> dict[str, Table]:
-        tables = {
+        tables: dict[str, Table] = {
             "events": self.events(),
             "sensors": self.sensors(),
             "audit": [AUDIT_COLUMNS, *audit_log(self.project)],

@@ -10,16 +10,42 @@ from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.times import from_ticks, show_date, show_duration
 from damqc_desktop.report.contents import Contents
 
-_EACH = 4  # sentences under one heading, so that the findings keep to a page
+_PAGE_LINES, _LINE = 26, 112  # what is left of a Letter page, and the letters to a line
 
 
 def _short(name: str) -> str:
     return name if len(name) <= 48 else f"{name[:30]}…{name[-15:]}"
 
 
-def _first_few(sentences: list[str], otherwise: str, where: str) -> list[str]:
-    more = [f"{len(sentences) - _EACH:,} more are listed under {where}."] * (len(sentences) > _EACH)
-    return sentences[:_EACH] + more or [otherwise]
+def _each_sensor_first(items: list[Item]) -> list[Item]:
+    """What is unsettled comes first, and every sensor gets a line before any gets a second."""
+    seen = Counter[int]()
+    keys = {}
+    for item in sorted(items, key=lambda item: not item.is_open and item.verdict != Verdict.UNEXPLAINED):
+        keys[item] = (
+            not item.is_open and item.verdict != Verdict.UNEXPLAINED,
+            seen[item.sensor],
+            item.verdict != Verdict.UNEXPLAINED,
+        )
+        seen[item.sensor] += 1
+    return sorted(items, key=keys.__getitem__)
+
+
+def _fitted(sections: list[tuple[str, list[str], str, str]]) -> list[tuple[str, list[str]]]:
+    """Each is (heading, sentences, what to say with none, where the rest are). Together they keep to a page."""
+
+    def lines(each: int) -> int:
+        return sum(1 + len(sentence) // _LINE for _, sentences, _, _ in sections for sentence in sentences[:each])
+
+    each = max((count for count in range(1, _PAGE_LINES) if lines(count) <= _PAGE_LINES), default=1)
+    return [
+        (
+            heading,
+            sentences[:each] + [f"And {len(sentences) - each:,} more: see {where}."] * (len(sentences) > each)
+            or [otherwise],
+        )
+        for heading, sentences, otherwise, where in sections
+    ]
 
 
 def findings(contents: Contents) -> list[tuple[str, list[str]]]:
@@ -32,13 +58,26 @@ def findings(contents: Contents) -> list[tuple[str, list[str]]]:
             f"{item.event.reason} ({item.verdict or 'open'})"
         )
 
-    limits = [told(item) for item in items if item.event.kind == "limit"]
+    limits = [told(item) for item in _each_sensor_first([item for item in items if item.event.kind == "limit"])]
     unexplained = [
         item
         for item in items
         if item.may_be_movement and item.event.kind != "limit" and (item.is_open or item.verdict == Verdict.UNEXPLAINED)
     ]
-    unexplained.sort(key=lambda item: item.verdict != Verdict.UNEXPLAINED)
+    unexplained = _each_sensor_first(unexplained)
+    before = [
+        item
+        for key in facts
+        for item in contents.review.by_sensor[key]
+        if item.is_open and item.may_be_movement and item.event.end < contents.period.start
+    ]
+    names = list(dict.fromkeys(_short(project.sensors[item.sensor].name) for item in before))
+    earlier = [
+        (
+            f"Still open from before this period: {words.count(len(before), 'possible movement')}, "
+            f"on {words.listed(names, 3)}."
+        )
+    ] * bool(before)
     cracks = [
         f"{_short(f'{rating.site} {rating.crack}'.strip())}: {rating.trend.lower()} ({', '.join(rating.last_three)})"
         + (f", growing by {words.amount(rating.growth or 0, 'mm', 2)} a year" if rating.growing else "")
@@ -87,26 +126,17 @@ def findings(contents: Contents) -> list[tuple[str, list[str]]]:
     quality += [f"{words.count(len(amended), 'amendment')} came after a sign-off; see the audit log."] * bool(amended)
 
     has_limits = contents.ratings or any(project.limits(key) for key in facts)
-    return [
-        (
-            "Limit crossings",
-            _first_few(
-                limits, "No limit was crossed." if has_limits else "No limits are set, so none was checked.", "Sensors"
-            ),
-        ),
+    no_crossing = "No limit was crossed." if has_limits else "No limits are set, so none was checked."
+    exceptions = [
+        ("Limit crossings", limits, no_crossing, "Sensors"),
         (
             "Unexplained movement",
-            _first_few([told(item) for item in unexplained], "None is open or marked as unexplained.", "Sensors"),
+            earlier + [told(item) for item in unexplained],
+            "None is open or marked as unexplained.",
+            "Sensors",
         ),
-        *(
-            [("Cracks", _first_few(cracks, "No crack is escalating or growing.", "Crack risk trends"))]
-            if contents.ratings
-            else []
-        ),
-        ("Silent sensors", _first_few(silent, "None.", "Completeness and extremes")),
-        (
-            "Not evaluated",
-            _first_few(unjudged, "Every reading with a value was evaluated.", "Completeness and extremes"),
-        ),
-        ("Data quality", quality),
+        *[("Cracks", cracks, "No crack is escalating or growing.", "Crack risk trends")] * bool(contents.ratings),
+        ("Silent sensors", silent, "None.", "Completeness and extremes"),
+        ("Not evaluated", unjudged, "Every reading with a value was evaluated.", "Completeness and extremes"),
     ]
+    return [*_fitted(exceptions), ("Data quality", quality)]

@@ -4,6 +4,7 @@ from collections import defaultdict
 from datetime import date
 from pathlib import Path
 
+import numpy as np
 from reportlab.lib.utils import ImageReader
 
 from damqc_desktop import engine
@@ -164,6 +165,9 @@ class Report:
         history, info = read_history(project, key), facts.info
         span = facts.span or self.contents.period
         panels = [figures.readings_panel(history, project.limits(key))]
+        # Paper cannot be zoomed, so a failed reading is marked on the edge and does not set the scale.
+        line = next(trace for trace in panels[0].traces if trace.style == "raw")
+        line.y = np.where(history.result.flags == Flag.FAIL, np.nan, line.y)
         for role, load in project.loads(key).items():
             if (role, load) not in self._load_panels:
                 self._load_panels[role, load] = figures.load_panel(role, read_history(project, load))

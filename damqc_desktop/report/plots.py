@@ -76,7 +76,12 @@ def _draw_trace(
     if trace.shape == "points":
         rows = distinct_points(trace.x, trace.y, frame.box, (int(frame.width / 2), int(frame.height / 2)))
         if len(rows):
-            _markers(pages, trace.style, frame.across(trace.x[rows]), frame.up(trace.y[rows]))
+            _markers(
+                pages,
+                trace.style,
+                frame.across(trace.x[rows]),
+                frame.up(trace.y[rows]).clip(frame.y + 3, frame.y + frame.height - 3),
+            )
     elif trace.shape == "marks":
         ends = np.tile([frame.y, frame.y + frame.height], len(trace.x))
         _paint(
@@ -143,7 +148,7 @@ def draw_panel(pages: Pages, panel: Panel, period: Period, height: float, show_x
         pairs = [(x, y) for x, y, _ in thinned[-1]] or [(trace.x, trace.y)]
         inside = [y[((x >= left) & (x <= right)) | (trace.shape == "dashes")] for x, y in pairs]
         shown += [trace] if trace.label and len(inside[0]) else []
-        heights += inside if trace.shape != "marks" else []
+        heights += inside if trace.shape != "marks" and trace.style != "fail" else []
     known = np.concatenate(heights)
     known = known[np.isfinite(known)] if np.isfinite(known).any() else np.zeros(1)
     bottom, top = padded(float(known.min()), float(known.max()), 0.07)
@@ -157,7 +162,7 @@ def draw_panel(pages: Pages, panel: Panel, period: Period, height: float, show_x
     canvas = pages.canvas
     canvas.setLineWidth(0.25)
     canvas.setStrokeColor("#e3e8ed")
-    for value, label in number_ticks(bottom, top, max(int(height / 20), 2)):
+    for value, label in number_ticks(bottom, top, max(int(height / 20), 4)):
         y = float(frame.up(np.array(value)))
         canvas.line(frame.x, y, frame.x + width, y)
         pages.text(frame.x - 3, y - 2.2, label, _LABEL, FAINT, "right")

@@ -72,7 +72,7 @@ def get_arrays(connection: sqlite3.Connection, keys: list[bytes], dtype: Any) ->
 
 class Database:
     def __init__(self, path: Path) -> None:
-        self.path = path.absolute()
+        self.path = path.resolve()
 
     @classmethod
     def create(cls, path: Path) -> "Database":

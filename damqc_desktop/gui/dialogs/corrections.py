@@ -1,6 +1,6 @@
 """Re-zeroes, calibrations, and readings entered by hand."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime
 
 from PySide6.QtWidgets import QComboBox, QListWidget, QWidget
@@ -77,7 +77,10 @@ class CalibrationDialog(Dialog):
         self.names.show_values(
             {"name": info.name, "unit": info.unit} if derived else {"name": tr("{} calibrated").format(info.name)}
         )
-        self.form, self.which, self.formula = Form(describe(Calibration)), QComboBox(), label(look="title", wrap=True)
+        fields = describe(Calibration)
+        others = tuple(each.name for each in session.project.sensors.values() if each.id != info.id)
+        fields |= {name: replace(fields[name], choices=others) for name in ("thermometer", "barometer")}
+        self.form, self.which, self.formula = Form(fields), QComboBox(), label(look="title", wrap=True)
         self.which.addItems([tr("Calibration {}").format(number + 1) for number in range(len(self.calibrations))])
         chooser = row((self.which, 1), button(tr("Add a later one"), lambda: self.attempt(self._add)))
         super().__init__(

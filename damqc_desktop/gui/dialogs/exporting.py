@@ -22,6 +22,8 @@ from damqc_desktop.report.options import SECTIONS, ExportOptions
 class ExportDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, chosen: Sequence[int]) -> None:
         remembered = json.loads(str(preferences().value("export", "{}")))
+        self._folders = remembered.get("folders", {})  # each project has its own
+        self._replace = Path()
         self.form = Form({name: about for name, about in describe(ExportOptions).items() if name != "sections"})
         self.form.show_values(
             remembered, {"start": tr("the first reading; or 2024-03-01"), "end": tr("the last reading; or 2024-03-31")}
@@ -29,8 +31,10 @@ class ExportDialog(Dialog):
         self.sections = {key: QCheckBox(tr(title)) for key, title in SECTIONS.items()}
         for key, box in self.sections.items():
             box.setChecked(key in remembered.get("sections", ExportOptions.sections).split())
-        self.folder = QLineEdit(remembered.get("folder") or str(Path.home() / "DamQC report"))
-        self.only_chosen = QCheckBox(tr("Only the {} chosen in the tree").format(words.count(len(chosen), "sensor")))
+        self.folder = QLineEdit(
+            self._folders.get(str(session.project.path)) or str(Path.home() / f"{session.project.path.stem} report")
+        )
+        self.only_chosen = QCheckBox(tr("Only the sensors chosen in the tree"))
         self.only_chosen.setEnabled(bool(chosen))
         self.open_after = QCheckBox(tr("Open the result"))
         self.open_after.setChecked(remembered.get("open", True))
@@ -92,10 +96,19 @@ class ExportDialog(Dialog):
         Period.parse(options.start, options.end)
         if not self.folder.text().strip():
             raise DamQCError(tr("Choose a folder to export to."))
+        if (folder / "readings.csv").exists() and folder != self._replace:
+            self._replace = folder
+            raise DamQCError(
+                tr("This folder already holds an export. Choose another, or press Export again to replace it.")
+            )
         # Last month's period is the one thing that must not carry over.
         kept = {name: value for name, value in values.items() if name not in ("start", "end")}
         preferences().setValue(
-            "export", json.dumps(kept | {"folder": str(folder), "open": self.open_after.isChecked()})
+            "export",
+            json.dumps(
+                kept
+                | {"folders": self._folders | {str(project.path): str(folder)}, "open": self.open_after.isChecked()}
+            ),
         )
         sensors = self.chosen if self.only_chosen.isChecked() else None
 

@@ -72,7 +72,7 @@ class Form(QWidget):
             if isinstance(field, QCheckBox):
                 field.setChecked(values.get(name, otherwise))
             elif isinstance(field, QComboBox):
-                field.setItemText(0, f"({tr(otherwise)})")
+                field.setItemText(0, f"({tr(otherwise or 'none')})")
                 field.setCurrentIndex(max(field.findData(values.get(name)), 0) if name in values else 0)
             else:
                 field.setPlaceholderText(str(otherwise))

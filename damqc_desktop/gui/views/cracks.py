@@ -63,7 +63,7 @@ class CracksPage(QWidget):
         self.empty = label(
             tr(
                 "No cracks are rated yet. Import a table of site, crack, time and width, "
-                "or right-click a gauge in the tree and set its kind to crack."
+                "or choose a gauge in the tree, press F2 and set its kind to crack."
             ),
             "faint",
             wrap=True,

@@ -158,7 +158,11 @@ class DecompositionTab(MethodTab):
             self.density.plots[0].canvas.addItem(self.threshold, ignoreBounds=True)
         self.flagged = int(is_flagged(facts["threshold"].flags(mu)).sum())
         self.summary.setText(
-            tr("K = {}, α = {}, μ = {}: {} beyond the threshold.").format(
+            tr(
+                "K = {}, α = {}, μ = {}: {} beyond the threshold, which never comes within 3.5 steps of the resolution."
+                if facts["threshold"].at_floor(mu)
+                else "K = {}, α = {}, μ = {}: {} beyond the threshold."
+            ).format(
                 len(facts["kept"]), words.amount(facts["alpha"]), words.amount(mu), words.count(self.flagged, "reading")
             )
         )

@@ -67,7 +67,8 @@ class OverviewPage(QWidget):
             else tr("This project has no sensors yet. Drop files here, or choose File ▸ Import files.")
         )
         entries = (
-            f'<span style="background:{look[1 + theme.is_dark()]};color:#1b1b1b">&nbsp;{look[3] or "&nbsp;&nbsp;"}&nbsp;</span>&nbsp;{tr(look[0])}'
+            f'<span style="background:{look[1 + theme.is_dark()]};color:#1b1b1b">'
+            f"&nbsp;{look[3] or '&nbsp;&nbsp;'}&nbsp;</span>&nbsp;{tr(look[0])}"
             for look in _STATES.values()
         )
         self.legend.setText(" &nbsp; ".join([*entries, tr("A cell's height is its completeness.")]))

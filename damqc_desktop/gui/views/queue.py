@@ -241,6 +241,8 @@ class QueuePanel(QWidget):
 
     def _selected(self) -> None:
         self._describe()
+        if not self._quiet:
+            self.comment.clear()  # it was meant for another event
         if (item := self.current) and not self._quiet:
             self.chosen.emit(item)
 
@@ -281,12 +283,18 @@ class QueuePanel(QWidget):
             question = tr("This rejects {:,} readings that may be real movement. Reject them all?").format(count)
             message(self, question, if_yes=lambda: self.decide(verdict, True))
             return
-        size, comment = len(self.items), self.comment.text()
+        items, comment = self.session.review.with_twins(items), self.comment.text()
+        decided = set(items)
+        upcoming = next((item for item in self.items[lines[0] :] if item not in decided), None)
         self.session.change(lambda project: review.decide(project, items, verdict, comment))
         self.comment.clear()
-        self.session.said.emit(
-            tr("{}. Ctrl+Z undoes it.").format(next(reversed(self.session.project.actions.values())).label)
-        )
+        self.session.tell_last_action()
         self.table.clearSelection()
-        if self.items:
-            self.table.select([min(lines[0] + (len(self.items) == size), len(self.items) - 1)])
+        if not (upcoming and self.select(lambda item: item.event is upcoming.event)) and self.items:
+            self.table.select([len(self.items) - 1])
+
+    def select_reopened(self, before: list[Item]) -> None:
+        """After an undo, goes back to the event whose decision was taken back."""
+        known = {id(item.event) for item in before}
+        if len(self.items) > len(before):
+            self.select(lambda item: id(item.event) not in known)

@@ -47,7 +47,13 @@ class ReadingsTable(QWidget):
             self.rows = np.flatnonzero(is_flagged(history.result.flags) | (history.decisions > 0))
         headings = [tr("Time"), tr("Raw"), tr("Flag"), tr("Decision"), tr("Denoised"), tr("Expected"), tr("Reason")]
         self.table.cells.show(headings, len(self.rows), self._text)
-        self.table.size_columns("2024-00-00 00:00:0", "-0000.000", "suspect", "rejected", "-0000.000", "-0000.000")
+        self.table.size_columns(
+            "2024-00-00 00:00:0", "-0000.00000", "suspect", "rejected", "-0000.00000", "-0000.00000"
+        )
+
+    def scroll_to(self, reading: int) -> None:
+        line = min(int(self.rows.searchsorted(reading)), len(self.rows) - 1)
+        self.table.scrollTo(self.table.cells.index(line, 0), Table.ScrollHint.PositionAtCenter)
 
     def mirror(self, chosen: np.ndarray) -> None:
         """Shows a selection that was made on the plot."""

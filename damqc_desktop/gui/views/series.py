@@ -68,7 +68,9 @@ class SeriesView(QWidget):
         self.restore = button(
             tr("Restore"), lambda: self.decide(False), tr("Keep the selected readings, whatever their flags (K)")
         )
-        self.note = button(tr("Note…"), self._ask_for_note, tr("Add a note on the selected span of time (N)"))
+        self.note = button(
+            tr("Note…"), self.ask_for_note, tr("Add a note on the selected readings, or on those in view (N)")
+        )
         splitter = QSplitter()
         splitter.addWidget(holding(column((self.view, 1), self.strip)))
         splitter.addWidget(self.readings)
@@ -127,6 +129,8 @@ class SeriesView(QWidget):
         self.readings.setVisible(shown)
         self.readings.show_history(self.history if shown else None)
         self.readings.mirror(self.selection)
+        if shown and not len(self.selection):
+            self.readings.scroll_to(int(self._x.searchsorted(sum(self.plot.x_range) / 2)))
 
     def _view_moved(self, left: float, right: float) -> None:
         self.window_region.blockSignals(True)
@@ -187,7 +191,7 @@ class SeriesView(QWidget):
 
     def _selection_changed(self) -> None:
         self.strip.setVisible(self.history is not None)
-        for each in (self.reject, self.restore, self.note):
+        for each in (self.reject, self.restore):
             each.setEnabled(len(self.selection) > 0)
         self._say(tr("{} selected").format(words.count(len(self.selection), "reading")) if len(self.selection) else "")
 
@@ -201,9 +205,11 @@ class SeriesView(QWidget):
             if mirror:
                 self.readings.mirror(rows)
 
-    def _ask_for_note(self) -> None:
-        if self.history and len(self.selection):
-            self.note_wanted.emit(self.history.info.id, Period(*self.history.sensor.times[self.selection[[0, -1]]]))
+    def ask_for_note(self) -> None:
+        """On the selected readings, or else on all that are in view."""
+        rows = self.selection if len(self.selection) else np.arange(*self._x.searchsorted(self.plot.x_range))
+        if self.history and len(rows):
+            self.note_wanted.emit(self.history.info.id, Period(*self.history.sensor.times[rows[[0, -1]]]))
 
     def _picked_in_table(self, rows: np.ndarray) -> None:
         self.select(rows, mirror=False)
@@ -264,11 +270,7 @@ class SeriesView(QWidget):
                 end, min(end + (end - start) / 3, self._x[-1]), self._x[min(rows.stop + _CONTEXT, len(self._x) - 1)]
             )
         self.view.set_x_range(*padded(max(start, self._x[0]) if mark else start, end, 0.02))
-        if self.readings.isVisible() and len(self.readings.rows):
-            line = min(int(self.readings.rows.searchsorted(rows.start)), len(self.readings.rows) - 1)
-            self.readings.table.scrollTo(
-                self.readings.table.cells.index(line, 0), self.readings.table.ScrollHint.PositionAtCenter
-            )
+        self.readings.scroll_to(rows.start)
 
     def fit_good_readings(self) -> None:
         """Lets the structure's movement fill the plot, however wild the faults."""
@@ -280,6 +282,9 @@ class SeriesView(QWidget):
                 self.plot.canvas.setYRange(*padded(float(np.nanmin(good)), float(np.nanmax(good)), 0.06), padding=0)
 
     def decide(self, reject: bool) -> None:
-        if (history := self.history) and len(rows := self.selection):
+        if not len(self.selection):
+            self.session.said.emit(tr("Select readings first: click one, or Shift+drag a box."))
+        elif history := self.history:
+            rows = self.selection
             self.session.change(lambda _: review.decide_readings(self.session.review, history, rows, reject))
-            self.select(np.empty(0, int))
+            self.session.tell_last_action()

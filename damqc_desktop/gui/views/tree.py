@@ -31,6 +31,7 @@ class ProjectTree(QWidget):
         self._branches: dict[tuple[str, ...], tuple[QTreeWidgetItem, list[int]]] = {}
         self._structure: object = None
         self._counts: dict[int, int] = {}
+        self.search.returnPressed.connect(self._choose_first_match)
         self.search.textChanged.connect(self._filter)
         self.tree.itemSelectionChanged.connect(lambda: self.chosen.emit(self.selected()))
         session.changed.connect(self.refresh)
@@ -89,6 +90,11 @@ class ProjectTree(QWidget):
             branch.setHidden(all(self.leaves[key].isHidden() for key in keys))
             if text:
                 branch.setExpanded(True)
+
+    def _choose_first_match(self) -> None:
+        if leaf := next((leaf for leaf in self.leaves.values() if not leaf.isHidden()), None):
+            self.tree.setCurrentItem(leaf)
+            self.tree.setFocus()
 
     def selected(self) -> list[int]:
         """A site or group stands for the sensors in it that pass the filter."""

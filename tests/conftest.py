@@ -1,0 +1,52 @@
+import os
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from hypothesis import settings
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_user_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("DAMQC_HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture
+def real_data():
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the public data files are not beside this checkout, in ../shared/data")
+    return folder
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(content, name="data.csv"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, pd.DataFrame):
+            content.to_csv(path, index=False)
+        else:
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def demo_file(tmp_path_factory):
+    from damqc_desktop import engine
+    from damqc_desktop.model.job import Job
+
+    return engine.build_demo(tmp_path_factory.mktemp("demo") / "demo.damqc", Job()).path
+
+
+@pytest.fixture
+def demo(demo_file, write):
+    from damqc_desktop.engine.project import Project
+
+    return Project.open(write(demo_file.read_bytes(), "demo.damqc"), "Tester")
