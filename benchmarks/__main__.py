@@ -1,0 +1,11 @@
+"""`python -m benchmarks [NAME...]` runs all of them, or those named."""
+
+import importlib
+import sys
+import tempfile
+from pathlib import Path
+
+for name in sys.argv[1:] or ("vmd", "detectors", "loads", "cracks", "files", "window", "scale"):
+    print(f"\n{name}")
+    with tempfile.TemporaryDirectory() as scratch:
+        importlib.import_module(f"benchmarks.{name}").main(Path(scratch))

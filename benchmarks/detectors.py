@@ -1,0 +1,64 @@
+"""The default detector and pre-classification: accuracy, and speed beside SaQC."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import saqc
+
+import damqc_desktop as damqc
+from benchmarks.timing import REAL_DATA, best, race, show
+from damqc_desktop.detectors.patterns import PATTERNS
+from tests.simulated import dam_table, flagged, noise, pattern_case, sensor
+
+
+def against_labels(name, record, labelled):
+    result = damqc.analyse(record)
+    found = np.isin(result.flags, (3, 4)) | (np.isnan(record.values) & ~np.isnan(record.raw))
+    hits = (found & labelled).sum()
+    show(
+        f"{name}: precision and recall of {labelled.sum():,} labelled readings",
+        f"{hits / found.sum():.2f}, {hits / labelled.sum():.2f}",
+    )
+
+
+def main(scratch):
+    table = dam_table(1, 3650, seed=5)
+    values = table.P0.to_numpy() + (np.arange(len(table)) % 250 == 99)
+    peer = best(lambda: saqc.SaQC(pd.DataFrame({"x": values}, table.time)).flagUniLOF("x"))
+    race(
+        "auto on 87,600 readings, with denoising",
+        best(partial(damqc.analyse, damqc.Sensor("x", table.time, values)), 5),
+        peer,
+        "flagUniLOF",
+        "3x",
+    )
+    million = sensor(np.resize(np.append(values, values[::-1]), 10**6), "h", "1900-01-01")
+    show("auto on a million", f"{best(partial(damqc.analyse, million)):.2f} s", "linear")
+    show(
+        "Flags on a million clean Gaussian readings",
+        f"{sum(len(flagged(damqc.analyse(sensor(noise(5000, seed), 'h')))) for seed in range(200))}",
+        "100",
+    )
+    named = []
+    for pattern in PATTERNS:
+        scores = []
+        for seed in range(100, 200):
+            case, outliers = pattern_case(pattern, seed)
+            result = damqc.analyse(case, "preclassified")
+            named.append(result.pattern == pattern)
+            scores.append(2 * np.isin(flagged(result), outliers).sum() / (len(flagged(result)) + len(outliers)))
+        show(f"Pre-classified, mean F1 on 100 simulated series: {pattern}", f"{np.mean(scores):.3f}", "0.97")
+    show("Classifier on a generator other than its training one", f"{np.mean(named):.3f}", "0.93")
+    if REAL_DATA.is_dir():
+        raw, validated = (
+            damqc.read_sensors(REAL_DATA / f"labelled/traval_DEUR033_{name}.csv")[0] for name in ("raw", "validated")
+        )
+        against_labels("traval", raw, np.isnan(validated.values))
+        river = REAL_DATA / "labelled/logan_MainStreet2019.csv"
+        for name in ("temp", "stage"):
+            against_labels(
+                f"Logan River {name}",
+                damqc.read_sensors(river, columns=name)[0],
+                pd.read_csv(river)[f"{name}_qual"].notna().to_numpy(),
+            )

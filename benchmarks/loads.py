@@ -1,0 +1,82 @@
+"""The load model on the ICOLD arch dam, fitted to the end of 2009."""
+
+from functools import partial
+
+import numpy as np
+from sklearn.ensemble import GradientBoostingRegressor
+
+import damqc_desktop as damqc
+from benchmarks.timing import REAL_DATA, best, race, show
+from damqc_desktop.behaviour import load_model
+from damqc_desktop.behaviour.loads import Loads
+from damqc_desktop.model.events import MOVEMENT_KINDS
+from damqc_desktop.model.times import to_days
+from tests.simulated import dam_table
+
+# RMSE of plain HST on 2010 to 2012, from a separate implementation.
+HST = {"CB2_236_196": 2.930, "CB3_195_161": 0.604, "C4_C5": 0.378, "PZCB2": 2.506, "PZCB3": 0.807, "Seepage": 4.226}
+SPLIT = np.datetime64("2010-01-01", "us")
+
+
+def icold():
+    sensors = {each.name: each for each in damqc.read_sensors(REAL_DATA / "dam/icold2022_themeA_arch_dam.xlsx")}
+    loads = {"level": sensors["Water_Level"], "temperature": sensors["Tb"], "rain": sensors["Rainfall"]}
+    analyse = partial(damqc.analyse, loads=loads, fit_until="2009-12-31")
+    ratios, inside, failed, false = [], [], 0, 0
+    for name, hst in HST.items():
+        result = analyse(sensors[name])
+        errors = (sensors[name].values - result.expected)[sensors[name].times >= SPLIT]
+        ratios.append(np.sqrt(np.mean(errors**2)) / hst)
+        inside.append(np.mean(np.abs(errors) <= result.band))
+        failed += (result.flags == 4).sum()
+        false += sum(event.kind in MOVEMENT_KINDS and event.end >= SPLIT for event in result.events)
+        show(f"  {name}: RMSE over HST's, and share inside the 99% band", f"{ratios[-1]:.2f}, {inside[-1]:.3f}")
+    show(
+        "Geometric mean of RMSE over HST's; mean coverage",
+        f"{np.exp(np.mean(np.log(ratios))):.3f}; {np.mean(inside):.3f}",
+        "0.71",
+    )
+    show("Validated readings failed", f"{failed}", "4")
+    show("Movement events a sensor-year on the unchanged series, 2010 to 2012", f"{false / 18:.2f}")
+    for name in ("CB2_236_196", "CB3_195_161"):
+        own, delays = sensors[name], []
+        for onset in np.array(["2010-01-01", "2010-07-01", "2011-01-01", "2011-07-01"], "M8[us]"):
+            years = (own.times - onset) / np.timedelta64(1, "D") / 365.25
+            for sign in (1, -1):
+                values = own.values + sign * 0.75 * own.values.std() * years.clip(0)
+                seen = (
+                    years[row]
+                    for row in np.flatnonzero(years > 0)
+                    if any(
+                        event.kind == "drift" and event.end > onset
+                        for event in analyse(damqc.Sensor(name, own.times[: row + 1], values[: row + 1])).events
+                    )
+                )
+                delays.append(365.25 * next(seen, np.inf))
+        show(
+            f"Days to report a drift on {name}: median and worst of 8",
+            f"{np.median(delays):.0f}, {max(delays):.0f}",
+            "365",
+        )
+    own = sensors["CB2_236_196"]
+    days = to_days(own.times)
+    rows = np.hstack([*Loads(loads).at(days).values(), days[:, None]])[own.times < SPLIT]
+    peer = best(lambda: GradientBoostingRegressor(n_estimators=500).fit(rows, own.values[: len(rows)]))
+    race(
+        "Fitting a weekly sensor",
+        best(lambda: load_model.fit(days, own.values, Loads(loads), to_days(SPLIT), False, {})),
+        peer,
+        "boosting",
+        "2x",
+    )
+
+
+def main(scratch):
+    if REAL_DATA.is_dir():
+        icold()
+    table = dam_table(1, 3650)
+    level, air, reading = (damqc.Sensor(name, table.time, table[name]) for name in table.columns[1:])
+    show(
+        "Whole analysis of ten hourly years with loads",
+        f"{best(lambda: damqc.analyse(reading, loads={'level': level, 'temperature': air})):.2f} s",
+    )
