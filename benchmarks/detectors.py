@@ -16,9 +16,12 @@ def against_labels(name, record, labelled):
     result = damqc.analyse(record)
     found = np.isin(result.flags, (3, 4)) | (np.isnan(record.values) & ~np.isnan(record.raw))
     hits = (found & labelled).sum()
+    told = found.copy()
+    for event in (event for event in result.events if event.kind != "gap" and event.rule != "trend"):
+        told |= (record.times >= event.start) & (record.times <= event.end)
     show(
         f"{name}: precision and recall of {labelled.sum():,} labelled readings",
-        f"{hits / found.sum():.2f}, {hits / labelled.sum():.2f}",
+        f"{hits / found.sum():.2f}, {hits / labelled.sum():.2f}; {told[labelled].mean():.2f} lie in an event",
     )
 
 

@@ -43,10 +43,8 @@ def main(scratch):
     ):
         seconds = best(partial(damqc.analyse, case, "ovmd-kde", **settings))
         show(f"{name}, with the rest of the method", f"{seconds:.3f} s; {seconds / call:.1f} fast-vmdpy calls", target)
-    show(
-        "OVMD-KDE on ten hourly years",
-        f"{best(partial(damqc.analyse, sensor(np.sin(np.arange(87_600) / 1400) + noise(87_600, size=0.1), 'h'), 'ovmd-kde')):.2f} s",
-    )
+    hourly = sensor(np.sin(np.arange(87_600) / 1400) + noise(87_600, size=0.1), "h")
+    show("OVMD-KDE on ten hourly years", f"{best(partial(damqc.analyse, hourly, 'ovmd-kde')):.2f} s")
     for name, method, settings, target in (
         ("OVMD-KDE", "ovmd-kde", {}, "34.59, 0.95, 0.95"),
         ("OVMD-KDE as published", "ovmd-kde", {"preset": "published"}, ""),

@@ -26,12 +26,14 @@ qt = QApplication([]); window = application.open_window(); qt.processEvents(); w
 
 
 def frames(name, act, count, target):
+    """Each time includes painting the whole window."""
     times = []
     for index in range(count):
         started = time.perf_counter()
         act(index)
         QApplication.processEvents()
-        QApplication.processEvents()
+        # Qt would put the painting off until the next frame is due.
+        next(each for each in QApplication.topLevelWidgets() if each.isVisible()).repaint()
         times.append(1000 * (time.perf_counter() - started))
     show(name, f"median {np.median(times):.1f} ms, 95% {np.quantile(times, 0.95):.1f} ms", target)
 
@@ -122,6 +124,7 @@ def main(scratch):
         used.append(megabytes())
     show("  memory before and after the 500", "{:.0f} MB, {:.0f} MB".format(*used), "flat")
     job("Opening the decomposition of a sensor", window.show_decomposition)
+    window.show_decomposition()
 
     with_many_events(dam.reloaded())
     job("Opening a project with 100,000 events", lambda: window.projects.open(dam.path), "")
@@ -146,6 +149,7 @@ def main(scratch):
     job("Analysing a million readings", window.session.run)
     job("Showing them", lambda: window.tree.tree.setCurrentItem(window.tree.leaves[1]))
     view = window.sensor_page.series.view
+    assert view.isVisible()
     frames("Panning the whole million", lambda index: view.step(pan=0.004 * (-1) ** (index // 10)), 100, "16 ms")
     frames(
         "Zooming from a million to a hundred and back",

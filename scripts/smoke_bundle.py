@@ -13,7 +13,19 @@ import time
 from pathlib import Path
 
 BUNDLE = Path(__file__).resolve().parents[1] / "dist" / "DamQC"
-METHODS = ["auto", "ovmd-kde", "preclassified", "3-sigma", "k-medoids", "isolation-forest", "trend-cycle", "vmd", "emd", "eemd", "wavelet"]
+METHODS = [
+    "auto",
+    "ovmd-kde",
+    "preclassified",
+    "3-sigma",
+    "k-medoids",
+    "isolation-forest",
+    "trend-cycle",
+    "vmd",
+    "emd",
+    "eemd",
+    "wavelet",
+]
 LINUX = sys.platform == "linux"
 
 
@@ -21,12 +33,16 @@ def smoke(scratch: Path) -> None:
     bundle = Path(shutil.copytree(BUNDLE, scratch / "stick é 坝" / "DamQC", symlinks=True))
     if LINUX:
         subprocess.run(["mount", "--bind", "-o", "ro", bundle, bundle], check=True)
-    environment = {name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "QT_", "VIRTUAL"))}
+    environment = {
+        name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "QT_", "VIRTUAL"))
+    }
     environment |= {"DAMQC_HOME": str(scratch / "home"), "PATH": ""}
 
     def damqc(*words: str) -> None:
         print("damqc", *words, flush=True)
-        done = subprocess.run([bundle / "damqc", *words], cwd=scratch, env=environment, capture_output=True, check=False)
+        done = subprocess.run(
+            [bundle / "damqc", *words], cwd=scratch, env=environment, capture_output=True, check=False
+        )
         assert (done.returncode, done.stderr) == (0, b""), done.stderr.decode(errors="replace")
 
     try:
@@ -36,9 +52,22 @@ def smoke(scratch: Path) -> None:
         kernels = {file: file.stat().st_mtime for file in (scratch / "home").rglob("*.nbc")}
         assert kernels, "no kernel was cached"
         for method in METHODS:
-            damqc("check", "demo/cleaned.csv", "--columns", "Pendulum P1", "--method", method, "--out", "one", "--no-pdf")
+            damqc(
+                "check", "demo/cleaned.csv", "--columns", "Pendulum P1", "--method", method, "--out", "one", "--no-pdf"
+            )
             assert "spike" in (scratch / "one/events.csv").read_text("utf-8"), method
-        damqc("cracks", "demo/report.xlsx", "--sheet", "Readings", "--cracks", "G2", "--preset", "published", "--out", "two")
+        damqc(
+            "cracks",
+            "demo/report.xlsx",
+            "--sheet",
+            "Readings",
+            "--cracks",
+            "G2",
+            "--preset",
+            "published",
+            "--out",
+            "two",
+        )
         damqc("import", "site.damqc", "demo/readings.csv")
         damqc("run", "site.damqc")
         damqc("export", "site.damqc", "--out", "three")

@@ -51,7 +51,10 @@ def drift(times: np.ndarray, residuals: np.ndarray, slow_band: float, unit: str,
     latest = means[min(int(days.searchsorted(days[-1] - length / 6)), len(days) - _SHORTEST_RUN) :]
     reached = min(abs(size), float(np.median(latest) * np.sign(size)))
     by_chance = robust.robust_sd(np.diff(means)) * np.sqrt(1.5 / np.count_nonzero(days >= hinge.onset))
-    if length < _SHORTEST_DRIFT_DAYS or reached < max(_BEYOND_BAND * slow_band, 6 * by_chance):
+    # Months of steady departure need not go as far as a few weeks must.
+    if length < _SHORTEST_DRIFT_DAYS or reached < max(
+        (_BEYOND_BAND if length < 90 else 0.85) * slow_band, 6 * by_chance
+    ):
         return None
     start = times[min(int(times.searchsorted(from_ticks(hinge.onset * DAY))), len(times) - 1)]
     reason = (

@@ -18,6 +18,7 @@ from damqc_desktop.model.times import DAY, YEAR_DAYS, from_ticks, show_date, to_
 from damqc_desktop.numerics import robust
 
 _USEFUL = 0.3  # of the variance, on readings that the model had not seen
+_WHOLE_YEAR = 0.95
 _EXPLAINED = 0.6  # of a jump, which the loads must account for
 
 
@@ -53,6 +54,8 @@ def expect(
         f"{'' if model.explained >= _USEFUL else ', too little to be used'}. "
         f"The band is ±{words.amount(model.band, unit)}."
     )
+    if model.terms.end - model.terms.start < _WHOLE_YEAR * YEAR_DAYS and not settings.fit_until:
+        note += " It has not seen a whole year, so leaving the band raises no event until a date to fit until is set."
     expected, ageing = model.parts("time").T
     return Expectation(model, expected, ageing, note)
 
@@ -105,6 +108,9 @@ def _against_model(
 def _against_seasons(times: np.ndarray, values: np.ndarray, settings: LoadSettings, unit: str) -> Event | None:
     """With no loads to go by, a sensor is set against its own earlier years."""
     days, means = robust.daily_means(to_days(times), values)
+    if len(days) > 2000:  # the seasons need no more
+        weeks, means = robust.daily_means(days / 7, means)
+        days = weeks * 7
     until = load_model.reference_end(days, settings.fit_until)
     if until - days[0] < 2 * YEAR_DAYS - 7 or until >= days[-1]:
         return None
@@ -114,8 +120,8 @@ def _against_seasons(times: np.ndarray, values: np.ndarray, settings: LoadSettin
         return None
     residuals = np.interp(to_days(times), days, means - model.parts()[:, 0])
     later = slice(int(times.searchsorted(from_ticks(until * DAY))), None)
-    # Weather moves a sensor from its seasons for months on end, so the band is doubled.
-    return departures.drift(times[later], residuals[later], 2 * model.slow_band, unit, "its seasons")
+    # Weather moves a sensor from its seasons for months on end, so the band is tripled.
+    return departures.drift(times[later], residuals[later], 3 * model.slow_band, unit, "its seasons")
 
 
 def departure_events(
@@ -132,14 +138,17 @@ def departure_events(
         return []
     levelled = values - levels(steps, len(values))
     events = []
-    if expectation.model and expectation.is_useful:
-        model = expectation.model
+    model = expectation.model if expectation.is_useful else None
+    years = (model.terms.end - model.terms.start) / YEAR_DAYS if model else 0
+    # A model that has not seen a whole year errs in the seasons to come, unless the engineer vouches for its period.
+    if model and (years >= _WHOLE_YEAR or settings.fit_until):
         events = _against_model(
             times, values - expectation.values[rows], model.terms.extrapolated[rows], steps, model, unit
         )
+    if years >= 2 * _WHOLE_YEAR:  # with less, ageing cannot be told from the loads
         levelled = levelled - (expectation.values - expectation.ageing)[rows]
     known = ~np.isnan(levelled)
-    if known.any() and not expectation.is_useful:
+    if known.any() and not model:
         events = list(filter(None, [_against_seasons(times[known], levelled[known], settings, unit)]))
     trend = departures.trend(times[known], levelled[known], unit)
     told = [event.size for event in events if event.kind == "drift"] + [

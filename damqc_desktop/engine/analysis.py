@@ -60,9 +60,10 @@ def _check_evaluable(series: Series, detector: Detector) -> None:
 
 def with_digests(events: list[Event], sensor: Sensor, loads: Loads | None = None) -> list[Event]:
     """In time order, each with the digest of its readings and whether the loads moved at the time."""
-    finished = []
-    for event in sorted(events, key=lambda event: event.start):
-        start, stop = int(sensor.times.searchsorted(event.start)), int(sensor.times.searchsorted(event.end, "right"))
+    finished, events = [], sorted(events, key=lambda event: event.start)
+    starts = sensor.times.searchsorted(np.array([event.start for event in events], sensor.times.dtype)).tolist()
+    stops = sensor.times.searchsorted(np.array([event.end for event in events], sensor.times.dtype), "right").tolist()
+    for event, start, stop in zip(events, starts, stops, strict=True):
         moved = None
         if loads and event.kind not in ("gap", "stuck", "range"):
             moved = loads.moved(to_days(sensor.times[max(start - 1, 0)]), to_days(event.end))

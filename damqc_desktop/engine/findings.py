@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import pairwise
+from statistics import fmean
 
 import numpy as np
 
@@ -21,14 +22,13 @@ def spike_events(series: Series, times: np.ndarray, detection: Detection) -> lis
     flagged = is_flagged(detection.flags)
     sound = np.flatnonzero(~flagged)
     events = []
-    for start, stop in zip(*robust.runs(flagged), strict=True):
+    for start, stop in np.transpose(robust.runs(flagged)).tolist():
         # Set against the nearest sound readings, which is what a reviewer sees on the plot.
         after = int(sound.searchsorted(start))
         beside = sound[max(after - 1, 0) : after + 1]
-        offsets = series.values[start:stop] - (
-            series.values[beside].mean() if len(beside) else detection.denoised[start:stop]
-        )
-        size, score = float(offsets[np.abs(offsets).argmax()]), float(detection.scores[start:stop].max())
+        around = series.values[beside].tolist() or detection.denoised[start:stop].tolist()
+        size = max((value - fmean(around) for value in series.values[start:stop].tolist()), key=abs)
+        score = max(detection.scores[start:stop].tolist())
         subject = "The reading is" if stop - start == 1 else f"{stop - start:,} readings are up to"
         reason = (
             f"{subject} {words.amount(abs(size), series.unit)} {'above' if size > 0 else 'below'} the readings around"

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from damqc_desktop.engine.project import Project
-from damqc_desktop.engine.review import Review
+from damqc_desktop.engine.review import Item, Review
 from damqc_desktop.model.events import WHOLE_RECORD_RULES, Verdict
 from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.result import Result
@@ -93,6 +93,23 @@ class Overview:
     silent: dict[int, float]
 
 
+def _state(item: Item) -> State:
+    if not item.is_open and item.verdict != Verdict.UNEXPLAINED:
+        return State.REVIEWED
+    return State.LIMIT if item.event.kind == "limit" else State.MOVEMENT if item.may_be_movement else State.FAULT
+
+
+def _event_months(items: list[Item]) -> set[tuple[int, int, State]]:
+    """The first month, last month and state of each event but the gaps, without repeats."""
+    items = [item for item in items if item.event.kind != "gap"]
+    starts = [item.event.end if item.event.rule in WHOLE_RECORD_RULES else item.event.start for item in items]
+    first, last = (
+        np.array(times, TIME).astype("M8[M]").astype(int).tolist()
+        for times in (starts, [item.event.end for item in items])
+    )
+    return set(zip(first, last, map(_state, items), strict=True))
+
+
 def overview(review: Review) -> Overview:
     project = review.project
     keys = list(project.sensors)
@@ -116,22 +133,8 @@ def overview(review: Review) -> Overview:
             states[row, columns[inside]] = np.where(
                 judged, State.GOOD, np.where(shares, State.NOT_EVALUATED, State.NO_DATA)
             )
-        items = [item for item in review.by_sensor[key] if item.event.kind != "gap"]
-        months = (
-            np.array([(item.event.start, item.event.end) for item in items], TIME).astype("M8[M]").astype(int) - first
-        )
-        for item, (start, end) in zip(items, months.clip(0).tolist(), strict=True):
-            if not item.is_open and item.verdict != Verdict.UNEXPLAINED:
-                state = State.REVIEWED
-            else:
-                state = (
-                    State.LIMIT
-                    if item.event.kind == "limit"
-                    else State.MOVEMENT
-                    if item.may_be_movement
-                    else State.FAULT
-                )
-            cells = states[row, end if item.event.rule in WHOLE_RECORD_RULES else start : end + 1]
+        for start, end, state in _event_months(review.by_sensor[key]):
+            cells = states[row, max(start - first, 0) : max(end + 1 - first, 0)]
             np.maximum(cells, np.uint8(state), out=cells)
     silent = silent_sensors(project)
     worst = states.max(1, initial=0).tolist()

@@ -116,6 +116,11 @@ class Review:
         """Possible movement first."""
         return sorted(self.items(), key=attrgetter("rank"))
 
+    def in_order(self) -> "Review":
+        """Ranks the events now, on the calling thread."""
+        _ = self.ranked
+        return self
+
     def with_twins(self, items: Sequence[Item]) -> list[Item]:
         """A crack's jump is a shift in its readings too, and one decision serves both."""
         moments = {

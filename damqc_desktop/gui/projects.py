@@ -52,7 +52,7 @@ class Projects(QObject):
             self.session.adopt(review)
             then()
 
-        self.session.jobs.start("open", title, lambda job: Review(make(job)), loaded)
+        self.session.jobs.start("open", title, lambda job: Review(make(job)).in_order(), loaded)
 
     def open(self, path: Path, then: Callable[[], object] = lambda: None, create: bool = False) -> None:
         name = reviewer()

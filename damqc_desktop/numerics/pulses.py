@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from damqc_desktop.numerics.jit import kernel, vector_kernel
-from damqc_desktop.numerics.robust import local_quantile
+from damqc_desktop.numerics.robust import local_quantile, quantile
 
 ORDER = 12
 WIDEST = 6
@@ -115,7 +115,7 @@ def _take_shapes(
 def _local_sd(values: np.ndarray, floor: float) -> np.ndarray:
     """Never below the usual level: a calm spell does not make the sensor more exact."""
     local = local_quantile(np.abs(values), WINDOW, 0.8) / _Q80_OF_NORMAL
-    return np.maximum(local, max(float(np.median(local[::8])), floor))
+    return np.maximum(local, max(quantile(local[::8], 0.5), floor))
 
 
 def scan(changes: np.ndarray, trust: np.ndarray, resolution: float, least_z: float) -> Scan:
@@ -143,6 +143,6 @@ def scan(changes: np.ndarray, trust: np.ndarray, resolution: float, least_z: flo
                 calm[int(at + width)] += size * trust[int(at + width)]
         calm = np.clip(calm, -4 * spread, 4 * spread)
     found = found[np.argsort(found[:, 0], kind="stable")]
-    tail = float(np.quantile(np.abs(ordinary) / noise, 0.99)) / 2.576
+    tail = quantile(np.abs(ordinary) / noise, 0.99) / 2.576
     scatter = np.append(spread[0], spread) / np.sqrt(2)
     return Scan(found[:, 0].astype(int) + 1, found[:, 1].astype(int), found[:, 2], found[:, 3], scatter, max(tail, 1.0))

@@ -11,6 +11,12 @@ def thinned(values: np.ndarray, most: int = 8192) -> np.ndarray:
     return values[:: len(values) // most | 1]
 
 
+def quantile(values: np.ndarray, share: float) -> float:
+    """The nearest value at or below, without np.quantile's overhead, which is most of its time here."""
+    place = int(share * (len(values) - 1))
+    return float(np.partition(values, place)[place])
+
+
 def robust_sd(values: np.ndarray) -> float:
     return float(1.4826 * np.median(np.abs(values - np.median(values))))
 
@@ -21,14 +27,14 @@ def resolution(values: np.ndarray) -> float:
     changes = changes[changes > 4e-15 * np.abs(values[1:])]
     if len(changes) < _CHANGES_TO_SHOW_RESOLUTION:
         return float(changes.min()) / 50 if len(changes) else 0.0
-    return float(np.quantile(thinned(changes), 0.05, method="lower"))
+    return quantile(thinned(changes), 0.05)
 
 
 def local_quantile(values: np.ndarray, window: int, share: float) -> np.ndarray:
     """A centred rolling quantile, worked out every quarter window and interpolated between."""
     window = min(window, len(values))
     starts = np.append(np.arange(0, len(values) - window, max(1, window // 4)), len(values) - window)
-    windows = np.lib.stride_tricks.sliding_window_view(values, window)[starts]
+    windows = np.lib.stride_tricks.as_strided(values, (len(values) - window + 1, window), values.strides * 2)[starts]
     windows.sort(axis=1)
     return np.interp(np.arange(len(values)), starts + (window - 1) / 2, windows[:, round(share * (window - 1))])
 
