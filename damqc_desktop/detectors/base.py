@@ -86,4 +86,4 @@ def levels(steps: list[Step], count: int) -> np.ndarray:
     for step in steps:
         if step.lasting and not step.gradual:
             jumps[step.start : step.end + 1] += step.size / (step.end + 1 - step.start)
-    return np.cumsum(jumps)
+    return np.cumsum(jumps) if steps else jumps

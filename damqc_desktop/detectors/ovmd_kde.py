@@ -60,7 +60,9 @@ def _chosen_modes(keep: str, count: int) -> np.ndarray:
 def _screened_modes(values: np.ndarray, count: int, alpha: float, settings: OvmdSettings) -> _Modes:
     spectrum = ovmd_search.Spectrum.of(values)
     limits = (ovmd_search.PAPER_TOLERANCE, 498) if settings.published else (1e-4, 60)
-    spectra, frequencies = spectrum.decompose(count, alpha, *limits)
+    spectra, _ = spectrum.decompose(count, alpha, *limits)
+    # The centres again, without the mean, which would drag the first mode's towards zero.
+    frequencies = spectra[:, 1:] ** 2 @ spectrum.frequencies[1:] / ((spectra[:, 1:] ** 2).sum(1) + 1e-300)
     over_noise = spectrum.over_noise(spectra)
     modes = vmd.to_series(spectra)
     entropies = np.array([sample_entropy(mode) for mode in modes])

@@ -237,7 +237,7 @@ class Plot:
         self.inset.setVisible(self.inset.boundingRect().width() > height + 8)
         self.left.label.setOpacity(not self.inset.isVisible())
         edge = (top - bottom) * 5 / height  # a label nearer the edge would run into the next plot's
-        ticks = number_ticks(bottom, top, max(height // 26, 3) + (height < 70))
+        ticks = number_ticks(bottom, top, max(height // 26, 4 + (height > 80)))
         self.left.setTicks(
             [[tick for tick in ticks if bottom + edge < tick[0] < top - edge][:: 1 + (len(ticks) * 13 > height)]]
         )

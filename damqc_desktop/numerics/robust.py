@@ -71,7 +71,8 @@ def daily_means(days: np.ndarray, *series: np.ndarray) -> list[np.ndarray]:
 
 def harmonics(days: np.ndarray, period: float, count: int) -> np.ndarray:
     """Columns sin, cos, sin 2×, cos 2×, ... of a cycle."""
-    angle = 2 * np.pi / period * (days % period)
+    turns = days / period
+    angle = 2 * np.pi * (turns - np.floor(turns))
     sine, cosine = np.sin(angle), np.cos(angle)
     columns = [sine, cosine]
     for _ in range(count - 1):
