@@ -1,5 +1,6 @@
 # One folder with a windowed and a console executable: `python3 scripts/bootstrap.py bundle`.
 import re
+import subprocess
 import sys
 from importlib import metadata
 from pathlib import Path
@@ -39,6 +40,7 @@ def licences():
         needs = [] if distribution.name == "pyinstaller" else distribution.requires or []
         waiting += [re.match(r"[\w.-]+", need)[0] for need in needs if "extra ==" not in need]
     texts = [Path(sys.base_prefix, name) for name in ("LICENSE.txt", f"lib/python3.{sys.version_info.minor}/LICENSE.txt")]
+    found.append((str(ROOT / "resources/licences"), "licences/Qt"))  # its wheels leave the texts out
     return found + [(str(text), "licences/Python") for text in texts if text.exists()]
 
 
@@ -61,3 +63,9 @@ executables = [
     for name, console in (("damqc", True), ("damqc-window", False))
 ]
 COLLECT(*executables, binaries, datas, name="DamQC")
+
+if sys.platform == "linux":
+    # Only these: strip damages the libraries that wheels have relinked.
+    inside = Path(DISTPATH, "DamQC", "_internal")
+    patterns = ("libpython3*", "python3*/lib-dynload/*.so", "llvmlite/binding/*.so")
+    subprocess.run(["strip", *(file for pattern in patterns for file in inside.glob(pattern))], check=True)

@@ -96,7 +96,7 @@ def _density_panel(threshold: Threshold, mu: float, unit: str) -> Panel:
         Trace("μ", x[[0, -1]], np.full(2, np.log10(mu)), "warning", "dashes"),
         Trace("Limits", np.array([low, high]), np.zeros(2), "action", "marks"),
     ]
-    return Panel("log₁₀ of density / peak", traces, "Density of the noise", axis_label("Noise", unit))
+    return Panel("log10 of density / peak", traces, "Density of the noise", axis_label("Noise", unit))
 
 
 def _noise_panel(series: Series, threshold: Threshold, mu: float) -> Panel:

@@ -10,7 +10,7 @@ from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.times import from_ticks, show_date, show_duration
 from damqc_desktop.report.contents import Contents
 
-_PAGE_LINES, _LINE = 26, 112  # what is left of a Letter page, and the letters to a line
+_PAGE_LINES, _LINE = 24, 112  # what is left of a Letter page, and the letters to a line
 
 
 def _short(name: str) -> str:
@@ -93,6 +93,11 @@ def findings(contents: Contents) -> list[tuple[str, list[str]]]:
     silent += [
         f"{_short(each.info.name)} has no readings in this period." for each in facts.values() if not each.readings
     ]
+    faulty = [
+        f"{_short(each.info.name)}: {each.flags[Flag.FAIL]:,} of {words.count(each.readings, 'reading')} failed."
+        for each in facts.values()
+        if 2 * each.flags[Flag.FAIL] > each.readings - each.flags[Flag.MISSING]
+    ]
     unjudged = [
         f"{_short(each.info.name)}, {words.count(each.flags[Flag.NOT_EVALUATED], 'reading')}. {each.note}"
         for each in facts.values()
@@ -136,6 +141,7 @@ def findings(contents: Contents) -> list[tuple[str, list[str]]]:
             "Sensors",
         ),
         *[("Cracks", cracks, "No crack is escalating or growing.", "Crack risk trends")] * bool(contents.ratings),
+        *[("Faulty sensors", faulty, "", "Completeness and extremes")] * bool(faulty),
         ("Silent sensors", silent, "None.", "Completeness and extremes"),
         ("Not evaluated", unjudged, "Every reading with a value was evaluated.", "Completeness and extremes"),
     ]

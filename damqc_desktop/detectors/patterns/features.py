@@ -17,7 +17,7 @@ LABELS = (
     "Wavelet energy, fine scales",
     "Wavelet energy, middle scales",
     "Wavelet energy, coarse scales",
-    "Cycles in the record (log₁₀)",
+    "Cycles in the record (log10)",
     "Share of variance in the main cycle",
     "Harmonic 2 over harmonic 1",
     "Harmonic 3 over harmonic 1",
