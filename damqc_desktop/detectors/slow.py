@@ -16,6 +16,7 @@ _MOST_FOR_RAMPS = 20_000
 _EXCURSION_SCATTERS, _NEWEST_SCATTERS = 10, 7
 # A season that starts from its peak, or a random walk, seldom reaches twice either of these.
 _TIMES_THE_RANGE, _TIMES_THE_FASTEST = 2.5, 3.0
+_WANDER = 0.8  # of the usual weight; less misses ramps, more flags the start of every season
 
 
 def is_daily(series: Series, step: Step) -> bool:
@@ -72,10 +73,10 @@ def _ramps(series: Series, sensitivity: float) -> list[Step]:
     """Changes far beyond the whole range of the record before them, or, where that is long, beyond its fastest."""
     means, found = series.values, list[Step]()
     span = np.maximum.accumulate(means) - np.minimum.accumulate(means)
-    # A short history says what is usual only if it is level: noise about one value, not a wander.
+    # A short history says less about what is usual if it wanders than if it is noise about one value.
     offsets, count = means - means[0], np.arange(1, len(means) + 1)
     spread = np.cumsum(offsets**2) - np.cumsum(offsets) ** 2 / count
-    level_so_far = np.cumsum(np.diff(offsets, prepend=0) ** 2) >= 0.6 * spread
+    trust = np.where(np.cumsum(np.diff(offsets, prepend=0) ** 2) >= 0.6 * spread, 1, _WANDER)
     for lag in (2**power for power in range(1, 6) if 4 * 2**power < len(means)):
         change = means[lag:] - means[:-lag]
         fastest = np.append(np.full(lag, np.inf), np.maximum.accumulate(np.abs(change)))[: len(change)]
@@ -83,7 +84,7 @@ def _ramps(series: Series, sensitivity: float) -> list[Step]:
         before = np.minimum(_TIMES_THE_RANGE * span[:-lag], _TIMES_THE_FASTEST * fastest) / sensitivity
         beyond = np.abs(change) / np.maximum(before, 3.5 * series.resolution + 1e-300)
         beyond[: max(3 * lag, 12)] = 0
-        beyond[: max(6 * lag, 90)] *= level_so_far[: len(beyond)][: max(6 * lag, 90)]
+        beyond[: max(6 * lag, 90)] *= trust[: len(beyond)][: max(6 * lag, 90)]
         beyond[series.days[lag:] - series.days[:-lag] > 1.5 * lag * np.median(np.diff(series.days))] = 0
         for first, last in zip(*robust.runs(beyond > 1), strict=True):
             at = int(first + beyond[first:last].argmax())
