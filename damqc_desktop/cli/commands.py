@@ -102,7 +102,8 @@ def _run(project: Project, arguments: Namespace) -> Project:
     project = project.reloaded()
     kinds = Counter(item.event.kind for item in Review(project).items() if item.is_open)
     counts = ", ".join(f"{kinds[kind]:,} {kind}" for kind in EVENT_KINDS if kinds[kind]) or "none"
-    _say(f"Analysed {report.analysed:,} of {words.count(len(project.sensors), 'sensor')}. Open events: {counts}.")
+    current = sum(map(project.is_current, project.sensors))
+    _say(f"Up to date: {current:,} of {words.count(len(project.sensors), 'sensor')}. Open events: {counts}.")
     if unjudged := [
         info.name for key, info in project.sensors.items() if project.summary(key).get("note") and info.kind != "rain"
     ]:
