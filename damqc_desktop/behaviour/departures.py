@@ -103,14 +103,15 @@ def runs_outside(
     days = to_days(times)
     events = []
     for sign, side in ((1, "above"), (-1, "below")):
-        if np.count_nonzero(sign * residuals > _BEYOND_BAND * band) < _SHORTEST_RUN:
+        far = sign * residuals > _BEYOND_BAND * band
+        if np.count_nonzero(far) < _SHORTEST_RUN:
             continue
         outside = sign * residuals > band
         within = max(3.0, 2.5 * float(np.median(robust.thinned(np.diff(days))))) if len(days) > 1 else 0.0
         for start, stop in robust.joined_runs(outside, days, within):
             if days[stop - 1] - days[start] < _SHORTEST_RUN_DAYS:
                 continue
-            starts, stops = robust.runs(sign * residuals[start:stop] > _BEYOND_BAND * band)
+            starts, stops = robust.runs(far[start:stop])
             lasts = days[start + stops - 1] - days[start + starts] >= _SHORTEST_RUN_DAYS
             if not (lasts & (stops - starts >= _SHORTEST_RUN)).any():
                 continue

@@ -46,6 +46,10 @@ def _settings(arguments: Namespace) -> dict[str, Any]:
     return options.checked(given(arguments, options.all_settings()))
 
 
+def _save_settings(project: Project, arguments: Namespace) -> None:
+    edits.set_settings(project, PROJECT_SCOPE, project.settings([PROJECT_SCOPE]) | _settings(arguments))
+
+
 def _import(path: Path, arguments: Namespace) -> Project:
     """Every file is read before the project is made or changed."""
     existing = Project.open(path, arguments.reviewer) if path.exists() else None
@@ -79,7 +83,7 @@ def _configure(project: Project, arguments: Namespace) -> Project:
     )
     if arguments.cracks:
         engine.mark_cracks(project, arguments.cracks)
-    edits.set_settings(project, PROJECT_SCOPE, project.settings([PROJECT_SCOPE]) | _settings(arguments))
+    _save_settings(project, arguments)
     edits.set_loads(project, loads)
     edits.set_limits(project, limits)
     return project.reloaded()
@@ -160,7 +164,7 @@ def _watch(arguments: Namespace) -> None:
         raise DamQCError("The interval must be above 0 and at most 86400 seconds.")
     watcher = engine.Watcher(arguments.folder, _choices(arguments))
     project = Project.open(arguments.project, arguments.reviewer, create=True)
-    edits.set_settings(project, PROJECT_SCOPE, project.settings([PROJECT_SCOPE]) | _settings(arguments))
+    _save_settings(project, arguments)
     _say(f"Watching {arguments.folder}." + " Press Ctrl+C to stop." * (not arguments.once))
     configured = behind = False
     while True:

@@ -34,6 +34,15 @@ class Expectation:
         return self.model is not None and self.model.explained >= _USEFUL
 
 
+def _years_seen(model: LoadModel) -> float:
+    return (model.terms.end - model.terms.start) / YEAR_DAYS
+
+
+def _may_raise_events(model: LoadModel, settings: LoadSettings) -> bool:
+    """With less than a year it errs in the seasons to come, unless the engineer vouches for its period."""
+    return _years_seen(model) >= _WHOLE_YEAR or bool(settings.fit_until)
+
+
 def expect(
     days: np.ndarray, values: np.ndarray, loads: Loads | None, settings: LoadSettings, unit: str, memo: dict[str, Any]
 ) -> Expectation:
@@ -54,7 +63,7 @@ def expect(
         f"{'' if model.explained >= _USEFUL else ', too little to be used'}. "
         f"The band is ±{words.amount(model.band, unit)}."
     )
-    if model.terms.end - model.terms.start < _WHOLE_YEAR * YEAR_DAYS and not settings.fit_until:
+    if not _may_raise_events(model, settings):
         note += " It has not seen a whole year, so leaving the band raises no event until a date to fit until is set."
     expected, ageing = model.parts("time").T
     return Expectation(model, expected, ageing, note)
@@ -139,13 +148,11 @@ def departure_events(
     levelled = values - levels(steps, len(values))
     events = []
     model = expectation.model if expectation.is_useful else None
-    years = (model.terms.end - model.terms.start) / YEAR_DAYS if model else 0
-    # A model that has not seen a whole year errs in the seasons to come, unless the engineer vouches for its period.
-    if model and (years >= _WHOLE_YEAR or settings.fit_until):
+    if model and _may_raise_events(model, settings):
         events = _against_model(
             times, values - expectation.values[rows], model.terms.extrapolated[rows], steps, model, unit
         )
-    if years >= 2 * _WHOLE_YEAR:  # with less, ageing cannot be told from the loads
+    if model and _years_seen(model) >= 2 * _WHOLE_YEAR:  # with less, ageing cannot be told from the loads
         levelled = levelled - (expectation.values - expectation.ageing)[rows]
     known = ~np.isnan(levelled)
     if known.any() and not model:

@@ -5,12 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from damqc_desktop.behaviour.limits import level_at
-from damqc_desktop.engine.history import History, read_history
-from damqc_desktop.engine.project import Project
+from damqc_desktop.engine.history import History
 from damqc_desktop.model.events import KEPT, REJECTED, WHOLE_RECORD_RULES
 from damqc_desktop.model.figures import SERIES_COLOURS, Figure, Panel, Trace, axis_label
 from damqc_desktop.model.flags import Flag
-from damqc_desktop.model.kinds import ROLES
 from damqc_desktop.model.records import Limit
 from damqc_desktop.model.times import DAY, SECOND, TIME, parse_time, to_seconds
 from damqc_desktop.numerics import schedule
@@ -95,11 +93,6 @@ def load_panel(role: str, history: History) -> Panel:
         axis_label(_LOAD_LABELS[role], history.info.unit),
         [Trace("", x, history.accepted, "load", breaks=gaps_in(x, history.accepted))],
     )
-
-
-def load_panels(project: Project, sensor: int) -> list[Panel]:
-    loads = project.loads(sensor)
-    return [load_panel(role, read_history(project, loads[role])) for role in ROLES if role in loads]
 
 
 def overlay(histories: Sequence[History]) -> Figure:
