@@ -1,5 +1,6 @@
 """Events for readings that leave what the load model expects. They flag nothing."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ from damqc_desktop.model import words
 from damqc_desktop.model.events import Event
 from damqc_desktop.model.times import DAY, YEAR_DAYS, from_ticks, show_date, show_duration, to_days
 from damqc_desktop.numerics import robust
+from damqc_desktop.numerics.binning import daily_means
 
 _SHORTEST_RUN = 3  # readings
 _SHORTEST_RUN_DAYS = 0.5
@@ -15,7 +17,7 @@ _SHORTEST_DRIFT_DAYS = 14
 # One day in a hundred is outside the band by chance, and such days come together.
 _BEYOND_BAND = 1.3
 _LONGER_THAN_A_SEASON = 270  # days: no annual cycle goes one way for this long
-_LEAST_FOR_TREND = 12
+_LEAST_FOR_TREND = 12  # days with readings
 _TREND_SCATTERS = 10
 
 
@@ -42,14 +44,14 @@ def drift(times: np.ndarray, residuals: np.ndarray, slow_band: float, unit: str,
     """A slow departure that has left the band and is still outside it."""
     if len(times) <= 2 * _SHORTEST_RUN:
         return None
-    days, means = robust.daily_means(to_days(times), residuals)
+    days, means = daily_means(to_days(times), residuals)
     if len(days) <= 2 * _SHORTEST_RUN:
         return None
     hinge = _best_hinge(days, means)
     length = days[-1] - hinge.onset
     size = hinge.rate * length
     latest = means[min(int(days.searchsorted(days[-1] - length / 6)), len(days) - _SHORTEST_RUN) :]
-    reached = min(abs(size), float(np.median(latest) * np.sign(size)))
+    reached = min(abs(size), robust.median(latest) * float(np.sign(size)))
     by_chance = robust.robust_sd(np.diff(means)) * np.sqrt(1.5 / np.count_nonzero(days >= hinge.onset))
     # Months of steady departure need not go as far as a few weeks must.
     if length < _SHORTEST_DRIFT_DAYS or reached < max(
@@ -65,19 +67,31 @@ def drift(times: np.ndarray, residuals: np.ndarray, slow_band: float, unit: str,
     return Event("drift", start, times[-1], float(size), abs(size) / slow_band, reason, returned=False, rule="model")
 
 
-def trend(times: np.ndarray, values: np.ndarray, unit: str) -> Event | None:
-    """Movement one way throughout the record, which a model fitted to that record would take for normal."""
-    if len(times) < _LEAST_FOR_TREND or (span := float(to_days(times[-1]) - to_days(times[0]))) < _LONGER_THAN_A_SEASON:
+def trend(
+    times: np.ndarray,
+    clock: np.ndarray,
+    values: np.ndarray,
+    unit: str,
+    ageing: Callable[[np.ndarray], np.ndarray] | None = None,
+) -> Event | None:
+    """Movement one way throughout the record, which a model fitted to that record would take for normal.
+
+    `clock` is `times` in days, and `values` may be NaN. `ageing` puts back what a model took out of them."""
+    first, last = robust.known_ends(values) or (0, 0)
+    if (span := float(clock[last] - clock[first])) < _LONGER_THAN_A_SEASON:
         return None
-    days, means = robust.daily_means(to_days(times), values)
+    days, means = daily_means(clock, values)
+    means = means + ageing(days) if ageing else means
     curve = np.vander((days - days[0]) / span * 2 - 1, 4)
     design = np.hstack([curve, robust.harmonics(days, YEAR_DAYS, 2)]) if span > 1.25 * YEAR_DAYS else curve
-    if len(days) < 2 * design.shape[1]:
+    if len(days) < max(2 * design.shape[1], _LEAST_FOR_TREND):
         return None
-    sizes = np.linalg.lstsq(design, means - means.mean(), rcond=None)[0]
+    sizes = np.linalg.lstsq(design.T @ design, design.T @ (means - means.mean()), rcond=1e-13)[0]
     path, scatter = curve @ sizes[:4], float(np.std(means - design @ sizes)) + 1e-9 * float(np.ptp(means)) + 1e-300
     size = float(path[-1] - path[0])
-    if abs(size) <= max(_TREND_SCATTERS * scatter, 0.85 * np.ptp(path), 3.5 * robust.resolution(values)):
+    if abs(size) <= max(_TREND_SCATTERS * scatter, 0.85 * np.ptp(path)):
+        return None
+    if abs(size) <= 3.5 * robust.resolution(values[~np.isnan(values)]):
         return None
     lately = float(path[-1] - np.interp(days[-1] - span / 4, days, path)) / (span / 4) * YEAR_DAYS
     reason = (
@@ -87,8 +101,8 @@ def trend(times: np.ndarray, values: np.ndarray, unit: str) -> Event | None:
     )
     return Event(
         "drift",
-        times[0],
-        times[-1],
+        times[first],
+        times[last],
         size,
         min(abs(size) / scatter / _TREND_SCATTERS, 99),
         reason,
@@ -100,14 +114,13 @@ def trend(times: np.ndarray, values: np.ndarray, unit: str) -> Event | None:
 def runs_outside(
     times: np.ndarray, residuals: np.ndarray, band: float, extrapolated: np.ndarray, unit: str
 ) -> list[Event]:
-    days = to_days(times)
     events = []
     for sign, side in ((1, "above"), (-1, "below")):
         far = sign * residuals > _BEYOND_BAND * band
         if np.count_nonzero(far) < _SHORTEST_RUN:
             continue
-        outside = sign * residuals > band
-        within = max(3.0, 2.5 * float(np.median(robust.thinned(np.diff(days))))) if len(days) > 1 else 0.0
+        days, outside = to_days(times), sign * residuals > band
+        within = max(3.0, 2.5 * robust.usual_step(days)) if len(days) > 1 else 0.0
         for start, stop in robust.joined_runs(outside, days, within):
             if days[stop - 1] - days[start] < _SHORTEST_RUN_DAYS:
                 continue

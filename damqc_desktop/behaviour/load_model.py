@@ -3,10 +3,9 @@
 Only readings of the reference period inform the fit, the blend and the band.
 """
 
-import zlib
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
-from typing import Any
 
 import numpy as np
 
@@ -16,6 +15,8 @@ from damqc_desktop.model.errors import NotEvaluated
 from damqc_desktop.model.settings import setting
 from damqc_desktop.model.times import YEAR_DAYS, parse_time, to_days
 from damqc_desktop.numerics import robust
+from damqc_desktop.numerics.binning import binned
+from damqc_desktop.numerics.memo import Memo, digest
 
 COVERAGE = 0.99
 _OFF = 1e9
@@ -55,24 +56,41 @@ class LoadModel:
     slow_band: float  # the same for a drift
     explained: float  # R² on readings that the model had not seen
 
-    def parts(self, *components: str) -> np.ndarray:
-        """As columns: the expected values, then the named components."""
-        chosen = [np.ones(len(self.terms.components)), *(self.terms.components == name for name in components)]
-        parts = self.terms.times(np.transpose(chosen) * self.coefficients[1:, None])
-        parts[:, 0] += self.coefficients[0]
-        return parts
+    def _sum(self, weights: np.ndarray, rows: slice) -> np.ndarray:
+        return self.terms.piece(rows) @ weights[1:] + weights[0]
+
+    def expected(self, memo: Memo) -> np.ndarray:
+        model = digest(self.terms.reference_digest, self.coefficients)
+        return np.concatenate(
+            [
+                memo.recall_rows(model + key, "expected", rows, partial(self._sum, self.coefficients, rows))
+                for rows, key in self.terms.pieces
+            ]
+        )
+
+    def component(self, name: str) -> np.ndarray:
+        weights = self.coefficients * np.append(False, self.terms.components == name)
+        return np.concatenate([self._sum(weights, rows) for rows, _ in self.terms.pieces])
+
+    def ageing(self, days: np.ndarray) -> np.ndarray:
+        """The component that time alone accounts for, on these days."""
+        known, columns = self.terms.daily_ageing
+        return np.interp(days, known, columns @ self.coefficients[1:][self.terms.components == "time"])
 
     def hst_coefficients(self) -> dict[str, float]:
         return dict(zip(HST_TERMS, self.coefficients.tolist(), strict=True))
 
 
-def reference_end(days: np.ndarray, fit_until: str) -> float:
+def reference_end(first: float, last: float, fit_until: str) -> float:
+    """For a record between these days."""
     if fit_until:
         return float(to_days(parse_time(fit_until, end=True)))
     # Whole years or months, so that the model stays the same from one review to the next.
-    share = 0.7 * (days[-1] - days[0])
-    unit = YEAR_DAYS if share >= 2 * YEAR_DAYS else 30.0 if share >= 90 else 1.0
-    return float(days[0] + share // unit * unit)
+    share = 0.7 * (last - first)
+    if share >= 2 * YEAR_DAYS:
+        return float(first + (share + 7) // YEAR_DAYS * YEAR_DAYS)  # a week short of a year counts as one
+    unit = 30.0 if share >= 90 else 1.0
+    return float(first + share // unit * unit)
 
 
 def _solve(design: np.ndarray, weights: np.ndarray, target: np.ndarray, penalties: np.ndarray) -> np.ndarray:
@@ -95,34 +113,35 @@ def _weights(days: np.ndarray, design: np.ndarray, target: np.ndarray, penalties
 
 def _reference(days: np.ndarray, values: np.ndarray, loads: Loads, until: float, hst: bool) -> tuple[Terms, np.ndarray]:
     """The model's terms, and the rows that it may learn from."""
-    usable = ~np.isnan(values) & (days <= until)
+    count = days.searchsorted(until, "right")
+    usable, aligned = ~np.isnan(values[:count]), loads.at(days)
+    covered = {role: usable & ~np.isnan(load[:count, 0]) for role, load in aligned.items()}
     # A load that covers little of the reference period would throw the rest of it away.
     aligned = {
-        role: load for role, load in loads.at(days).items() if (usable & ~np.isnan(load[:, 0])).sum() > usable.sum() / 2
+        role: aligned[role] for role in aligned if 2 * np.count_nonzero(covered[role]) > np.count_nonzero(usable)
     }
     if hst:
         if "level" not in aligned:
             raise NotEvaluated("HST needs the reservoir level during the reference period")
         aligned = {"level": aligned["level"]}
-    for load in aligned.values():
-        usable &= ~np.isnan(load[:, 0])
+    for role in aligned:
+        usable &= covered[role]
     rows = np.flatnonzero(usable)
     if len(rows) < _LEAST_ROWS or days[rows[-1]] - days[rows[0]] < _LEAST_DAYS:
         raise NotEvaluated(f"the reference period needs {_LEAST_ROWS} readings with loads, over {_LEAST_DAYS} days")
-    key = zlib.crc32(days.data), tuple(aligned), rows[0], rows[-1], hst
+    key = digest(days), tuple(aligned), rows[0], rows[-1], hst
     return loads.remembered(key, lambda: Terms(days, aligned, slice(rows[0], rows[-1] + 1), hst)), rows
 
 
-def fit(days: np.ndarray, values: np.ndarray, loads: Loads, until: float, hst: bool, memo: dict[str, Any]) -> LoadModel:
-    """`values` is NaN where a reading must not be used. `memo` spares fitting the same reference period again."""
+def fit(days: np.ndarray, values: np.ndarray, loads: Loads, until: float, hst: bool, memo: Memo) -> LoadModel:
+    """`values` is NaN where a reading must not be used."""
     terms, rows = _reference(days, values, loads, until, hst)
     if len(rows) > _MOST_ROWS and not hst:
         rows = rows[np.linspace(0, len(rows) - 1, _MOST_ROWS).astype(int)]
-    columns = terms.columns(rows)
-    digest = zlib.crc32(columns.data, zlib.crc32(values[rows].data))
-    if memo.get("digest") != digest:
-        memo.update(digest=digest, fit=_blend(days[rows], columns, terms.penalties, values[rows], hst))
-    coefficients, *quality = memo["fit"]
+    coefficients, *quality = memo.recall(
+        digest(terms.reference_digest, days[rows], values[rows]),
+        lambda: _blend(days[rows], terms.columns(rows), terms.penalties, values[rows], hst),
+    )
     return LoadModel(terms, np.array(coefficients), until, *quality)
 
 
@@ -162,9 +181,9 @@ def _blend(
     blend /= blend.sum()
 
     misses = np.concatenate([errors @ blend for _, errors in trials])
-    slow = np.concatenate([robust.daily_means(when[unseen], errors @ blend)[1] for unseen, errors in trials])
+    slow = np.concatenate([binned(when[unseen], errors @ blend, 1).means for unseen, errors in trials])
     # Where the errors are mostly noise, a month's mean shows a drift that no single day would.
-    monthly = np.concatenate([robust.daily_means(when[unseen] / 30, errors @ blend)[1] for unseen, errors in trials])
+    monthly = np.concatenate([binned(when[unseen], errors @ blend, 30).means for unseen, errors in trials])
     slow_band = min(np.quantile(np.abs(slow), COVERAGE), 2 * np.abs(monthly).max() if len(monthly) >= 12 else np.inf)
     fitted = _solve(design, weights, target, penalties) @ blend
     slopes = fitted[1:] / scales

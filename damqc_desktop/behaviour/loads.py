@@ -1,16 +1,17 @@
 """Reservoir level, tailwater, air temperature and rain, brought onto any sensor's times."""
 
 import threading
-import zlib
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from damqc_desktop.model.sensor import Sensor
 from damqc_desktop.model.times import to_days
+from damqc_desktop.numerics import robust
 from damqc_desktop.numerics.lags import lagged
+from damqc_desktop.numerics.memo import digest
 
 # The memories, in days, of the delayed copies of each load.
 MEMORIES = {"level": (3, 10, 30, 90), "tailwater": (10,), "temperature": (3, 10, 30, 90), "rain": (3, 10, 30)}
@@ -23,10 +24,13 @@ class _Load:
     days: np.ndarray
     columns: list[np.ndarray]  # the load, then its delayed copies
     step: float
+    usual: dict[int, float] = field(default_factory=dict)  # the change that it seldom passes, by lag
 
     def at(self, days: np.ndarray) -> np.ndarray:
         """NaN in a long gap, and beyond a step or two past either end."""
-        out = np.column_stack([np.interp(days, self.days, column) for column in self.columns])
+        if np.array_equal(days, self.days):
+            return np.array(self.columns).T
+        out = np.array([np.interp(days, self.days, column) for column in self.columns]).T
         after = self.days.searchsorted(days).clip(1, len(self.days) - 1)
         since, until = days - self.days[after - 1], self.days[after] - days
         in_gap = (since + until > max(_BRIDGED_DAYS, 4 * self.step)) & (np.minimum(since, until) > self.step)
@@ -47,7 +51,7 @@ class Loads:
             days, values = to_days(sensor.times[known]), sensor.values[known]
             if len(days) >= 2:
                 copies = [lagged(days, values, float(memory)) for memory in MEMORIES[role]]
-                self._loads[role] = _Load(days, [values, *copies], float(np.median(np.diff(days))))
+                self._loads[role] = _Load(days, [values, *copies], robust.median(np.diff(days)))
 
     def __bool__(self) -> bool:
         return bool(self._loads)
@@ -63,9 +67,7 @@ class Loads:
 
     def at(self, days: np.ndarray) -> dict[str, np.ndarray]:
         """For each role, the load and its delayed copies as columns."""
-        return self.remembered(
-            (len(days), zlib.crc32(days.data)), lambda: {role: load.at(days) for role, load in self._loads.items()}
-        )
+        return self.remembered(digest(days), lambda: {role: load.at(days) for role, load in self._loads.items()})
 
     def moved(self, start: float, end: float) -> bool | None:
         """Whether any load changed more over these days than it does 19 times in 20 over as many."""
@@ -76,7 +78,8 @@ class Loads:
             if first < 0 or last >= len(load.days):
                 continue
             values, lag = load.columns[role == "rain"], max(last - first, 1)
-            stride = len(values) // 1000 | 1
-            usual = np.abs(values[lag::stride] - values[:-lag:stride])
-            answers.append(bool(abs(values[last] - values[first]) > np.quantile(usual, 0.95)))
+            if lag not in load.usual:
+                stride = len(values) // 1000 | 1
+                load.usual[lag] = np.quantile(np.abs(values[lag::stride] - values[:-lag:stride]), 0.95)
+            answers.append(bool(abs(values[last] - values[first]) > load.usual[lag]))
         return any(answers) if answers else None

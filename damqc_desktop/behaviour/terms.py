@@ -6,12 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from damqc_desktop.model.times import YEAR_DAYS
-from damqc_desktop.numerics.robust import harmonics
+from damqc_desktop.numerics.memo import digest, pieces
+from damqc_desktop.numerics.robust import group_starts, harmonics
 
 HST_TERMS = ("constant", "h", "h²", "h³", "h⁴", "sin s", "cos s", "sin 2s", "cos 2s", "t", "exp(−t)")
 _KNOTS = (0.15, 0.3, 0.45, 0.6, 0.75, 0.9)
 _MOST_WALK_STEPS = 24
-_CHUNK = 4096
+_PIECE = 2048
 _MOST_KEPT = 100_000  # rows, for the next sensor of the same logger
 
 
@@ -35,6 +36,8 @@ class Terms:
         self.knots = np.nanquantile(self._scaled("level", reference)[:, 0], _KNOTS) if "level" in loads else None
         self._blocks = self._hst if hst else self._lagged
         self._kept: dict[int, np.ndarray] = {}
+        self.reference_digest = digest(hst, self._digest(reference))
+        self.pieces = [(rows, self._digest(rows)) for rows, _ in pieces(len(days), _PIECE, 0)]
         layout = self._blocks(slice(1))
         widths = [block.columns.shape[1] for block in layout]
         self.components = np.repeat([block.component for block in layout], widths)
@@ -43,15 +46,23 @@ class Terms:
     def columns(self, rows: np.ndarray | slice) -> np.ndarray:
         return np.hstack([block.columns for block in self._blocks(rows)])
 
-    def times(self, weights: np.ndarray) -> np.ndarray:
-        """Every row's columns times these weights, in pieces so that a long record needs little memory."""
-        parts = []
-        for start in range(0, len(self.days), _CHUNK):
-            columns = self._kept[start] if start in self._kept else self.columns(slice(start, start + _CHUNK))
-            if start < _MOST_KEPT:
-                self._kept[start] = columns
-            parts.append(columns @ weights)
-        return np.concatenate(parts)
+    def piece(self, rows: slice) -> np.ndarray:
+        """The columns for one of `pieces`. A long record's would not all fit in memory."""
+        columns = self._kept[rows.start] if rows.start in self._kept else self.columns(rows)
+        if rows.start < _MOST_KEPT:
+            self._kept[rows.start] = columns
+        return columns
+
+    def _digest(self, rows: slice) -> str:
+        loads = [column[rows] for columns in self.loads.values() for column in columns.T]
+        return digest(list(self.loads), self.days[rows], *loads)
+
+    @cached_property
+    def daily_ageing(self) -> tuple[np.ndarray, np.ndarray]:
+        """A time on each day, and the columns there that stand for time alone. They change too slowly to need more."""
+        rows = np.flatnonzero(~np.isnan(sum(columns[:, 0] for columns in self.loads.values())))
+        rows = rows[group_starts(np.floor(self.days[rows]))]
+        return self.days[rows], self.columns(rows)[:, self.components == "time"]
 
     def _scaled(self, role: str, rows: np.ndarray | slice) -> np.ndarray:
         """0 at the lowest of the reference period and 1 at the highest."""

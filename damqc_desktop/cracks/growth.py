@@ -7,6 +7,7 @@ import numpy as np
 from damqc_desktop.cracks.crack import Crack
 from damqc_desktop.model.times import YEAR_DAYS
 from damqc_desktop.numerics import robust
+from damqc_desktop.numerics.binning import daily_means
 from damqc_desktop.numerics.lags import lagged
 
 GROWING = 0.02  # mm a year, which the lower end of the interval must pass
@@ -36,9 +37,8 @@ def growth(crack: Crack) -> Growth | None:
     """None where the record is too short."""
     if len(crack.times) < _LEAST_READINGS or crack.days[-1] - crack.days[0] < shortest_record(crack):
         return None
-    days, width, *warmth = robust.daily_means(
-        crack.days, crack.width, *([] if crack.temperature is None else [crack.temperature])
-    )
+    days, width = daily_means(crack.days, crack.width)
+    warmth = [] if crack.temperature is None else [daily_means(crack.days, crack.temperature)[1]]
     columns = [column for mean in warmth for column in (mean, lagged(days, mean, 7.0), lagged(days, mean, 30.0))]
     if days[-1] - days[0] >= _SEASONS_FROM_DAYS - 1:
         columns += list(robust.harmonics(days, YEAR_DAYS, 2).T)

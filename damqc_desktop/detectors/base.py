@@ -10,6 +10,7 @@ from damqc_desktop.model.figures import Figure, Trace
 from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.times import DAY, SECOND
+from damqc_desktop.numerics.memo import Memo
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,8 @@ class Series:
     # What the search for steps took for spikes on its way. A baseline should not be fitted to them.
     spike_flags: np.ndarray = field(default_factory=lambda: np.empty(0, np.uint8))
     spike_scores: np.ndarray = field(default_factory=lambda: np.empty(0))
+    taken_out: np.ndarray | None = None  # the steps, where `values` are without them
+    memo: Memo = field(default_factory=Memo)
 
     def __len__(self) -> int:
         return len(self.values)
@@ -80,10 +83,18 @@ def grade(depth: np.ndarray, fail_depth: float) -> np.ndarray:
     return flags
 
 
-def levels(steps: list[Step], count: int) -> np.ndarray:
-    """The sum, at each reading, of the sudden steps so far."""
+def levels(steps: list[Step], count: int) -> np.ndarray | None:
+    """The sum, at each reading, of the sudden steps so far; None if there are none."""
+    sudden = [step for step in steps if step.lasting and not step.gradual]
+    if not sudden:
+        return None
     jumps = np.zeros(count)
-    for step in steps:
-        if step.lasting and not step.gradual:
-            jumps[step.start : step.end + 1] += step.size / (step.end + 1 - step.start)
-    return np.cumsum(jumps) if steps else jumps
+    for step in sudden:
+        jumps[step.start : step.end + 1] += step.size / (step.end + 1 - step.start)
+    return np.cumsum(jumps)
+
+
+def levelled(values: np.ndarray, steps: list[Step]) -> np.ndarray:
+    """Without the sudden steps."""
+    taken_out = levels(steps, len(values))
+    return values if taken_out is None else values - taken_out

@@ -20,7 +20,8 @@ class EvenSeries:
 
 
 def evenly_spaced(series: Series, seed: int) -> EvenSeries:
-    absent = schedule.missed(series.days)
+    absent = np.zeros(len(series) - 1)
+    np.put(absent, *schedule.missed(series.days))
     if absent.sum() > 2 * len(series):  # keep the size linear by shortening the longest gaps
         ordered = np.sort(absent)
         totals = np.cumsum(ordered) + ordered * np.arange(len(ordered))[::-1]

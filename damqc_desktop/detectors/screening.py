@@ -27,7 +27,7 @@ class Screening:
 def _logger_codes(values: np.ndarray, raw: np.ndarray) -> np.ndarray:
     """7999 is a code on a thermometer, and an ordinary reading on a vibrating wire."""
     near = _SIGNED_CODES[(raw.min() <= _SIGNED_CODES) & (raw.max() >= _SIGNED_CODES)]
-    coded = np.isin(raw, near)
+    coded = np.isin(raw, near) if len(near) else np.zeros(1, bool)
     if not coded.any() or coded.all():
         return np.zeros(len(values), bool)
     low, high = np.quantile(robust.thinned(values[~coded]), [0.005, 0.995])
@@ -67,21 +67,16 @@ def _stuck_runs(values: np.ndarray, kind: str) -> list[tuple[int, int]]:
 
 
 def _gap_events(sensor: Sensor, present: np.ndarray, days: np.ndarray) -> list[Event]:
-    times = sensor.times[present]
-    # Missing readings at the end are a gap that is still open.
-    if present[-1] != len(sensor) - 1:
-        times = np.append(times, sensor.times[-1])
-        days = np.append(days, days[-1] + (times[-1] - times[-2]) / np.timedelta64(1, "D"))
-    after = schedule.gaps(days)
-    usual = schedule.usual_steps(np.diff(days)) if len(after) else days
+    if present[-1] != len(sensor) - 1:  # missing readings at the end are a gap that is still open
+        present = np.append(present, len(sensor) - 1)
     events = []
-    for at in after:
-        length = float(days[at + 1] - days[at])
+    for at, length, usual in zip(*schedule.long_steps(robust.picked(days, present), schedule.GAP_STEPS), strict=True):
+        start, end = sensor.times[present[at]], sensor.times[present[at + 1]]
         reason = (
-            f"No readings for {show_duration(length)} after {show_time(times[at])}, "
-            f"where one comes every {show_duration(usual[at])}."
+            f"No readings for {show_duration(length)} after {show_time(start)}, "
+            f"where one comes every {show_duration(usual)}."
         )
-        events.append(Event("gap", times[at], times[at + 1], length, length / float(usual[at]), reason))
+        events.append(Event("gap", start, end, float(length), float(length / usual), reason))
     return events
 
 
@@ -109,16 +104,16 @@ def screen(sensor: Sensor, days: np.ndarray) -> Screening:
     rows = np.flatnonzero(flags != Flag.MISSING)
     if not len(rows):
         return Screening(flags, [])
-    events = _gap_events(sensor, rows, days[rows])
+    events = _gap_events(sensor, rows, days)
 
-    coded = _logger_codes(sensor.values[rows], sensor.raw[rows])
+    coded = _logger_codes(robust.picked(sensor.values, rows), robust.picked(sensor.raw, rows))
     if coded.any():
         events += _range_events(sensor, rows, coded, "a logger's code for no reading", whole=False)
         flags[rows[coded]] = Flag.FAIL
         rows = rows[~coded]
 
     low, high = possible_range(sensor.kind, sensor.unit)
-    values = sensor.values[rows]
+    values = robust.picked(sensor.values, rows)
     impossible = (values < low) | (values > high)
     if impossible.any():
         faulty = impossible.mean() > 0.5 and len(rows) >= 10

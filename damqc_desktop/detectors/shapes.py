@@ -41,11 +41,11 @@ class Shapes:
 
 def _trust(series: Series) -> np.ndarray:
     """How much smaller the usual change is than the usual change over each longer interval."""
-    steps = np.diff(series.days)
-    usual = schedule.usual_steps(steps)
-    lags = np.divide(steps, usual, out=np.ones(len(steps)), where=usual > 0)
-    if lags.max() < 1.2:
-        return np.ones(len(steps))
+    lags = np.ones(len(series) - 1)
+    after, lengths, usual = schedule.long_steps(series.days, 1.01)
+    lags[after] = lengths / usual
+    if not len(after) or lags.max() < 1.2:
+        return np.ones(len(lags))
     tried = 2 ** np.arange(int(np.log2(min(2 * lags.max(), len(series) / 3))) + 1)
     # The jumps under judgement must not count towards what is usual.
     changes = np.diff(series.values, prepend=series.values[0]) * np.append(0, lags < 3)

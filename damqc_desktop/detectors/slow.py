@@ -4,19 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from damqc_desktop.detectors.base import Series, Step, levels
-from damqc_desktop.detectors.shapes import find_shapes
+from damqc_desktop.detectors.base import Series, Step, levelled
+from damqc_desktop.detectors.piecewise import PIECE, shapes_in_pieces
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.times import YEAR_DAYS
 from damqc_desktop.numerics import robust
+from damqc_desktop.numerics.binning import binned
+from damqc_desktop.numerics.memo import digest
+from damqc_desktop.numerics.ramps import beyond_precedent
 
 _AVERAGING_DAYS = (1 / 1440, 1 / 144, 1 / 24, 1 / 4, 1.0, 7.0, 28.0)
 _LEAST_MEANS = 16
 _MOST_FOR_RAMPS = 20_000
 _EXCURSION_SCATTERS, _NEWEST_SCATTERS = 10, 7
-# A season that starts from its peak, or a random walk, seldom reaches twice either of these.
-_TIMES_THE_RANGE, _TIMES_THE_FASTEST = 2.5, 3.0
-_WANDER = 0.8  # of the usual weight; less misses ramps, more flags the start of every season
+_FIFTY_TWO_WEEKS = 364
 
 
 def is_daily(series: Series, step: Step) -> bool:
@@ -40,26 +41,35 @@ def is_daily(series: Series, step: Step) -> bool:
     return repeats >= 4
 
 
-def season_of(series: Series) -> np.ndarray | float:
-    """The annual cycle, if it is most of what changes from week to week; else 0.
-
-    It is fitted on changes, which steps hardly move."""
-    weeks = robust.group_starts(np.floor(series.days / 7))
-    if series.days[-1] - series.days[0] < 1.9 * YEAR_DAYS or len(weeks) < 23:
-        return 0.0
-    days, changes = robust.group_means(series.days, weeks), np.diff(robust.group_means(series.values, weeks))
-    design = np.diff(np.column_stack([days, robust.harmonics(days, YEAR_DAYS, 2)]), axis=0)
+def _season_sizes(days: np.ndarray, values: np.ndarray) -> list[float]:
+    """Fitted on changes, which steps hardly move. Empty unless the season is most of what changes from week to week."""
+    weeks = binned(days, values, 7)
+    if len(weeks.days) < 23:
+        return []
+    changes = np.diff(weeks.means)
+    design = np.diff(np.column_stack([weeks.days, robust.harmonics(weeks.days, YEAR_DAYS, 2)]), axis=0)
     sizes, _ = robust.huber_fit(design, changes, 1e-9 * np.abs(changes).max() + 1e-300)
-    if np.quantile(np.abs(changes - design[:, 1:] @ sizes[1:]), 0.7) > 0.6 * np.quantile(np.abs(changes), 0.7):
-        return 0.0
-    grid = np.arange(series.days[0], series.days[-1] + 1)
-    return np.interp(series.days, grid, robust.harmonics(grid, YEAR_DAYS, 2) @ sizes[1:])
+    left = np.quantile(np.abs(changes - design[:, 1:] @ sizes[1:]), 0.7)
+    return [] if left > 0.6 * np.quantile(np.abs(changes), 0.7) else sizes[1:].tolist()
 
 
-def _jumps(series: Series, sensitivity: float) -> list[Step]:
+def season_of(series: Series) -> np.ndarray | None:
+    """The annual cycle at each reading, if there is one."""
+    days, span = series.days, series.days[-1] - series.days[0]
+    if span < 1.9 * YEAR_DAYS:
+        return None
+    # A long record's comes from its whole years, and so stays the same from one month's review to the next.
+    whole_years = len(series) >= 2 * PIECE and span >= 2 * _FIFTY_TWO_WEEKS
+    count = days.searchsorted(days[0] + span // _FIFTY_TWO_WEEKS * _FIFTY_TWO_WEEKS) if whole_years else len(days)
+    fitted = days[:count], series.values[:count]
+    sizes = series.memo.recall(digest("season", *fitted), lambda: _season_sizes(*fitted))
+    return robust.annual_cycle(days, sizes) if sizes else None
+
+
+def _jumps(series: Series, sensitivity: float, job: Job) -> list[Step]:
     """The search for shapes, on means. What it takes for a spike there lasted too long to be one."""
     means = series.values
-    shapes = find_shapes(series, sensitivity, averaged=True)
+    shapes = shapes_in_pieces(series, sensitivity, job.quiet(), averaged=True)
     for first, last in zip(*robust.runs(shapes.scores > 0), strict=True):
         score, newest = float(shapes.scores[first]), bool(last == len(means))
         if first and score * sensitivity > (_NEWEST_SCATTERS if newest else _EXCURSION_SCATTERS):
@@ -70,35 +80,17 @@ def _jumps(series: Series, sensitivity: float) -> list[Step]:
 
 
 def _ramps(series: Series, sensitivity: float) -> list[Step]:
-    """Changes far beyond the whole range of the record before them, or, where that is long, beyond its fastest."""
     means, found = series.values, list[Step]()
-    span = np.maximum.accumulate(means) - np.minimum.accumulate(means)
-    # A short history says less about what is usual if it wanders than if it is noise about one value.
-    offsets, count = means - means[0], np.arange(1, len(means) + 1)
-    spread = np.cumsum(offsets**2) - np.cumsum(offsets) ** 2 / count
-    trust = np.where(np.cumsum(np.diff(offsets, prepend=0) ** 2) >= 0.6 * spread, 1, _WANDER)
+    step, least = robust.median(np.diff(series.days)), 3.5 * series.resolution + 1e-300
     for lag in (2**power for power in range(1, 6) if 4 * 2**power < len(means)):
-        change = means[lag:] - means[:-lag]
-        fastest = np.append(np.full(lag, np.inf), np.maximum.accumulate(np.abs(change)))[: len(change)]
-        fastest[: 16 * lag] = np.inf
-        before = np.minimum(_TIMES_THE_RANGE * span[:-lag], _TIMES_THE_FASTEST * fastest) / sensitivity
-        beyond = np.abs(change) / np.maximum(before, 3.5 * series.resolution + 1e-300)
-        beyond[: max(3 * lag, 12)] = 0
-        beyond[: max(6 * lag, 90)] *= trust[: len(beyond)][: max(6 * lag, 90)]
-        beyond[series.days[lag:] - series.days[:-lag] > 1.5 * lag * np.median(np.diff(series.days))] = 0
+        beyond = beyond_precedent(series.days, means, lag, 1.5 * lag * step, least, sensitivity)
         for first, last in zip(*robust.runs(beyond > 1), strict=True):
             at = int(first + beyond[first:last].argmax())
-            sign, end = np.sign(change[at]), at + lag
-            while (ahead := sign * (means[end + 1 : end + 1 + lag] - means[end])).max(initial=0) > 0.2 * abs(
-                change[at]
-            ):
+            sign, size, end = np.sign(means[at + lag] - means[at]), abs(means[at + lag] - means[at]), at + lag
+            while (ahead := sign * (means[end + 1 : end + 1 + lag] - means[end])).max(initial=0) > 0.2 * size:
                 end += 1 + int(ahead.argmax())
             moved = sign * (means[first : end + 1] - means[first])
-            start = (
-                int(first + np.flatnonzero(moved < 0.1 * abs(change[at]))[-1] + 1)
-                if moved[-1] > 0.5 * abs(change[at])
-                else end
-            )
+            start = int(first + np.flatnonzero(moved < 0.1 * size)[-1] + 1) if moved[-1] > 0.5 * size else end
             arrived = int(first + np.argmax(moved >= 0.9 * moved[-1]))
             found.append(Step(start, max(start, arrived), float(sign * moved[-1]), 7 * float(beyond[at])))
     return found
@@ -121,20 +113,25 @@ def with_slow_steps(series: Series, sound: np.ndarray, sudden: list[Step], sensi
     rows, found = np.flatnonzero(sound), list(sudden)
     if len(rows) < _LEAST_MEANS:
         return found
-    days, values = series.days[rows], (series.values - levels(sudden, len(series)))[rows]
-    usual = float(np.median(robust.thinned(np.diff(days))))
-    for span in (0.0, *(span for span in _AVERAGING_DAYS if span >= 3.9 * usual)):
+    days, values = robust.picked(series.days, rows), robust.picked(levelled(series.values, sudden), rows)
+    usual, resolution = robust.usual_step(days), series.resolution / 1.5
+    spans = [0.0] * (len(rows) <= _MOST_FOR_RAMPS) + [span for span in _AVERAGING_DAYS if span >= 3.9 * usual]
+    for span in spans:
         job.check()
-        starts = robust.group_starts(np.floor(days / span + 1e-6)) if span else np.arange(len(rows))
-        counts = np.diff(starts, append=len(rows))
-        whole = counts >= 0.8 * np.median(robust.thinned(counts))  # part of a day holds part of the daily cycle
-        if whole.sum() < _LEAST_MEANS:
+        starts, counts, _, averages = (
+            binned(days, values, span) if span else (np.arange(len(rows)), np.ones(len(rows), int), days, values)
+        )
+        # Part of a day holds part of the daily cycle.
+        whole = np.flatnonzero(counts >= 0.8 * robust.median(robust.thinned(counts)))
+        if len(whole) < _LEAST_MEANS:
             break
-        means = Series(days[starts[whole]], robust.group_means(values, starts)[whole], series.resolution / 1.5)
         starts, stops = starts[whole], (starts + counts)[whole]
+        means = Series(days[starts], averages[whole], resolution, stated_resolution=resolution, memo=series.memo)
         # A long record's fast ramps show as jumps in its means.
         ramps = _ramps(means, sensitivity) if len(means) <= _MOST_FOR_RAMPS else []
-        for step in sorted([*(_jumps(means, sensitivity) if span else ()), *ramps], key=lambda step: -abs(step.size)):
+        for step in sorted(
+            [*(_jumps(means, sensitivity, job) if span else ()), *ramps], key=lambda step: -abs(step.size)
+        ):
             window = slice(starts[step.start - 1], stops[step.end])
             first, last = int(rows[window.start]), int(rows[window.stop - 1])
             # Means cannot show that the readings under them have grown noisier.

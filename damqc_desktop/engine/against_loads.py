@@ -1,21 +1,22 @@
 """Sets a sensor against its loads: clears what they explain, and reports what they do not."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from damqc_desktop.behaviour import departures, load_model
 from damqc_desktop.behaviour.load_model import LoadModel, LoadSettings
 from damqc_desktop.behaviour.loads import Loads
-from damqc_desktop.detectors.base import Step, levels
+from damqc_desktop.detectors.base import Series, Step, levelled
 from damqc_desktop.detectors.shapes import Shapes
 from damqc_desktop.model import words
 from damqc_desktop.model.errors import NotEvaluated
 from damqc_desktop.model.events import Event
 from damqc_desktop.model.flags import Flag
-from damqc_desktop.model.times import DAY, YEAR_DAYS, from_ticks, show_date, to_days
+from damqc_desktop.model.times import DAY, YEAR_DAYS, from_ticks, show_date
 from damqc_desktop.numerics import robust
+from damqc_desktop.numerics.binning import binned, daily_means
+from damqc_desktop.numerics.memo import Memo
 
 _USEFUL = 0.3  # of the variance, on readings that the model had not seen
 _WHOLE_YEAR = 0.95
@@ -26,7 +27,6 @@ _EXPLAINED = 0.6  # of a jump, which the loads must account for
 class Expectation:
     model: LoadModel | None
     values: np.ndarray
-    ageing: np.ndarray | float  # the part of `values` that time alone accounts for
     note: str
 
     @property
@@ -44,29 +44,28 @@ def _may_raise_events(model: LoadModel, settings: LoadSettings) -> bool:
 
 
 def expect(
-    days: np.ndarray, values: np.ndarray, loads: Loads | None, settings: LoadSettings, unit: str, memo: dict[str, Any]
+    days: np.ndarray, values: np.ndarray, loads: Loads | None, settings: LoadSettings, unit: str, memo: Memo
 ) -> Expectation:
     """`values` is NaN where a reading must not teach the model."""
-    known = days[~np.isnan(values)]
+    ends = robust.known_ends(values)
     try:
-        if not loads or settings.load_model == "none" or not len(known):
-            return Expectation(None, np.full(len(days), np.nan), 0.0, "")
-        until = load_model.reference_end(known, settings.fit_until)
+        if not loads or settings.load_model == "none" or not ends:
+            return Expectation(None, np.full(len(days), np.nan), "")
+        until = load_model.reference_end(days[ends[0]], days[ends[1]], settings.fit_until)
         model = load_model.fit(days, values, loads, until, settings.load_model == "hst", memo)
         if not model.terms.loads:
             raise NotEvaluated("the loads cover too little of this sensor's reference period")
     except NotEvaluated as cause:
-        return Expectation(None, np.full(len(days), np.nan), 0.0, f"There is no load model: {cause}.")
+        return Expectation(None, np.full(len(days), np.nan), f"There is no load model: {cause}.")
     note = (
-        f"Fitted to {show_date(from_ticks(min(until, known[-1]) * DAY))}, the model explains "
+        f"Fitted to {show_date(from_ticks(min(until, days[ends[1]]) * DAY))}, the model explains "
         f"{np.floor(100 * max(model.explained, 0)):.0f}% of the variance of readings that it had not seen"
         f"{'' if model.explained >= _USEFUL else ', too little to be used'}. "
         f"The band is ±{words.amount(model.band, unit)}."
     )
     if not _may_raise_events(model, settings):
         note += " It has not seen a whole year, so leaving the band raises no event until a date to fit until is set."
-    expected, ageing = model.parts("time").T
-    return Expectation(model, expected, ageing, note)
+    return Expectation(model, model.expected(memo), note)
 
 
 def clear_explained(values: np.ndarray, expected: np.ndarray, shapes: Shapes) -> None:
@@ -91,19 +90,27 @@ def clear_explained(values: np.ndarray, expected: np.ndarray, shapes: Shapes) ->
 
 
 def _against_model(
-    times: np.ndarray, residuals: np.ndarray, extrapolated: np.ndarray, steps: list[Step], model: LoadModel, unit: str
+    times: np.ndarray,
+    days: np.ndarray,
+    residuals: np.ndarray,
+    extrapolated: np.ndarray,
+    steps: list[Step],
+    model: LoadModel,
+    unit: str,
 ) -> list[Event]:
-    days = to_days(times)
     # A step has its own event. Left in, it would hold the residuals outside the band and hide what comes next.
     later = []
     for step in steps:
         before, after = residuals[max(step.start - 12, 0) : step.start], residuals[step.end : step.end + 12]
         if days[step.start] > model.until and np.isfinite(before).any() and np.isfinite(after).any():
             later.append(replace(step, size=float(np.nanmedian(after) - np.nanmedian(before))))
-    rows = np.flatnonzero((days > model.until) & ~np.isnan(residuals))
-    residuals = (residuals - levels(later, len(residuals)))[rows]
-    runs = departures.runs_outside(times[rows], residuals, model.band, extrapolated[rows], unit)
-    drift = departures.drift(times[rows], residuals, model.slow_band, unit, "the loads")
+    unseen = slice(days.searchsorted(model.until, "right"), None)
+    rows = np.flatnonzero(~np.isnan(residuals[unseen]))
+    times, residuals, extrapolated = (
+        robust.picked(each[unseen], rows) for each in (times, levelled(residuals, later), extrapolated)
+    )
+    runs = departures.runs_outside(times, residuals, model.band, extrapolated, unit)
+    drift = departures.drift(times, residuals, model.slow_band, unit, "the loads")
     if not drift:
         return runs
     # Runs that are the drift itself are not reported twice.
@@ -114,50 +121,52 @@ def _against_model(
     ]
 
 
-def _against_seasons(times: np.ndarray, values: np.ndarray, settings: LoadSettings, unit: str) -> Event | None:
+def _against_seasons(
+    times: np.ndarray, clock: np.ndarray, values: np.ndarray, settings: LoadSettings, unit: str, memo: Memo
+) -> Event | None:
     """With no loads to go by, a sensor is set against its own earlier years."""
-    days, means = robust.daily_means(to_days(times), values)
+    days, means = daily_means(clock, values)
     if len(days) > 2000:  # the seasons need no more
-        weeks, means = robust.daily_means(days / 7, means)
-        days = weeks * 7
-    until = load_model.reference_end(days, settings.fit_until)
+        days, means = binned(days, means, 7)[2:]
+    if not len(days):
+        return None
+    until = load_model.reference_end(days[0], days[-1], settings.fit_until)
     if until - days[0] < 2 * YEAR_DAYS - 7 or until >= days[-1]:
         return None
     try:
-        model = load_model.fit(days, means, Loads({}), until, False, {})
+        model = load_model.fit(days, means, Loads({}), until, False, memo)
     except NotEvaluated:
         return None
-    residuals = np.interp(to_days(times), days, means - model.parts()[:, 0])
-    later = slice(int(times.searchsorted(from_ticks(until * DAY))), None)
+    later = np.flatnonzero((clock >= until) & ~np.isnan(values))
+    residuals = np.interp(clock[later], days, means - model.expected(Memo()))
     # Weather moves a sensor from its seasons for months on end, so the band is tripled.
-    return departures.drift(times[later], residuals[later], 3 * model.slow_band, unit, "its seasons")
+    return departures.drift(times[later], residuals, 3 * model.slow_band, unit, "its seasons")
 
 
 def departure_events(
+    series: Series,
     times: np.ndarray,
-    values: np.ndarray,
     rows: np.ndarray,
     steps: list[Step],
     expectation: Expectation,
     settings: LoadSettings,
-    unit: str,
 ) -> list[Event]:
-    """For the sensor's `rows`, whose `values` are NaN where flagged or rejected."""
+    """For the sensor's `rows`. The series' values are NaN where flagged or rejected."""
     if settings.load_model == "none":
         return []
-    levelled = values - levels(steps, len(values))
-    events = []
-    model = expectation.model if expectation.is_useful else None
-    if model and _may_raise_events(model, settings):
-        events = _against_model(
-            times, values - expectation.values[rows], model.terms.extrapolated[rows], steps, model, unit
-        )
-    if model and _years_seen(model) >= 2 * _WHOLE_YEAR:  # with less, ageing cannot be told from the loads
-        levelled = levelled - (expectation.values - expectation.ageing)[rows]
-    known = ~np.isnan(levelled)
-    if known.any() and not model:
-        events = list(filter(None, [_against_seasons(times[known], levelled[known], settings, unit)]))
-    trend = departures.trend(times[known], levelled[known], unit)
+    days, values, unit = series.days, series.values, series.unit
+    events, ageing = [], None
+    if expectation.is_useful and (model := expectation.model):
+        residuals = values - robust.picked(expectation.values, rows)
+        if _may_raise_events(model, settings):
+            extrapolated = robust.picked(model.terms.extrapolated, rows)
+            events = _against_model(times, days, residuals, extrapolated, steps, model, unit)
+        if _years_seen(model) >= 2 * _WHOLE_YEAR:  # with less, ageing cannot be told from the loads
+            values, ageing = residuals, model.ageing
+    values = levelled(values, steps)
+    if not expectation.is_useful:
+        events = list(filter(None, [_against_seasons(times, days, values, settings, unit, series.memo)]))
+    trend = departures.trend(times, days, values, unit, ageing)
     told = [event.size for event in events if event.kind == "drift"] + [
         step.size for step in steps if step.gradual and step.lasting
     ]

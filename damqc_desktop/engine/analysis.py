@@ -26,16 +26,24 @@ from damqc_desktop.model.records import Limit
 from damqc_desktop.model.result import Result
 from damqc_desktop.model.sensor import Sensor
 from damqc_desktop.model.settings import build
-from damqc_desktop.model.times import to_days
+from damqc_desktop.model.times import Period, to_days
 from damqc_desktop.numerics import robust
+from damqc_desktop.numerics.memo import Memo, digest
+
+_SETTLED = 8192  # readings
 
 
 def _guarded(detector: Detector, series: Series, shapes: Shapes, settings: Any, job: Job) -> Detection:
     """Runs a detector so that it can neither flag a movement nor smooth one away."""
-    steps = levels(shapes.steps, len(series))
-    levelled = replace(series, values=series.values - steps, spike_flags=shapes.flags, spike_scores=shapes.scores)
-    detection = detector.detect(levelled, settings, job)
-    detection.denoised = detection.denoised + steps
+    taken_out, memo = levels(shapes.steps, len(series)), series.memo
+    series = replace(series, spike_flags=shapes.flags, spike_scores=shapes.scores, taken_out=taken_out)
+    if taken_out is not None:
+        series = replace(series, values=series.values - taken_out)
+        if (earlier := memo.arrays.get("denoised")) is not None:
+            memo.arrays["denoised"] = earlier[: len(series)] - taken_out[: len(earlier)]
+    detection = detector.detect(series, settings, job)
+    if taken_out is not None:
+        detection.denoised = detection.denoised + taken_out
     detection.flags = np.where(shapes.moving & (shapes.flags == Flag.GOOD), np.uint8(Flag.GOOD), detection.flags)
     # Failing a reading drops it from the cleaned record, so the survey must agree that it is a spike.
     doubtful = shapes.flags == Flag.GOOD
@@ -58,6 +66,12 @@ def _check_evaluable(series: Series, detector: Detector) -> None:
         raise NotEvaluated("every reading has the same time")
 
 
+def _resolution(values: np.ndarray, memo: Memo) -> float:
+    """A long record's comes from its settled start, so that new readings do not change old verdicts."""
+    settled = values[: len(values) // _SETTLED * _SETTLED]
+    return memo.recall(digest("resolution", settled), lambda: robust.resolution(settled)) or robust.resolution(values)
+
+
 def with_digests(events: list[Event], sensor: Sensor, loads: Loads | None = None) -> list[Event]:
     """In time order, each with the digest of its readings and whether the loads moved at the time."""
     finished, events = [], sorted(events, key=lambda event: event.start)
@@ -71,13 +85,14 @@ def with_digests(events: list[Event], sensor: Sensor, loads: Loads | None = None
     return finished
 
 
-def load_readings(role: str, sensor: Sensor) -> Sensor:
+def load_readings(role: str, sensor: Sensor, memo: Memo | None = None) -> Sensor:
     """A load with its faults set to NaN, so that they do not echo in every sensor's expected values."""
-    result = analyse_with(sensor, {"load_model": "none"}, Job())
+    result = analyse_with(sensor, {"load_model": "none"}, Job(), memo=memo)
     bad = is_flagged(result.flags) if role in ("level", "tailwater") else result.flags == Flag.FAIL
     for event in result.events:
         if event.kind == "stuck" or event.returned is None:  # a reservoir may be held; a new jump may be real
-            bad &= (sensor.times < event.start) | (sensor.times > event.end) | (result.flags == Flag.FAIL)
+            rows = Period(event.start, event.end).rows(sensor.times)
+            bad[rows] &= result.flags[rows] == Flag.FAIL
     return replace(sensor, values=np.where(bad, np.nan, sensor.values))
 
 
@@ -88,7 +103,7 @@ def analyse_with(
     loads: Loads | None = None,
     limits: Sequence[Limit] = (),
     rejected: np.ndarray | None = None,
-    memo: dict[str, Any] | None = None,
+    memo: Memo | None = None,
 ) -> Result:
     """`rejected` marks readings that a reviewer threw out: they keep their flags, but teach no model."""
     general = build(options.GeneralSettings, chosen)
@@ -96,31 +111,28 @@ def analyse_with(
     days = to_days(sensor.times)
     screening = screen(sensor, days)
     result = Result.blank(screening.flags)
-    result.method, result.memo = general.method, memo or {}
+    result.method, memo = general.method, memo or Memo()
     events = screening.events + limit_events(sensor, limits)
     rows = np.flatnonzero(screening.flags == Flag.NOT_EVALUATED)
-    values, times = sensor.values[rows], sensor.times[rows]
+    values, times = robust.picked(sensor.values, rows), robust.picked(sensor.times, rows)
     series = Series(
-        days[rows],
+        robust.picked(days, rows),
         values,
-        general.resolution or robust.resolution(values),
+        general.resolution or _resolution(values, memo),
         sensor.unit,
         sensor.kind,
         general.resolution,
+        memo=memo,
     )
     try:
         if sensor.kind == "rain":
             result.flags[rows] = Flag.GOOD
             raise NotEvaluated("rain comes in spikes, so only its range and its gaps are checked")
         _check_evaluable(series, detector)
-        trusted = np.full(len(sensor), np.nan)
-        trusted[rows] = values
-        if rejected is not None:
-            trusted[rejected] = np.nan
+        untrusted = screening.flags != Flag.NOT_EVALUATED
+        trusted = robust.blanked(sensor.values, untrusted if rejected is None else untrusted | rejected)
         modelled = LoadSettings(load_model="none") if sensor.kind in AMBIENT_KINDS else build(LoadSettings, chosen)
-        expectation = against_loads.expect(
-            days, trusted, loads, modelled, sensor.unit, result.memo.setdefault("model", {})
-        )
+        expectation = against_loads.expect(days, trusted, loads, modelled, sensor.unit, memo)
         result.model_note = expectation.note
         if model := expectation.model:
             result.expected, result.band, result.extrapolated = expectation.values, model.band, model.terms.extrapolated
@@ -129,21 +141,21 @@ def analyse_with(
         if general.published and detector.from_paper:
             steps, detection = [], detector.detect(series, settings, job)
         else:
-            shapes = survey(series, general.sensitivity, job, result.memo.setdefault("survey", {}))
+            shapes = survey(series, general.sensitivity, job)
             if expectation.is_useful:
-                against_loads.clear_explained(values, expectation.values[rows], shapes)
+                against_loads.clear_explained(values, robust.picked(expectation.values, rows), shapes)
             steps, detection = shapes.steps, _guarded(detector, series, shapes, settings, job)
-        result.flags[rows] = worst(result.flags[rows], detection.flags)
-        result.denoised[rows] = detection.denoised
+        judged = rows if len(rows) < len(sensor) else slice(None)
+        result.flags[judged], result.denoised[judged] = detection.flags, detection.denoised
         result.pattern, result.evidence = detection.pattern, detection.evidence
         events += findings.spike_events(series, times, detection)
         events += [findings.step_event(series, times, step) for step in pair_off(steps)]
-        sound = np.where(is_flagged(detection.flags), np.nan, trusted[rows])
-        slow = against_loads.departure_events(times, sound, rows, steps, expectation, modelled, sensor.unit)
+        sound = replace(series, values=robust.blanked(trusted[judged], is_flagged(detection.flags)))
+        slow = against_loads.departure_events(sound, times, rows, steps, expectation, modelled)
         events = findings.without_repeats(events, slow) + slow
     except NotEvaluated as cause:
         result.note = f"Not evaluated: {cause}."
-    result.events = with_digests(findings.in_spells(events, sensor.times[~np.isnan(sensor.values)]), sensor, loads)
+    result.events = with_digests(findings.in_spells(events, sensor), sensor, loads)
     return result
 
 

@@ -133,7 +133,7 @@ def prepare(
         crack.resolution,
         stated_resolution=min(crack.resolution, settings.least_movement / 4),
     )
-    shapes = survey(series, settings.sensitivity * _KEENER, job, {})
+    shapes = survey(series, settings.sensitivity * _KEENER, job)
     for step in pair_off(shapes.steps):
         before, after = crack.readings[max(step.start - 3, 0) : step.start], crack.readings[step.end : step.end + 3]
         # A jump in the thermometer alone would show in the compensated width too.

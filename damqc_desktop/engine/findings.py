@@ -11,6 +11,7 @@ from damqc_desktop.detectors.shapes import SETTLING
 from damqc_desktop.model import words
 from damqc_desktop.model.events import Event
 from damqc_desktop.model.flags import is_flagged
+from damqc_desktop.model.sensor import Sensor
 from damqc_desktop.model.times import show_duration
 from damqc_desktop.numerics import robust
 
@@ -20,6 +21,8 @@ _SPELL_READINGS = 24
 
 def spike_events(series: Series, times: np.ndarray, detection: Detection) -> list[Event]:
     flagged = is_flagged(detection.flags)
+    if not flagged.any():
+        return []
     sound = np.flatnonzero(~flagged)
     events = []
     for start, stop in np.transpose(robust.runs(flagged)).tolist():
@@ -58,8 +61,11 @@ def without_repeats(events: list[Event], fuller: list[Event]) -> list[Event]:
     ]
 
 
-def in_spells(events: list[Event], times: np.ndarray) -> list[Event]:
+def in_spells(events: list[Event], sensor: Sensor) -> list[Event]:
     """Three or more spikes, gaps or shifts in quick succession are one matter to review."""
+    if len(events) < 3:
+        return events
+    times = sensor.times[~np.isnan(sensor.values)]
     kept = [event for event in events if event.kind not in _SPELLS or (event.returned is None and event.kind != "gap")]
     for kind, plural in _SPELLS.items():
         own = sorted(

@@ -13,6 +13,7 @@ from damqc_desktop.model.figures import Figure, Panel, Trace, axis_label
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.settings import build
 from damqc_desktop.model.times import DAY, SECOND, show_date, to_days, to_seconds
+from damqc_desktop.numerics.memo import Memo
 
 _NO_LOADS = (
     "Mark the reservoir level, air temperature or rain under Project ▸ Loads, to judge this sensor against them."
@@ -43,7 +44,7 @@ def load_views(project: Project, history: History, job: Job) -> dict[str, Figure
     # The readings that the run's own model was fitted to.
     screened = np.isnan(history.result.denoised) & bool(history.result.method)
     expectation = against_loads.expect(
-        days, np.where(screened | (history.decisions == REJECTED), np.nan, sensor.values), loads, settings, unit, {}
+        days, np.where(screened | (history.decisions == REJECTED), np.nan, sensor.values), loads, settings, unit, Memo()
     )
     if "level" in (aligned := loads.at(days)):
         views = {
@@ -80,7 +81,7 @@ def load_views(project: Project, history: History, job: Job) -> dict[str, Figure
         Panel(
             axis_label(name.capitalize(), unit), [Trace("", x, values - np.nanmean(values), "denoised", breaks=breaks)]
         )
-        for name, values in zip(names, model.parts(*names).T[1:], strict=True)
+        for name, values in zip(names, map(model.component, names), strict=True)
     ]
     table = []
     if settings.load_model == "hst":

@@ -13,7 +13,7 @@ from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.result import Result
 from damqc_desktop.model.sensor import Sensor
 from damqc_desktop.model.times import DAY, TIME, ticks, to_days
-from damqc_desktop.numerics import robust, schedule
+from damqc_desktop.numerics import schedule
 
 _MOST_MONTHS = 2400
 
@@ -30,31 +30,29 @@ class State(IntEnum):
     LIMIT = 6
 
 
-def _due(sensor: Sensor) -> tuple[np.ndarray, np.ndarray]:
-    """The times that have a value, and a running count of the readings that were due by each."""
-    clock = sensor.times[~np.isnan(sensor.values)].view(np.int64)
-    if len(clock) < 2:
-        return clock, np.arange(len(clock), dtype=float)
-    with_end = np.append(clock, ticks(sensor.times[-1]) + clock[-1] - clock[-2]).astype(float)
-    return with_end, np.append(0, np.cumsum(schedule.missed(with_end) + 1))
-
-
 def completeness(sensor: Sensor, edges: np.ndarray) -> np.ndarray:
     """Readings with a value, over those that the sensor's own schedule promised, between each two edges."""
-    clock, due = _due(sensor)
+    clock, marks = sensor.times.view(np.int64), edges.view(np.int64)
+    clock = clock[~missing] if (missing := np.isnan(sensor.values)).any() else clock
+    reached = clock.searchsorted(marks)
     if len(clock) < 2:
-        return np.diff(clock.searchsorted(edges.view(np.int64))).astype(float)
-    present = np.diff(clock[:-1].searchsorted(edges.view(np.int64)))
-    promised = np.diff(np.ceil(np.interp(edges.view(np.int64).astype(float), clock, due) - 1e-3))
+        return np.diff(reached).astype(float)
+    clock = np.append(clock, ticks(sensor.times[-1]) + clock[-1] - clock[-2])
+    after, absent = schedule.missed(clock)
+    # The running count of readings due is needed only either side of each edge.
+    rows = np.unique((clock.searchsorted(marks, "right") + np.array([[-1], [0]])).clip(0, len(clock) - 1))
+    due = rows + np.append(0, np.cumsum(absent))[after.searchsorted(rows)]
+    present, promised = np.diff(reached), np.diff(np.ceil(np.interp(marks, clock[rows], due) - 1e-3))
     return present / np.maximum(np.maximum(promised, present), 1)
 
 
 def summarise(sensor: Sensor, result: Result) -> dict[str, Any]:
     months = np.arange(sensor.times[0].astype("M8[M]"), sensor.times[-1].astype("M8[M]") + 2)[-_MOST_MONTHS:]
     edges = months.astype(TIME)
-    judged = np.append(0, np.cumsum((result.flags != Flag.MISSING) & (result.flags != Flag.NOT_EVALUATED)))
-    known = sensor.times[~np.isnan(sensor.values)]
-    recent = np.diff(to_days(known[-50:]))
+    bounds = sensor.times.searchsorted(edges)
+    unjudged = np.flatnonzero((result.flags == Flag.MISSING) | (result.flags == Flag.NOT_EVALUATED))
+    known = sensor.times[np.flatnonzero(result.flags != Flag.MISSING)[-50:]]
+    recent = np.diff(to_days(known))
     return {
         "method": result.method,
         "pattern": result.pattern,
@@ -63,9 +61,9 @@ def summarise(sensor: Sensor, result: Result) -> dict[str, Any]:
         "band": result.band,
         "first_month": int(months[0].astype(int)),
         "complete": np.round(100 * completeness(sensor, edges)).astype(int),
-        "judged": np.diff(judged[sensor.times.searchsorted(edges)]) > 0,
+        "judged": np.diff(bounds - unjudged.searchsorted(bounds)) > 0,
         "last_value": ticks(known[-1]) if len(known) else None,
-        "step_days": float(np.quantile(robust.thinned(recent), 0.7)) if len(recent) else 1.0,
+        "step_days": float(np.quantile(recent, 0.7)) if len(recent) else 1.0,
     }
 
 

@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from sqlite3 import Connection
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -21,6 +22,7 @@ from damqc_desktop.model.flags import unevaluated
 from damqc_desktop.model.job import Job, on_all_cores
 from damqc_desktop.model.result import Result
 from damqc_desktop.model.sensor import Sensor
+from damqc_desktop.numerics.memo import Memo
 from damqc_desktop.store import results
 from damqc_desktop.store.database import digest, to_json
 
@@ -35,13 +37,25 @@ class RunReport:
     failures: list[str] = field(default_factory=list)
 
 
+def _earlier_work(connection: Connection, project: Project, key: int) -> tuple[Memo, results.StoredArrays | None]:
+    earlier = project.analysed.get((key, results.READINGS))
+    if not earlier or earlier.stored.version != VERSION:
+        return Memo(), None
+    stored = results.arrays(connection, earlier.stored.id)
+    curve = stored.arrays["denoised"]
+    judged = curve[~unjudged] if (unjudged := np.isnan(curve)).any() else curve
+    outputs = {"denoised": judged, "expected": stored.arrays["expected"]}
+    return Memo(results.memo(connection, earlier.stored.id), outputs), stored
+
+
 def project_loads(project: Project, roles: dict[str, int]) -> Loads:
     sensors = {}
     for role, key in roles.items():
         with project.database.reading() as connection:
             sensor = project.read_sensor(connection, key)
             decisions, _ = read_decisions(connection, key, sensor)
-        values = np.where(decisions == KEPT, sensor.values, load_readings(role, sensor).values)
+            memo, _ = _earlier_work(connection, project, key)
+        values = np.where(decisions == KEPT, sensor.values, load_readings(role, sensor, memo).values)
         sensors[role] = replace(sensor, values=np.where(decisions == REJECTED, np.nan, values))
     return Loads(sensors)
 
@@ -50,16 +64,10 @@ def _analyse(project: Project, key: int, loads: Loads, job: Job, report: RunRepo
     info = project.sensors[key]
     chosen = project.settings(info.scopes)
     settings = options.in_force(chosen, info.kind == "crack")
-    earlier = project.analysed.get((key, results.READINGS))
     with project.database.reading() as connection:
         sensor = project.read_sensor(connection, key)
         decisions, _ = read_decisions(connection, key, sensor)
-        reusable = earlier and (earlier.stored.settings, earlier.stored.version, earlier.stored.summary["kind"]) == (
-            settings,
-            VERSION,
-            info.kind,
-        )
-        memo = results.memo(connection, earlier.stored.id) if earlier and reusable else {}
+        memo, stored = _earlier_work(connection, project, key)
     fingerprint = project.fingerprint(key)
     try:
         result = analyse_with(sensor, chosen, job, loads, project.limits(key), decisions == REJECTED, memo)
@@ -69,10 +77,10 @@ def _analyse(project: Project, key: int, loads: Loads, job: Job, report: RunRepo
         log.exception("The analysis of %s failed", info.name)
         result = Result.blank(unevaluated(sensor.values), f"Not evaluated: the analysis failed ({error!r}).")
         report.failures.append(f"{info.name}: {result.note}")
-        fingerprint = ""
+        fingerprint, memo = "", Memo()
     summary = summarise(sensor, result) | {"batches": [batch.id for batch in info.batches], "kind": info.kind}
-    arrays = {name: getattr(result, name) for name in ("flags", "denoised", "expected", "extrapolated")}
-    return results.NewResult(key, results.READINGS, fingerprint, settings, summary, result.events, arrays, result.memo)
+    chunks = results.in_chunks(result, stored)
+    return results.NewResult(key, results.READINGS, fingerprint, settings, summary, result.events, chunks, memo.facts)
 
 
 def _crack_results(project: Project, history: Sequence[Sensor], job: Job) -> list[results.NewResult]:

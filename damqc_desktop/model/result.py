@@ -1,7 +1,6 @@
 """What an analysis says about one sensor."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
@@ -23,8 +22,6 @@ class Result:
     band: float = float("nan")  # half the width of the band around `expected`
     note: str = ""  # why readings were not evaluated
     model_note: str = ""  # how well the load model did, or why there is none
-    # Small JSON facts that let a later run skip the unchanged start of a long record.
-    memo: dict[str, Any] = field(default_factory=dict)
     evidence: Figure | None = None  # how the method decided; not stored
 
     @classmethod

@@ -1,7 +1,7 @@
 """Envelope entropy and sample entropy."""
 
 import numpy as np
-from scipy import fft
+import scipy
 
 from damqc_desktop.numerics.jit import vector_kernel
 from damqc_desktop.numerics.vmd import to_series
@@ -16,7 +16,7 @@ def envelope_entropy(spectra: np.ndarray) -> np.ndarray:
     # The Hilbert transform of a cosine series is the sine series with the same coefficients.
     shifted = np.zeros_like(spectra)
     shifted[..., :-1] = spectra[..., 1:]
-    envelope = np.sqrt(to_series(spectra.copy()) ** 2 + fft.idst(shifted, norm="ortho") ** 2) + 1e-150
+    envelope = np.sqrt(to_series(spectra.copy()) ** 2 + scipy.fft.idst(shifted, norm="ortho") ** 2) + 1e-150
     share = envelope / envelope.sum(-1, keepdims=True)
     return -(share * np.log2(share)).sum(-1)
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from damqc_desktop.numerics.jit import kernel, vector_kernel
-from damqc_desktop.numerics.robust import local_quantile, quantile
+from damqc_desktop.numerics.robust import local_quantile, median, quantile
 
 ORDER = 12
 WIDEST = 6
@@ -121,7 +121,7 @@ def _local_sd(values: np.ndarray, floor: float) -> np.ndarray:
 def scan(changes: np.ndarray, trust: np.ndarray, resolution: float, least_z: float) -> Scan:
     """`changes[i]` leads from reading i to reading i + 1. `trust[i]`, at most 1, scales down a
     change over a longer interval than usual to what it would be over the usual one."""
-    changes = (changes - np.median(changes)) * trust
+    changes = (changes - median(changes)) * trust
     spread = _local_sd(changes, resolution * 0.7)
     order = min(ORDER, len(changes) // 12)
     calm = np.clip(changes, -3 * spread, 3 * spread)

@@ -1,6 +1,10 @@
 """Scales and summaries that a few wild readings cannot move."""
 
+from collections.abc import Sequence
+
 import numpy as np
+
+from damqc_desktop.model.times import YEAR_DAYS
 
 # With fewer changes than this, the smallest may be a fault rather than the last digit.
 _CHANGES_TO_SHOW_RESOLUTION = 8
@@ -17,8 +21,20 @@ def quantile(values: np.ndarray, share: float) -> float:
     return float(np.partition(values, place)[place])
 
 
+def median(values: np.ndarray) -> float:
+    """Of values with no NaN among them, in a third of np.median's time."""
+    half = len(values) // 2
+    parted = np.partition(values, half)
+    return float(parted[half] if len(values) % 2 else (parted[:half].max() + parted[half]) / 2)
+
+
 def robust_sd(values: np.ndarray) -> float:
-    return float(1.4826 * np.median(np.abs(values - np.median(values))))
+    return 1.4826 * median(np.abs(values - median(values)))
+
+
+def usual_step(clock: np.ndarray) -> float:
+    """The median interval between readings."""
+    return median(thinned(clock[1:]) - thinned(clock[:-1]))
 
 
 def resolution(values: np.ndarray) -> float:
@@ -30,18 +46,26 @@ def resolution(values: np.ndarray) -> float:
     return quantile(thinned(changes), 0.05)
 
 
-def local_quantile(values: np.ndarray, window: int, share: float) -> np.ndarray:
-    """A centred rolling quantile, worked out every quarter window and interpolated between."""
+def local_quantile(values: np.ndarray, window: int, share: float, at: np.ndarray | None = None) -> np.ndarray:
+    """A centred rolling quantile, worked out every quarter window and interpolated: at all rows, or at some."""
     window = min(window, len(values))
-    starts = np.append(np.arange(0, len(values) - window, max(1, window // 4)), len(values) - window)
-    windows = np.lib.stride_tricks.as_strided(values, (len(values) - window + 1, window), values.strides * 2)[starts]
+    stride, last, middle = max(1, window // 4), len(values) - window, (window - 1) / 2
+    starts = np.minimum(np.arange(0, last + stride, stride), last)
+    if at is not None and 2 * len(at) < len(starts):
+        before = ((at - middle) // stride).astype(int)
+        starts = starts[np.unique(np.append(before, before + 1).clip(0, len(starts) - 1))]
+    windows = np.lib.stride_tricks.as_strided(values, (last + 1, window), values.strides * 2)[starts]
     windows.sort(axis=1)
-    return np.interp(np.arange(len(values)), starts + (window - 1) / 2, windows[:, round(share * (window - 1))])
+    return np.interp(
+        np.arange(len(values)) if at is None else at, starts + middle, windows[:, round(share * (window - 1))]
+    )
 
 
 def runs(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Start and stop (one past the end) of each run of True."""
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
+    closed = np.zeros(len(mask) + 2, bool)
+    closed[1:-1] = mask
+    edges = (closed[1:] != closed[:-1]).nonzero()[0]
     return edges[::2], edges[1::2]
 
 
@@ -63,10 +87,22 @@ def group_means(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
     return np.add.reduceat(values, starts) / np.diff(starts, append=len(values))
 
 
-def daily_means(days: np.ndarray, *series: np.ndarray) -> list[np.ndarray]:
-    """The mean time, and the mean of each series, for each calendar day that has readings."""
-    starts = group_starts(np.floor(days))
-    return [group_means(values, starts) for values in (days, *series)]
+def picked(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """`values[rows]` for distinct, rising rows; with no copy where they are all the rows."""
+    return values if len(rows) == len(values) else values[rows]
+
+
+def blanked(values: np.ndarray, where: np.ndarray) -> np.ndarray:
+    """With NaN there; with no copy where that is nowhere."""
+    return np.where(where, np.nan, values) if where.any() else values
+
+
+def known_ends(values: np.ndarray) -> tuple[int, int] | None:
+    """The first and last rows that are not NaN."""
+    if len(values) and not np.isnan(values[0] + values[-1]):
+        return 0, len(values) - 1
+    known = np.flatnonzero(~np.isnan(values))
+    return (int(known[0]), int(known[-1])) if len(known) else None
 
 
 def harmonics(days: np.ndarray, period: float, count: int) -> np.ndarray:
@@ -80,6 +116,12 @@ def harmonics(days: np.ndarray, period: float, count: int) -> np.ndarray:
     return np.column_stack(columns)
 
 
+def annual_cycle(days: np.ndarray, sizes: Sequence[float]) -> np.ndarray:
+    """Harmonics of the year times their sizes, worked out once a day."""
+    grid = np.arange(days[0], days[-1] + 1)
+    return np.interp(days, grid, harmonics(grid, YEAR_DAYS, len(sizes) // 2) @ sizes)
+
+
 def huber_fit(design: np.ndarray, target: np.ndarray, least_scale: float) -> tuple[np.ndarray, np.ndarray]:
     """Huber regression by reweighting: the coefficients and each row's final weight."""
     weights = np.ones(len(target))
@@ -87,6 +129,6 @@ def huber_fit(design: np.ndarray, target: np.ndarray, least_scale: float) -> tup
         weighted = design.T * weights
         coefficients = np.linalg.lstsq(weighted @ design, weighted @ target, rcond=1e-12)[0]
         residuals = np.abs(target - design @ coefficients)
-        knee = 1.345 * max(1.4826 * float(np.median(residuals)), least_scale)
+        knee = 1.345 * max(1.4826 * median(residuals), least_scale)
         weights = knee / np.maximum(residuals, knee)
     return coefficients, weights

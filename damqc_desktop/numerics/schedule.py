@@ -4,31 +4,29 @@ import numpy as np
 
 from damqc_desktop.numerics.robust import local_quantile
 
-_GAP_STEPS = 3.5
+GAP_STEPS = 3.5
 _WINDOW = 31
 
 
-def usual_steps(steps: np.ndarray) -> np.ndarray:
-    """For each interval between readings, the interval that is usual around it."""
-    if not len(steps) or steps.max() <= 1.01 * steps.min():
-        return steps
-    # Repeated times say nothing of the schedule.
-    usual = np.zeros(len(steps))
-    real = steps > 0
-    usual[real] = local_quantile(steps[real], _WINDOW, 0.7)
-    return usual
+def long_steps(clock: np.ndarray, factor: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Intervals over `factor` times those around: the reading that each follows, its length and the usual one."""
+    steps = clock[1:] - clock[:-1]
+    if not len(steps) or steps.max() <= factor * (shortest := steps.min()):
+        return np.empty(0, int), np.empty(0), np.empty(0)
+    real = None if shortest > 0 else np.flatnonzero(steps)  # repeated times say nothing of the schedule
+    steps = steps if real is None else steps[real]
+    at = np.flatnonzero(steps > factor * steps.min())
+    usual = local_quantile(steps, _WINDOW, 0.7, at) if len(at) else np.empty(0)
+    long = steps[at] > factor * usual
+    return at[long] if real is None else real[at[long]], steps[at[long]], usual[long]
 
 
 def gaps(clock: np.ndarray) -> np.ndarray:
     """The index of each reading that a gap follows."""
-    steps = np.diff(clock)
-    if not len(steps) or steps.max() <= _GAP_STEPS * steps.min():
-        return np.empty(0, int)
-    return np.flatnonzero(steps > _GAP_STEPS * usual_steps(steps))
+    return long_steps(clock, GAP_STEPS)[0]
 
 
-def missed(clock: np.ndarray) -> np.ndarray:
-    """How many scheduled readings are absent after each reading but the last."""
-    steps = np.diff(clock)
-    usual = usual_steps(steps)
-    return np.where(steps > 1.75 * usual, np.round(steps / np.maximum(usual, 1e-12)) - 1, 0)
+def missed(clock: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The readings after which scheduled ones are absent, and how many."""
+    after, lengths, usual = long_steps(clock, 1.75)
+    return after, np.round(lengths / usual) - 1

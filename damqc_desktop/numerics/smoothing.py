@@ -1,16 +1,18 @@
 """Denoising: daily and annual harmonics plus a Whittaker trend, as stiff as cross-validation allows."""
 
-from functools import cache
+from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
 from damqc_desktop.model.times import YEAR_DAYS
 from damqc_desktop.numerics.jit import kernel
-from damqc_desktop.numerics.robust import harmonics, thinned
+from damqc_desktop.numerics.memo import Memo, digest, pieces
+from damqc_desktop.numerics.robust import harmonics, median, thinned, usual_step
 
 # Plain generalised cross-validation now and then picks a curve that follows the noise.
 _COST_OF_FREEDOM = 1.4
-_TRIAL = 8192
+_PIECE = 8192  # readings; the stiffness is as sure on these as on ten times as many
 _LOG_STIFFNESS = np.arange(-1.0, 11.5, 1.0)
 
 
@@ -59,17 +61,28 @@ def roughness(
     return out[:n], freedom
 
 
-def _cycles(days: np.ndarray, step: float) -> np.ndarray:
-    """Harmonics of the shortest natural cycle that the record both resolves and repeats."""
-    for period in (1.0, YEAR_DAYS):
-        if step <= period / 6 and days[-1] - days[0] >= 2 * period:
-            return harmonics(days, period, 2)
-    return np.empty((len(days), 0))
+class _Tuning(NamedTuple):
+    step: float  # days
+    period: float  # of the shortest natural cycle that the record both resolves and repeats
+    used: int  # columns of its harmonics
+    stiffness: float
+
+
+def _system(
+    days: np.ndarray, values: np.ndarray, usable: np.ndarray, step: float, period: float, used: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+    """Spacing, weights and columns for `roughness`, and the datum that the first column is counted from."""
+    datum = values[usable].mean()
+    columns = np.empty((len(days), used + 1))
+    columns[:, 0] = np.where(usable, values - datum, 0)
+    if used:
+        columns[:, 1:] = harmonics(days, period, used // 2)
+    return np.clip(np.diff(days) / step, 0.2, 1e4), np.where(usable, 1.0, 1e-9), columns, datum
 
 
 def _with_peaks(residuals: np.ndarray, curve: np.ndarray, least_noise: float) -> np.ndarray:
     """Puts back what a stiff curve rounded off: local means of the residuals that noise cannot explain."""
-    noise = max(1.4826 * float(np.median(np.abs(thinned(residuals)))), least_noise)
+    noise = max(1.4826 * median(np.abs(thinned(residuals))), least_noise)
     for width in (1, 3, 9):
         if len(curve) > width:
             local = np.convolve(residuals, np.ones(width) / width, "same")
@@ -105,22 +118,54 @@ def _mix(cross: np.ndarray) -> np.ndarray:
     return np.append(1, -np.linalg.solve(cross[1:, 1:] + 1e-9 * np.eye(len(cross) - 1), cross[1:, 0]))
 
 
-def denoise(
-    days: np.ndarray, values: np.ndarray, usable: np.ndarray, resolution: float, keep_peaks: bool = True
+def _tune(days: np.ndarray, values: np.ndarray, usable: np.ndarray, repeated: list[float]) -> list[float]:
+    step = usual_step(days) or float(np.diff(days).max()) or 1.0
+    period = next((period for period in repeated if step <= period / 6), 0.0)
+    stiffness, used = _stiffness(*_system(days, values, usable, step, period, 4 * bool(period))[:3])
+    return [step, period, used, float(stiffness)]
+
+
+def _curve(
+    days: np.ndarray, values: np.ndarray, usable: np.ndarray, tuning: _Tuning, least_noise: float | None, rows: slice
 ) -> np.ndarray:
-    """The smooth signal at every time, fitted to the usable readings. Take steps out first."""
     if usable.sum() < 5:
-        return np.full(len(values), np.median(values))
-    steps = np.diff(days)
-    step = float(np.median(thinned(steps))) or float(steps.max()) or 1.0
-    spacing = np.clip(steps / step, 0.2, 1e4)
-    weights = np.where(usable, 1.0, 1e-9)
-    datum = values[usable].mean()
-    columns = np.column_stack([np.where(usable, values - datum, 0), _cycles(days, step)])
-    # The choice is as sure on the first year or so of hourly readings as on ten.
-    stiffness, used = _stiffness(spacing[: _TRIAL - 1], weights[:_TRIAL], columns[:_TRIAL])
-    columns = np.ascontiguousarray(columns[:, : used + 1])
-    rough, _ = roughness(spacing, weights, columns, stiffness)
+        return np.full(len(values), median(values))[rows]
+    spacing, weights, columns, datum = _system(days, values, usable, *tuning[:3])
+    rough, _ = roughness(spacing, weights, columns, tuning.stiffness)
     residuals = rough @ _mix((columns.T * weights) @ rough)
     curve = columns[:, 0] - residuals + datum
-    return _with_peaks(residuals * usable, curve, resolution / 2) if keep_peaks else curve
+    return (curve if least_noise is None else _with_peaks(residuals * usable, curve, least_noise))[rows]
+
+
+def denoise(
+    days: np.ndarray,
+    values: np.ndarray,
+    usable: np.ndarray,
+    resolution: float,
+    keep_peaks: bool = True,
+    memo: Memo | None = None,
+    taken_out: np.ndarray | None = None,
+) -> np.ndarray:
+    """The smooth signal at every time, fitted to the usable readings. Take steps out first.
+
+    The `memo`'s earlier curve is without this run's steps, `taken_out`, so it serves only where those are the same."""
+    if usable.sum() < 5:
+        return np.full(len(values), median(values))
+    memo, out = memo or Memo(), np.empty(len(values))
+    repeated = [period for period in (1.0, YEAR_DAYS) if days[-1] - days[0] >= 2 * period]
+    least_noise = resolution / 2 if keep_peaks else None
+    tuning, tuned_pace = _Tuning(1.0, 0.0, 0, 1.0), np.nan
+    for own, _ in pieces(len(values), _PIECE, 0):
+        pace = (days[own.stop - 1] - days[own.start]) / (own.stop - own.start)
+        # A new reading schedule is tuned anew.
+        if not tuned_pace / 2 <= pace <= 2 * tuned_pace and usable[own].sum() >= 5:
+            trial = days[own], values[own], usable[own], repeated
+            tuning, tuned_pace = _Tuning(*memo.recall(digest("tuning", *trial), partial(_tune, *trial))), pace
+        # By here a reading's pull on the curve has died away, so the pieces meet.
+        context = min(64 + int(12 * tuning.stiffness**0.25), _PIECE // 2)
+        wide = slice(max(own.start - context, 0), own.stop + context)
+        inner = slice(own.start - wide.start, own.stop - wide.start)
+        inputs = days[wide], values[wide], usable[wide], tuning, least_noise, inner
+        key = digest(*inputs, None if taken_out is None or not taken_out[own].any() else taken_out[own])
+        out[own] = memo.recall_rows(key, "denoised", own, partial(_curve, *inputs))
+    return out

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import fft
+import scipy
 
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.numerics.jit import vector_kernel
@@ -112,7 +112,7 @@ def solve(
 
 def to_spectrum(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Coefficients and their frequencies. White noise keeps its variance in each coefficient."""
-    spectrum = fft.dct(values, norm="ortho")
+    spectrum = scipy.fft.dct(values, norm="ortho")
     # The orthonormal transform scales the mean down, where the mirrored FFT does not.
     spectrum[0] *= np.sqrt(2)
     return spectrum, np.arange(len(values)) / (2 * len(values))
@@ -121,7 +121,7 @@ def to_spectrum(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def to_series(spectra: np.ndarray) -> np.ndarray:
     """The inverse of `to_spectrum`, along the last axis. Overwrites its input."""
     spectra[..., 0] /= np.sqrt(2)
-    return fft.idct(spectra, norm="ortho", overwrite_x=True)
+    return scipy.fft.idct(spectra, norm="ortho", overwrite_x=True)
 
 
 def starting_centres(init: str, modes: int, spectrum: np.ndarray, frequencies: np.ndarray) -> np.ndarray:

@@ -30,6 +30,7 @@ _MISSING = (
 )
 MISSING_WORDS = frozenset({"", *_MISSING, *map(str.upper, _MISSING), "NaN", "None", "Null", "Inf", "-Inf"})
 _NUMBER = re.compile(r"([+-]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?)\s*(.*)", re.S)
+_SIMPLE = re.compile(r"-?[0-9]+([.,][0-9]+)?")  # nearly every cell, and quick to see
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[ \u00a0\u202f'’](?=\d{3}(?!\d))")
 _GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
 _OTHER = {".": ",", ",": "."}
@@ -38,6 +39,8 @@ _PLAIN = str.maketrans("−–０１２３４５６７８９．", "--0123456789.
 
 def _digits(cell: str) -> str | None:
     """The number in a cell, still with its marks. A unit may follow it, and `>50` is read as its bound."""
+    if _SIMPLE.fullmatch(cell):
+        return cell
     text = _SPACED_THOUSANDS.sub("", cell.strip().lstrip("'<>≤≥ ").rstrip("*").translate(_PLAIN))
     if text[:1] == "(" and text[-1:] == ")":  # as accountants write a negative
         text = "-" + text[1:-1]
@@ -62,7 +65,7 @@ def parse_number(cell: str, decimal: str) -> float | None:
 
 
 def is_number(cell: str) -> bool:
-    return parse_number(cell, ".") is not None or parse_number(cell, ",") is not None
+    return bool(_SIMPLE.fullmatch(cell)) or parse_number(cell, ".") is not None or parse_number(cell, ",") is not None
 
 
 def decimal_mark(cells: Iterable[str], commas_may_group: bool) -> str:

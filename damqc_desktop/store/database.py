@@ -6,7 +6,7 @@ copied at any time between changes. That needs the rollback journal: under WAL a
 
 import hashlib
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, closing, contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -51,23 +51,27 @@ def digest(data: Any) -> bytes:
     return hashlib.sha256(data).digest()[:16]
 
 
-def put_array(connection: sqlite3.Connection, array: np.ndarray) -> bytes:
+def array_key(array: np.ndarray) -> bytes:
     """Arrays are stored by their hash, so the channels of one logger share one copy of their times."""
-    data = np.ascontiguousarray(array).view(np.uint8).data
-    key = digest(data)
-    if not connection.execute("SELECT 1 FROM blobs WHERE hash = ?", (key,)).fetchone():
-        connection.execute("INSERT INTO blobs VALUES (?, ?)", (key, data))
-    return key
+    return digest(np.ascontiguousarray(array).view(np.uint8).data)
+
+
+def put_arrays(connection: sqlite3.Connection, arrays: Mapping[bytes, np.ndarray]) -> None:
+    for key, array in arrays.items():
+        if not connection.execute("SELECT 1 FROM blobs WHERE hash = ?", (key,)).fetchone():
+            connection.execute(
+                "INSERT INTO blobs VALUES (?, ?)", (key, np.ascontiguousarray(array).view(np.uint8).data)
+            )
 
 
 def get_arrays(connection: sqlite3.Connection, keys: list[bytes], dtype: Any) -> np.ndarray:
-    parts = [np.empty(0, dtype)]
-    for key in keys:
+    parts = {}
+    for key in set(keys):
         row = connection.execute("SELECT data FROM blobs WHERE hash = ?", (key,)).fetchone()
         if not row or digest(row[0]) != key:
             raise DamagedBlob
-        parts.append(np.frombuffer(row[0], dtype))
-    return np.concatenate(parts)
+        parts[key] = np.frombuffer(row[0], dtype)
+    return np.concatenate([np.empty(0, dtype), *map(parts.__getitem__, keys)])
 
 
 class Database:

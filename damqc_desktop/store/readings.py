@@ -11,7 +11,7 @@ import orjson
 
 from damqc_desktop.model.sensor import Sensor, without_codes
 from damqc_desktop.model.times import TIME, ticks
-from damqc_desktop.store.database import get_arrays, put_array, to_json
+from damqc_desktop.store.database import array_key, get_arrays, put_arrays, to_json
 
 
 class Identity(NamedTuple):
@@ -65,15 +65,9 @@ def add_source(
 
 
 def add_batch(connection: Connection, sensor: int, source: int, times: np.ndarray, raw: np.ndarray) -> None:
-    row = (
-        sensor,
-        source,
-        ticks(times[0]),
-        ticks(times[-1]),
-        len(times),
-        put_array(connection, times),
-        put_array(connection, raw),
-    )
+    keys = array_key(times), array_key(raw)
+    put_arrays(connection, dict(zip(keys, (times, raw), strict=True)))
+    row = (sensor, source, ticks(times[0]), ticks(times[-1]), len(times), *keys)
     connection.execute("INSERT INTO batches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)
 
 

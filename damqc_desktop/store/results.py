@@ -7,19 +7,32 @@ current until the last: killed or cancelled, it changes nothing.
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from sqlite3 import Connection
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
 
 from damqc_desktop.model.about import VERSION
 from damqc_desktop.model.events import Event
+from damqc_desktop.model.result import Result
 from damqc_desktop.model.times import TIME, ticks
-from damqc_desktop.store.database import get_arrays, now, put_array, to_json
+from damqc_desktop.store.database import array_key, get_arrays, now, put_arrays, to_json
 
 READINGS, CRACK = "readings", "crack"  # the stages: a crack has a result of each
 _CHUNK = 8192  # readings; the chunks that a rerun leaves alike are not written again
 _ARRAYS = {"flags": np.uint8, "denoised": float, "expected": float, "extrapolated": bool}
+
+
+class Chunk(NamedTuple):
+    name: str
+    key: bytes
+    data: np.ndarray
+
+
+@dataclass(frozen=True)
+class StoredArrays:
+    arrays: dict[str, np.ndarray]
+    keys: dict[str, list[bytes]]
 
 
 @dataclass
@@ -30,7 +43,7 @@ class NewResult:
     settings: dict[str, Any]
     summary: dict[str, Any]
     events: Sequence[Event]
-    arrays: dict[str, np.ndarray] = field(default_factory=dict)
+    chunks: Sequence[Chunk] = ()
     memo: dict[str, Any] = field(default_factory=dict)
 
 
@@ -48,15 +61,30 @@ def start_run(connection: Connection) -> int:
     return connection.execute("INSERT INTO runs VALUES (NULL, ?, ?, 0)", (now(), VERSION)).lastrowid or 0
 
 
+def in_chunks(outcome: Result, earlier: StoredArrays | None) -> list[Chunk]:
+    """A chunk that is as it was keeps its key, since comparing is ten times faster than hashing."""
+    chunks = []
+    for name in _ARRAYS:
+        array = getattr(outcome, name)
+        before = earlier.arrays[name] if earlier else array[:0]
+        whole = min(len(array), len(before)) // _CHUNK
+        new, old = (
+            each[: whole * _CHUNK].view(np.int64).reshape(whole, _CHUNK * each.itemsize // 8)
+            for each in (array, before)
+        )
+        alike = (new == old).all(1).tolist()
+        for number, start in enumerate(range(0, len(array), _CHUNK)):
+            data = array[start : start + _CHUNK]
+            same = earlier and number < whole and alike[number]
+            chunks.append(Chunk(name, earlier.keys[name][number] if earlier and same else array_key(data), data))
+    return chunks
+
+
 def add_result(connection: Connection, run: int, new: NewResult) -> None:
     row = (run, new.sensor, new.stage, new.fingerprint, to_json(new.settings), to_json(new.summary), to_json(new.memo))
     result = connection.execute("INSERT INTO results VALUES (NULL, ?, ?, ?, 0, ?, ?, ?, ?)", row).lastrowid
-    chunks = [
-        (result, name, put_array(connection, array[start : start + _CHUNK]))
-        for name, array in new.arrays.items()
-        for start in range(0, len(array), _CHUNK)
-    ]
-    connection.executemany("INSERT INTO chunks VALUES (?, ?, ?)", chunks)
+    put_arrays(connection, {chunk.key: chunk.data for chunk in new.chunks})
+    connection.executemany("INSERT INTO chunks VALUES (?, ?, ?)", [(result, *chunk[:2]) for chunk in new.chunks])
     connection.executemany(
         "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [
@@ -116,12 +144,10 @@ def memo(connection: Connection, result_id: int) -> dict[str, Any]:
     return orjson.loads(connection.execute("SELECT memo FROM results WHERE id = ?", (result_id,)).fetchone()[0] or "{}")
 
 
-def arrays(connection: Connection, result_id: int) -> dict[str, np.ndarray]:
+def arrays(connection: Connection, result_id: int) -> StoredArrays:
     rows = connection.execute("SELECT name, hash FROM chunks WHERE result = ? ORDER BY rowid", (result_id,)).fetchall()
-    return {
-        name: get_arrays(connection, [key for owner, key in rows if owner == name], dtype)
-        for name, dtype in _ARRAYS.items()
-    }
+    keys = {name: [key for owner, key in rows if owner == name] for name in _ARRAYS}
+    return StoredArrays({name: get_arrays(connection, keys[name], dtype) for name, dtype in _ARRAYS.items()}, keys)
 
 
 def events(connection: Connection, result_id: int) -> list[Event]:
