@@ -1,5 +1,6 @@
 """What a detector is given and what it returns."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -88,10 +89,12 @@ def levels(steps: list[Step], count: int) -> np.ndarray | None:
     sudden = [step for step in steps if step.lasting and not step.gradual]
     if not sudden:
         return None
-    jumps = np.zeros(count)
+    jumps = defaultdict[int, float](float)
     for step in sudden:
-        jumps[step.start : step.end + 1] += step.size / (step.end + 1 - step.start)
-    return np.cumsum(jumps)
+        for row in range(step.start, step.end + 1):
+            jumps[row] += step.size / (step.end + 1 - step.start)
+    rows = sorted(jumps)
+    return np.repeat(np.cumsum([0.0, *map(jumps.__getitem__, rows)]), np.diff([0, *rows, count]))
 
 
 def levelled(values: np.ndarray, steps: list[Step]) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 
 from damqc_desktop.detectors.base import Series, Step
 from damqc_desktop.model.flags import Flag
-from damqc_desktop.numerics import pulses, schedule
+from damqc_desktop.numerics import pulses, robust, schedule
 
 SETTLING = 3  # readings on a new level before it counts as one
 _SURE = 6  # readings that must follow a spike before it can be failed
@@ -49,9 +49,10 @@ def _trust(series: Series) -> np.ndarray:
     tried = 2 ** np.arange(int(np.log2(min(2 * lags.max(), len(series) / 3))) + 1)
     # The jumps under judgement must not count towards what is usual.
     changes = np.diff(series.values, prepend=series.values[0]) * np.append(0, lags < 3)
-    largest = 8 * max(np.quantile(np.abs(changes), 0.8), series.resolution)
+    largest = 8 * max(robust.quantile(np.abs(changes), 0.8), series.resolution)
     values = np.cumsum(changes.clip(-largest, largest))
-    typical = [np.quantile(np.abs(values[lag:] - values[:-lag])[:: len(values) // 600 | 1], 0.8) for lag in tried]
+    stride = len(values) // 600 | 1
+    typical = [robust.quantile(np.abs(values[lag::stride] - values[:-lag:stride]), 0.8) for lag in tried]
     growth = np.maximum.accumulate(np.maximum(typical, max(series.resolution, 1e-9)))
     beyond = np.sqrt(np.maximum(lags / tried[-1], 1))
     return growth[0] / (np.interp(lags, tried, growth) * beyond)
@@ -59,10 +60,12 @@ def _trust(series: Series) -> np.ndarray:
 
 def _clusters(found: pulses.Scan) -> list[np.ndarray]:
     """Shapes that touch, less those that are small beside the largest among them."""
+    if not len(found.start):
+        return []
     ends = np.maximum.accumulate(found.start + found.width)
     groups = np.split(np.arange(len(ends)), np.flatnonzero(found.start[1:] > ends[:-1] + 1) + 1)
     sizes = np.abs(found.size)
-    return [group[sizes[group] >= _MINOR * sizes[group].max()] for group in groups if len(group)]
+    return [group[sizes[group] >= _MINOR * sizes[group].max()] for group in groups]
 
 
 def _rises_then_falls(offsets: np.ndarray) -> bool:

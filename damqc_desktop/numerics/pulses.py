@@ -71,18 +71,17 @@ def _best_shape(
 
 
 @kernel
-def _alter(changes: np.ndarray, pull: np.ndarray, coupling: np.ndarray, at: int, amount: float) -> None:
-    changes[at] -= amount
+def _alter(pull: np.ndarray, coupling: np.ndarray, at: int, amount: float) -> None:
     for j in range(max(0, at - ORDER), min(len(pull), at + ORDER + 1)):
         pull[j] -= amount * coupling[abs(j - at)]
 
 
 @kernel
 def _take_shapes(
-    changes: np.ndarray, pull: np.ndarray, coupling: np.ndarray, trust: np.ndarray, noise: np.ndarray, least_z: float
+    pull: np.ndarray, coupling: np.ndarray, trust: np.ndarray, noise: np.ndarray, least_z: float
 ) -> np.ndarray:
-    """Rows of (change index, width, size, z). Takes the shapes out of `changes` and `pull`."""
-    n = len(changes)
+    """Rows of (change index, width, size, z). Takes the shapes out of `pull`."""
+    n = len(pull)
     scores = np.empty(n)
     for i in range(n):
         scores[i] = _best_shape(pull, coupling, trust, noise, i)[0]
@@ -102,9 +101,9 @@ def _take_shapes(
             score, width, size = _best_shape(pull, coupling, trust, noise, i)
             found[count, 0], found[count, 1], found[count, 2], found[count, 3] = i, width, size, score**0.5
             count += 1
-            _alter(changes, pull, coupling, i, size * trust[i])
+            _alter(pull, coupling, i, size * trust[i])
             if width:
-                _alter(changes, pull, coupling, i + width, -size * trust[i + width])
+                _alter(pull, coupling, i + width, -size * trust[i + width])
             for j in range(max(0, i - reach), min(n, i + reach + 1)):
                 scores[j] = _best_shape(pull, coupling, trust, noise, j)[0]
         if count == before:
@@ -112,9 +111,48 @@ def _take_shapes(
     return found[:count]
 
 
-def _local_sd(values: np.ndarray, floor: float) -> np.ndarray:
+@vector_kernel
+def _filtered(values: np.ndarray, coupling: np.ndarray) -> np.ndarray:
+    """Each change's disagreement with what its neighbours on both sides predict."""
+    out = np.zeros(len(values))
+    for lag in range(min(ORDER + 1, len(values))):
+        weight = coupling[lag] if lag else coupling[0] / 2
+        early, late, early_out, late_out = values[: len(values) - lag], values[lag:], out[: len(out) - lag], out[lag:]
+        for i in range(len(early)):
+            early_out[i] += weight * late[i]
+        for i in range(len(early)):
+            late_out[i] += weight * early[i]
+    return out
+
+
+@kernel
+def _fit(
+    changes: np.ndarray, trust: np.ndarray, spread: np.ndarray, found: np.ndarray, reach: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The autoregression of the changes without the large shapes `found`, clipped to `reach` spreads:
+    its coupling at each lag, the pull on each change, and the size of the ordinary pull there."""
+    calm, scaled = changes.copy(), np.empty(len(changes))
+    for row in range(len(found)):
+        at, width, size = int(found[row, 0]), int(found[row, 1]), found[row, 2]
+        if abs(size) > 3 * spread[at]:
+            calm[at] -= size * trust[at]
+            calm[at + width] += size * trust[at + width] if width else 0.0
+    for i in range(len(calm)):
+        calm[i] = min(max(calm[i], -reach * spread[i]), reach * spread[i])
+        scaled[i] = calm[i] / spread[i]
+    taps, coupling = _whitening_filter(scaled, min(ORDER, len(changes) // 12)), np.zeros(ORDER + 1)
+    for lag in range(len(taps)):
+        for k in range(lag, len(taps)):
+            coupling[lag] += taps[k] * taps[k - lag]
+    ordinary, norm = _filtered(calm, coupling), coupling[0] ** -0.5
+    for i in range(len(ordinary)):
+        ordinary[i] = abs(ordinary[i]) * norm
+    return coupling, _filtered(changes, coupling), ordinary
+
+
+def _local_sd(sizes: np.ndarray, floor: float) -> np.ndarray:
     """Never below the usual level: a calm spell does not make the sensor more exact."""
-    local = local_quantile(np.abs(values), WINDOW, 0.8) / _Q80_OF_NORMAL
+    local = local_quantile(sizes, WINDOW, 0.8) / _Q80_OF_NORMAL
     return np.maximum(local, max(quantile(local[::8], 0.5), floor))
 
 
@@ -122,27 +160,12 @@ def scan(changes: np.ndarray, trust: np.ndarray, resolution: float, least_z: flo
     """`changes[i]` leads from reading i to reading i + 1. `trust[i]`, at most 1, scales down a
     change over a longer interval than usual to what it would be over the usual one."""
     changes = (changes - median(changes)) * trust
-    spread = _local_sd(changes, resolution * 0.7)
-    order = min(ORDER, len(changes) // 12)
-    calm = np.clip(changes, -3 * spread, 3 * spread)
-    for _ in range(2):  # the second fit no longer sees the faults that the first found
-        taps = np.zeros(ORDER + 1)
-        taps[: order + 1] = _whitening_filter(calm / spread, order)
-        both_ways = np.convolve(taps, taps[::-1])
-        coupling = both_ways[ORDER:].copy()
-        inner = slice(ORDER, ORDER + len(changes))
-        # `pull` is each change's disagreement with what its neighbours on both sides predict.
-        ordinary = np.convolve(calm, both_ways)[inner] / np.sqrt(coupling[0])
+    spread, found = _local_sd(np.abs(changes), resolution * 0.7), np.empty((0, 4))
+    for reach in (3.0, 4.0):  # the second fit no longer sees the faults that the first found
+        coupling, pull, ordinary = _fit(changes, trust, spread, found, reach)
         noise = _local_sd(ordinary, resolution * 0.3)
-        rest, pull = changes.copy(), np.convolve(changes, both_ways)[inner]
-        found = _take_shapes(rest, pull, coupling, trust, noise, least_z)
-        calm = changes.copy()
-        for at, width, size, _z in found[np.abs(found[:, 2]) > 3 * spread[found[:, 0].astype(int)]]:
-            calm[int(at)] -= size * trust[int(at)]
-            if width:
-                calm[int(at + width)] += size * trust[int(at + width)]
-        calm = np.clip(calm, -4 * spread, 4 * spread)
+        found = _take_shapes(pull, coupling, trust, noise, least_z)
     found = found[np.argsort(found[:, 0], kind="stable")]
-    tail = quantile(np.abs(ordinary) / noise, 0.99) / 2.576
-    scatter = np.append(spread[0], spread) / np.sqrt(2)
+    tail = quantile(ordinary / noise, 0.99) / 2.576
+    scatter = np.concatenate([spread[:1], spread]) / np.sqrt(2)
     return Scan(found[:, 0].astype(int) + 1, found[:, 1].astype(int), found[:, 2], found[:, 3], scatter, max(tail, 1.0))
