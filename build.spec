@@ -5,21 +5,26 @@ import sys
 from importlib import metadata
 from pathlib import Path
 
+from PyInstaller.depend.bindepend import get_imports
 from PyInstaller.utils.hooks import collect_submodules
 
 ROOT = Path(SPECPATH)
-ICON = str(ROOT / "resources/icons/app.ico")
+WINDOWS, LINUX = sys.platform == "win32", sys.platform == "linux"
+ICON = str(ROOT / "resources/icons/app.ico") if WINDOWS else None
 UNUSED_MODULES = [
     *("IPython", "hypothesis", "jinja2", "matplotlib", "mypy", "pyarrow", "pytest", "setuptools", "tkinter"),
     *("PySide6.QtDBus", "PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtQuick", "PySide6.QtUiTools"),
     *("PIL._avif", "PIL.AvifImagePlugin", "PIL._webp", "PIL._imagingft", "PIL._imagingcms", "PIL.ImageTk"),
-    *("pyqtgraph.examples", "pyqtgraph.opengl", "damqc_desktop.detectors.patterns.train"),
+    *("pyqtgraph.examples", "pyqtgraph.opengl", "pyqtgraph.flowchart", "reportlab.graphics", "reportlab.platypus"),
+    *("numba.np.ufunc.omppool", "numba.np.ufunc.tbbpool", "scipy.cluster", "pydoc_data", "readline", "_ssl"),
+    *("asyncio", "formulaic", "narwhals", "patsy", "wrapt"),  # statsmodels' formulas; STL needs none
+    *("sklearn", "damqc_desktop.detectors.patterns.train"),  # they make the shipped forest, which is plain arrays
 ]
 # Qt's plugins for phones, VNC and GTK themes each bring a tree of libraries with them.
 UNUSED_FILES = re.compile(
     r"Qt/translations|opengl32sw|Qt6?(Qml|Quick|Pdf|Network|VirtualKeyboard|EglF[Ss])|libgtk|libgdk|libcairo|libpango"
-    r"|plugins/(egldevice|generic|networkinformation|tls|platformthemes/libqgtk|imageformats/(lib)?q(?!svg|ico))"
-    r"|plugins/platforms/libq(eglfs|linuxfb|minimalegl|vkkhr|vnc)|/(tests?|datasets/(data|images))/"
+    r"|plugins/(egldevice|xcbglint|wayland-graphics|generic|networkinformation|tls|platformthemes/libqgtk|imageformats/(lib)?q(?!svg|ico))"
+    r"|plugins/platforms/libq(eglfs|linuxfb|minimalegl|vkkhr|vnc)|/(tests?|peegee)/|info/RECORD"
 )
 
 
@@ -44,6 +49,19 @@ def licences():
     return found + [(str(text), "licences/Python") for text in texts if text.exists()]
 
 
+def without_orphans(binaries):
+    """Drops the system's libraries that only dropped plugins needed."""
+    loose = {name for name, _, kind in binaries if kind == "BINARY" and "/" not in name and "libpython" not in name}
+    sources = [source for name, source, kind in binaries if kind != "SYMLINK" and name not in loose]
+    needed = {name for source in sources for name, _ in get_imports(source)}  # however indirectly
+    return [entry for entry in binaries if entry[0] not in loose - needed]
+
+
+def executable(name, console, source):
+    flags = [("O", None, "OPTION")] * 2  # numpy must be told that the docstrings are gone
+    return EXE(PYZ(source.pure), source.scripts, flags, exclude_binaries=True, name=name, console=console, icon=ICON)
+
+
 analysis = Analysis(
     [str(ROOT / "scripts/bundle_entry.py")],
     pathex=[str(ROOT)],
@@ -52,20 +70,23 @@ analysis = Analysis(
     excludes=UNUSED_MODULES,
     # numba caches a kernel only if it can see its source.
     module_collection_mode={"damqc_desktop.numerics": "py"},
+    optimize=2,  # without docstrings
 )
 binaries, datas = (
     [entry for entry in entries if not UNUSED_FILES.search(entry[0].replace("\\", "/"))]
     for entries in (analysis.binaries, analysis.datas)
 )
-archive = PYZ(analysis.pure)
-executables = [
-    EXE(archive, analysis.scripts, exclude_binaries=True, name=name, console=console, icon=ICON if sys.platform == "win32" else None)
-    for name, console in (("damqc", True), ("damqc-window", False))
-]
-COLLECT(*executables, binaries, datas, name="DamQC")
+window = analysis if WINDOWS else Analysis([str(ROOT / "scripts/bundle_window.py")])
+COLLECT(
+    executable("damqc", True, analysis),
+    executable("damqc-window", False, window),
+    without_orphans(binaries) if LINUX else binaries,
+    datas,
+    name="DamQC",
+)
 
-if sys.platform == "linux":
-    # Only these: strip damages the libraries that wheels have relinked.
+if LINUX:
+    # strip damages the libraries that wheels have relinked, which lie in their `.libs` folders.
     inside = Path(DISTPATH, "DamQC", "_internal")
-    patterns = ("libpython3*", "python3*/lib-dynload/*.so", "llvmlite/binding/*.so")
-    subprocess.run(["strip", *(file for pattern in patterns for file in inside.glob(pattern))], check=True)
+    files = [file for file in inside.rglob("*.so*") if file.is_file() and not file.is_symlink()]
+    subprocess.run(["strip", *(file for file in files if file.parent.suffix != ".libs")], check=True)

@@ -170,3 +170,11 @@ def test_thinning_keeps_sparse_readings_and_never_bridges_a_gap():
     shown, _, joins = thinning.Line(x, noise(len(x)), np.array([99])).thinned(0, x[-1], 1000)
     assert set(x[:100]) <= set(shown)
     assert np.diff(shown)[joins[:-1]].max() <= 1e4
+
+
+def test_a_forest_grown_on_samples_scores_as_scikit_learns_does():
+    rows = np.round(np.random.default_rng(0).standard_t(3, (3000, 3)), 1)
+    distinct, place, counts = isolation.distinct_rows(rows)
+    ours = isolation.isolation_scores(distinct, counts, 1000, 0, sample=256)[place]
+    theirs = -IsolationForest(n_estimators=1000, random_state=0).fit(rows).score_samples(rows)
+    np.testing.assert_allclose(ours, theirs, atol=0.025)

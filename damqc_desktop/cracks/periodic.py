@@ -11,7 +11,7 @@ from damqc_desktop.numerics.isolation import distinct_rows, isolation_scores
 
 _TREES = 100
 _ISOLATED = 0.65
-_PAPER_CONTAMINATION = 0.001
+_PAPER_CONTAMINATION, _PAPER_SAMPLE = 0.001, 256
 _STATUS = ("X", "Ac", "Ap")  # by the number of forests that found the reading
 
 
@@ -84,13 +84,11 @@ def detect_as_published(
     cracks: Sequence[Crack], history: Sequence[Crack], edges: np.ndarray, job: Job
 ) -> list[list[Detection]]:
     """For each of the last three cycles, the whole record so far is judged again, and a fixed share is flagged."""
-    from sklearn.ensemble import IsolationForest
 
     def outliers(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         job.check()
-        distinct, place, _ = distinct_rows(rows)
-        forest = IsolationForest(n_estimators=_TREES, random_state=cracks[0].settings.seed).fit(rows)
-        scores = -forest.score_samples(distinct)[place]
+        distinct, place, counts = distinct_rows(rows)
+        scores = isolation_scores(distinct, counts, _TREES, cracks[0].settings.seed, sample=_PAPER_SAMPLE)[place]
         return scores, scores > np.quantile(scores, 1 - _PAPER_CONTAMINATION)
 
     measures, earlier = ([crack.scaled_measures() for crack in group] for group in (cracks, history))
