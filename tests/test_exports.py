@@ -24,7 +24,7 @@ from damqc_desktop.model.records import Limit
 from damqc_desktop.report import workbook
 from damqc_desktop.report.export import export
 from damqc_desktop.report.options import ExportOptions
-from tests.helpers import add, damqc, rerun, same, spiky, table
+from tests.helpers import add, damqc, history, rerun, same, spiky, table
 from tests.simulated import noise
 
 
@@ -238,3 +238,30 @@ def test_every_option_in_the_manual_exists(request, capsys):
         for name in ("review", "importing", "reports", "methods", "command")
     ]
     assert {option for page in pages for option in re.findall(r"--[a-z][a-z-]+", page.read_text("utf-8"))} <= offered
+
+
+def test_a_sensor_that_reads_only_the_impossible_is_called_faulty(write, out, capsys):
+    readings = table(**{"Temperature (°C)": noise(200) - 180, "LEVEL": noise(200, 1), "Spare": np.zeros(200)})
+    assert damqc("check", write(readings), "--out", out) == 0
+    said = capsys.readouterr().out
+    assert "Faulty: Temperature (°C)." in said
+    assert "Not evaluated: Spare." in said
+    assert (
+        "Temperature (°C): 200 of 200 readings failed." in pypdf.PdfReader(out / "report.pdf").pages[1].extract_text()
+    )
+
+
+def test_a_rejected_crack_reading_over_the_allowable_width_is_shown_as_such(tmp_path, write, out):
+    widths = np.linspace(0.1, 0.35, 200).round(2)
+    widths[[50, 120]] = 0.0, 0.9
+    project, _ = add(tmp_path / "site.damqc", write(table(**{"Crack (cm)": widths / 10})))
+    edits.set_settings(project, "project", {"gauge_reads": "width"})
+    project = rerun(project)
+    crack = history(project, "Crack (cm)")
+    assert crack.allowable == pytest.approx(0.04)
+    for row in (50, 120):
+        review.decide_readings(review.Review(project), crack, np.array([row]), reject=True)
+    assert damqc("export", project.path, "--out", out) == 0
+    text = " ".join(page.extract_text() for page in pypdf.PdfReader(out / "report.pdf").pages)
+    assert "1 exclusion would otherwise cross a limit" in text
+    assert "Allowable width" in text

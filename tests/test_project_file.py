@@ -11,8 +11,9 @@ import pytest
 
 from damqc_desktop import DamQCError
 from damqc_desktop.engine import edits
+from damqc_desktop.engine.audit import audit_log
 from damqc_desktop.engine.project import Project
-from damqc_desktop.engine.review import Review, audit_log
+from damqc_desktop.engine.review import Review
 from damqc_desktop.store import database
 from damqc_desktop.store.schema import FORMAT_VERSION
 from tests.helpers import add, damqc, history, rerun, spiky, table

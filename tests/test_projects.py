@@ -8,7 +8,9 @@ import pytest
 
 from damqc_desktop import DamQCError, analyse, engine
 from damqc_desktop.engine import edits, review, running
+from damqc_desktop.engine.audit import audit_log
 from damqc_desktop.engine.overview import State, overview
+from damqc_desktop.engine.plausibility import doubt_about
 from damqc_desktop.engine.project import Project
 from damqc_desktop.engine.review import Review
 from damqc_desktop.model.errors import Cancelled
@@ -176,7 +178,7 @@ def test_the_audit_log_keeps_undo_redo_and_amendments(path, write):
         review.decide(project, [item], Verdict.BAD)
     for redo in (False, False, True):
         edits.undo(project := project.reloaded(), edits.next_to_undo(project, redo), redo)
-    log = review.audit_log(project.reloaded())
+    log = audit_log(project.reloaded())
     assert [(row[3][:4], row[5], bool(row[6])) for row in log[2:]] == [
         ("Bad ", "stands", True),
         ("Bad ", "undone", False),
@@ -227,8 +229,8 @@ def test_a_method_that_fails_is_reported_and_is_not_a_pass(path, write, monkeypa
 def test_a_manual_reading_warns_when_far_off_and_is_kept(path, write):
     project, _ = add(path, write(table()), run=True)
     when = np.datetime64("2024-07-19T09:00", "us")
-    assert not edits.doubt_about(project, history(project), when, 0.5)
-    assert "Read it again" in edits.doubt_about(project, history(project), when, 50)
+    assert not doubt_about(project, history(project), when, 0.5)
+    assert "Read it again" in doubt_about(project, history(project), when, 50)
     edits.add_reading(project, 1, when, 50)
     assert history(project).sensor.raw[-1] == 50
 

@@ -315,3 +315,27 @@ def test_makers_files(real_data):
 def test_other_real_files(real_data, name, sensors, readings):
     found = read_sensors(real_data / name)
     assert (len(found), len(found[0])) == (sensors, readings)
+
+
+@pytest.mark.parametrize(
+    ("heading", "kind"),
+    [
+        ("Crack temperature", "temperature"),
+        ("AirTemp_Avg", "temperature"),
+        ("TEMP2", "temperature"),
+        ("Température", "temperature"),
+        ("RH", "humidity"),
+        ("Rain level (mm)", "rain"),
+        ("BattV", "voltage"),
+        ("Temperature corrected width", "crack"),
+        ("Temp. compensated (mm)", "other"),
+        ("RH abutment pendulum", "displacement"),
+        ("RH wall (mm)", "other"),
+        ("Temporary settlement plate", "displacement"),
+        ("Batter inclinometer", "tilt"),
+        ("Rainbow Dam piezometer", "piezometer"),
+        ("Seepage after rain (l/s)", "seepage"),
+    ],
+)
+def test_an_instrument_on_the_structure_is_not_taken_for_the_weather(write, heading, kind):
+    assert read_sensors(write(f"time,{heading}\n2024-01-01,1\n2024-01-02,2\n2024-01-03,4\n"))[0].kind == kind

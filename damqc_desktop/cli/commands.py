@@ -108,10 +108,11 @@ def _run(project: Project, arguments: Namespace) -> Project:
     counts = ", ".join(f"{kinds[kind]:,} {kind}" for kind in EVENT_KINDS if kinds[kind]) or "none"
     current = sum(map(project.is_current, project.sensors))
     _say(f"Up to date: {current:,} of {words.count(len(project.sensors), 'sensor')}. Open events: {counts}.")
-    if unjudged := [
-        info.name for key, info in project.sensors.items() if project.summary(key).get("note") and info.kind != "rain"
-    ]:
-        _say(f"Not evaluated: {words.listed(unjudged)}. sensors.csv says why.")
+    noted = {info.name: project.summary(key) for key, info in project.sensors.items() if info.kind != "rain"}
+    for faulty, heading, file in ((True, "Faulty", "events"), (False, "Not evaluated", "sensors")):
+        # A sensor with a note and yet with flags has lost all its readings to the screening.
+        if names := [name for name, own in noted.items() if own.get("note") and any(own["judged"]) == faulty]:
+            _say(f"{heading}: {words.listed(names)}. {file}.csv says why.")
     if any(rating and not rating.width_known for rating in map(project.rating, project.sensors)):
         _say(
             "With no --initial-width or --gauge-reads width, "

@@ -52,6 +52,14 @@ def to_millimetres(values: np.ndarray, unit: str, settings: CrackSettings) -> np
     return values * MILLIMETRES.get(unit.lower(), 1.0)
 
 
+def allowable_reading(first: float, unit: str, settings: CrackSettings) -> float:
+    """What a gauge that began at `first` reads when its crack has the allowable width."""
+    millimetres = float(to_millimetres(np.ones(1), unit, settings)[0])
+    if settings.gauge_reads == "width":
+        return settings.allowable_width / millimetres
+    return first + (settings.allowable_width - settings.initial_width) / millimetres
+
+
 @dataclass(frozen=True)
 class Movement:
     start: int

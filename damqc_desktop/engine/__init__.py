@@ -8,7 +8,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from damqc_desktop.engine.cracking import crack_figure, mark_cracks
+    from damqc_desktop.engine.crack_figures import crack_figure
+    from damqc_desktop.engine.cracking import mark_cracks
     from damqc_desktop.engine.demo import build_demo
     from damqc_desktop.engine.importing import commit_import, expand, plan_import, read_files
     from damqc_desktop.engine.limit_sheets import limits_from_sheet
@@ -40,7 +41,8 @@ __all__ = [
 ]
 
 _HOMES = {
-    "cracking": ("crack_figure", "mark_cracks"),
+    "crack_figures": ("crack_figure",),
+    "cracking": ("mark_cracks",),
     "demo": ("build_demo",),
     "importing": ("commit_import", "expand", "plan_import", "read_files"),
     "limit_sheets": ("limits_from_sheet",),

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from damqc_desktop.cracks import rating, rules
-from damqc_desktop.cracks.crack import MEASURES, Crack, CrackSettings, Movement, to_millimetres
+from damqc_desktop.cracks.crack import Crack, CrackSettings, Movement, to_millimetres
 from damqc_desktop.detectors.base import Series
 from damqc_desktop.detectors.screening import screen
 from damqc_desktop.detectors.survey import pair_off, survey
@@ -18,14 +18,13 @@ from damqc_desktop.engine.project import Project
 from damqc_desktop.model.cracks import CrackRating
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.events import KEPT, REJECTED, Event
-from damqc_desktop.model.figures import Figure, Panel, Trace
 from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.job import Job, on_all_cores
 from damqc_desktop.model.kinds import MILLIMETRES
 from damqc_desktop.model.sensor import Sensor
 from damqc_desktop.model.settings import build
-from damqc_desktop.model.times import Period, from_ticks, show_time, to_days, to_seconds
-from damqc_desktop.numerics import robust, schedule
+from damqc_desktop.model.times import Period, to_days
+from damqc_desktop.numerics import robust
 
 # A detection also needs a size in millimetres, so the survey can afford to look harder.
 _KEENER = 1.3
@@ -210,45 +209,3 @@ def rate_project(project: Project, history: Sequence[Sensor], job: Job) -> dict[
     span = Period(min(each.start for each in spans), max(each.end for each in spans))
     earlier = loose_cracks(history, project.settings(["project"]), job, periodic=False)
     return dict(zip(pairs, rating.rate(cracks, earlier, span, job), strict=True))
-
-
-def crack_figure(project: Project, key: int, job: Job) -> Figure:
-    crack = project_crack(project, key, thermometers_of(project)[key], job, periodic=False)
-    rated = project.rating(key)
-    x, breaks = to_seconds(crack.times), schedule.gaps(crack.days)
-    detections = rated.detections if rated else []
-    rows = crack.times.searchsorted(np.array([from_ticks(each[0]) for each in detections], crack.times.dtype)).clip(
-        max=len(x) - 1
-    )
-    broken = rules.over_limit(crack)
-    alarms = np.flatnonzero(broken & ~np.append(False, broken[:-1]))
-    width = [
-        Trace("Width", x, crack.width, breaks=breaks),
-        Trace(
-            "Allowable width",
-            np.append(x[:1], x[-1:]),
-            np.full(min(2, 2 * len(x)), crack.settings.allowable_width),
-            "action",
-            "dashes",
-        ),
-        Trace("Detection", x[rows], crack.width[rows], "movement", "points"),
-        Trace("Ao", x[alarms], crack.width[alarms], "fail", "points"),
-    ]
-    panels = [Panel("Width (mm)" if rated and rated.width_known else "Opening (mm)", width, weight=3)]
-    if crack.temperature is not None:
-        panels.append(Panel("Temperature", [Trace("", x, crack.temperature, "load", breaks=breaks)]))
-    measures = zip(MEASURES, crack.measures().T, ("denoised", "expected", "warning"), strict=True)
-    panels.append(
-        Panel(
-            "Variation (mm)",
-            [Trace(name.split()[0], x, values, style, breaks=breaks) for name, values, style in measures],
-            weight=2,
-        )
-    )
-    table = [["Time", "Size (mm)", "Score alone", "With history", "Periodic status", "In the last three runs"]]
-    table += [
-        [show_time(from_ticks(time)), f"{size:+.3f}", f"{alone:.2f}", f"{overall:.2f}", status, ", ".join(runs)]
-        for time, size, alone, overall, status, runs in detections
-    ]
-    caption = f"{rated.trend}. {rated.advice} {rated.note}".strip() if rated else ""
-    return Figure(panels, caption, table)

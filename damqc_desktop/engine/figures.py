@@ -66,6 +66,11 @@ def readings_panel(history: History, limits: Sequence[Limit]) -> Panel:
     if np.isfinite(result.denoised).any():
         traces.append(Trace("Denoised", x, result.denoised, "denoised", breaks=gaps_in(x, result.denoised)))
     traces += _limit_traces(sensor.times, limits) if limits else []
+    # Far above a quiet crack, the line would flatten its record.
+    if history.allowable is not None and history.allowable < 2 * np.nanmax(history.accepted) - np.nanmin(
+        history.accepted
+    ):
+        traces.append(Trace("Allowable width", x[[0, -1]], np.full(2, history.allowable), "action", "dashes"))
     starts = np.array(
         [
             event.start

@@ -6,11 +6,13 @@ from sqlite3 import Connection
 
 import numpy as np
 
+from damqc_desktop.cracks.crack import CrackSettings, allowable_reading
 from damqc_desktop.engine.project import Project, SensorInfo
 from damqc_desktop.model.events import FAULT_KINDS, KEPT, REJECTED
 from damqc_desktop.model.flags import Flag, is_flagged, unevaluated
 from damqc_desktop.model.result import Result
 from damqc_desktop.model.sensor import Sensor, locate
+from damqc_desktop.model.settings import build
 from damqc_desktop.model.times import Period
 from damqc_desktop.store import journal, readings, results
 
@@ -24,6 +26,7 @@ class History:
     result: Result
     decisions: np.ndarray  # UNDECIDED, KEPT or REJECTED
     decided_by: np.ndarray  # the action, or 0
+    allowable: float | None = None  # for a crack, the reading at its allowable width
 
     @cached_property
     def excluded(self) -> np.ndarray:
@@ -105,9 +108,14 @@ def read_history(project: Project, sensor_id: int) -> History:
     info = project.sensors[sensor_id]
     with project.database.reading() as connection:
         sensor = project.read_sensor(connection, sensor_id)
-        return History(
+        history = History(
             info,
             sensor,
             _read_result(connection, project, info, sensor),
             *read_decisions(connection, sensor_id, sensor),
         )
+    if info.kind == "crack" and len(accepted := history.accepted[~np.isnan(history.accepted)]):
+        history.allowable = allowable_reading(
+            accepted[0], info.unit, build(CrackSettings, project.settings(info.scopes))
+        )
+    return history

@@ -1,4 +1,4 @@
-"""The queue of events, the decisions on them, and the audit log."""
+"""The queue of events, and the decisions on them."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ from damqc_desktop.model.events import (
 )
 from damqc_desktop.model.flags import is_flagged
 from damqc_desktop.model.kinds import AMBIENT_KINDS
-from damqc_desktop.model.times import Period, from_ticks, show_time, ticks
+from damqc_desktop.model.times import Period, show_time, ticks
 from damqc_desktop.store import journal
 
 _GROWN = 1.5  # a movement that has grown this much since its decision is a new matter
@@ -229,36 +229,3 @@ def decide_readings(review: Review, history: History, rows: np.ndarray, reject: 
         journal.add_records(
             connection, action, [_event_record(item, Verdict.BAD if reject else Verdict.VALID) for item in covered]
         )
-
-
-def spans_of(project: Project, topic: str, subject: object = None) -> list[tuple[Period, journal.Action]]:
-    """Notes on a sensor, or sign-offs."""
-    records = [record for record in project.records[topic] if subject is None or record.subject == str(subject)]
-    return [(Period(*map(from_ticks, record.body)), project.actions[record.action]) for record in records]
-
-
-def amendments(project: Project) -> set[int]:
-    """The actions that changed a period after it was signed off."""
-    return {
-        action.id
-        for period, signed in spans_of(project, "sign-off")
-        for action in project.actions.values()
-        if action.id > signed.id and action.span and period.overlaps(action.span.start, action.span.end)
-    }
-
-
-AUDIT_COLUMNS = ("number", "at", "reviewer", "action", "comment", "state", "amendment")
-
-
-def audit_log(project: Project) -> list[tuple[int, str, str, str, str, str, str]]:
-    standing, amended = set(journal.stacks(project.actions.values())[0]), amendments(project)
-    return [
-        (
-            action.id, action.at, action.reviewer,
-            action.label if action.verb == "do" else f"{action.verb.capitalize()} no. {action.target}: {action.label}",
-            action.comment,
-            "" if action.verb != "do" else "stands" if action.id in standing else "undone",
-            "amendment" if action.id in amended else "",
-        )
-        for action in project.actions.values()
-    ]  # fmt: skip

@@ -2,7 +2,6 @@
 
 import logging
 import traceback
-from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSize, Qt
@@ -10,7 +9,6 @@ from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKe
 from PySide6.QtWidgets import (
     QApplication,
     QDockWidget,
-    QFrame,
     QMainWindow,
     QProgressBar,
     QStackedWidget,
@@ -29,12 +27,13 @@ from damqc_desktop.gui.figure_view import FigureView
 from damqc_desktop.gui.projects import Projects
 from damqc_desktop.gui.session import Session
 from damqc_desktop.gui.views.cracks import CracksPage
+from damqc_desktop.gui.views.notice import Notice
 from damqc_desktop.gui.views.overview import OverviewPage
 from damqc_desktop.gui.views.queue import QueuePanel
 from damqc_desktop.gui.views.sensor_page import SensorPage
 from damqc_desktop.gui.views.start import StartPage
 from damqc_desktop.gui.views.tree import ProjectTree
-from damqc_desktop.gui.widgets import button, column, holding, label, message, preferences, row, tooltip, tr
+from damqc_desktop.gui.widgets import column, holding, label, message, preferences, tooltip, tr
 from damqc_desktop.model import words
 from damqc_desktop.model.about import user_folder
 from damqc_desktop.model.errors import DamQCError
@@ -42,28 +41,6 @@ from damqc_desktop.model.times import Period
 
 LOG_NAME = "damqc.log"
 log = logging.getLogger(__name__)
-
-
-class Notice(QFrame):
-    """A line above the views, with one thing to do about it."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setObjectName("notice")
-        self._act: Callable[[], object] = self.hide
-        self.text, self.action = label(wrap=True), button("", self._acted)
-        self.setLayout(row((self.text, 1), self.action, button(tr("Dismiss"), self.hide), margin=4))
-        self.hide()
-
-    def _acted(self) -> None:
-        self.hide()
-        self._act()
-
-    def tell(self, text: str, verb: str, act: Callable[[], object]) -> None:
-        self._act = act
-        self.text.setText(text)
-        self.action.setText(verb)
-        self.show()
 
 
 class MainWindow(QMainWindow):

@@ -17,11 +17,14 @@ _FAHRENHEIT = re.compile(r"(°|º|deg(rees?)?[ _]?)?f|℉", re.I)
 # First match wins: `crack temperature` is a temperature, and `rain level` is rain.
 _HEADINGS = (
     ("other", r"\b(vel|velocity|alarm|variance)\b|速率"),
-    ("temperature", r"\b(te?mp|tair|therm(istor|ometer))|^t ?[ab]?$|温度|气温|기온|온도"),
+    (
+        "temperature",
+        r"\bte?mp([eé]rat\w*|air|avg|[cf]?\d*)\b|\b(tair|therm(istor|ometer))|^t ?[ab]?$|温度|气温|기온|온도",
+    ),
     ("humidity", r"humid|feucht|\brh\b|湿度|습도"),
-    ("rain", r"\brain|precip|pluie|niederschlag|lluvia|雨|강수|강우"),
+    ("rain", r"\brain(fall|gau?ge)?\d*\b|precip|pluie|niederschlag|lluvia|雨|강수|강우"),
     ("vibrating wire", r"\bdigits?\b"),
-    ("voltage", r"\bbatt|\bvolt"),
+    ("voltage", r"\bbatt(?!ers?\b)|\bvolt"),
     ("crack", r"crack|\bwidth|fissur|\briss|grieta|long term variation|裂缝|缝宽|균열"),
     ("seepage", r"seep|leak|\bflow|discharge|\bweir|渗流|渗漏|누수"),
     ("piezometer", r"piez|\bpz|pressure|\bhead\b|渗压|间隙水压"),
@@ -30,11 +33,17 @@ _HEADINGS = (
     ("strain", r"strain|应变"),
     ("tilt", r"tilt|inclin|倾斜"),
 )
+# An ambient sensor is not watched for movement, so a unit or a word that speaks against it has the last say.
+_STRUCTURAL_UNIT = re.compile(
+    r"[kcµμu]?m|in|ft|[km]pa|psi[ag]?|m ?h2o|[µμu](ε|strain)|m?rad|arcsec|[km]n|(m?l|m[3³])/\w+", re.I
+)
+_RAIN_UNIT = re.compile(r"[cm]m|in", re.I)
+_ADJUSTED = re.compile(r"\b(corr(ected)?|comp(ensated)?|adjusted)\b|修正|补偿|보정")
 _ROLE_HEADINGS = (
     ("tailwater", r"tail ?water|downstream.*level|下游水位"),
     ("level", r"reservoir|^water level|\b(pool|lake|upstream|headwater).*(level|elev)|库水位|上游水位|저수위"),
     ("temperature", r"\bair\b.*temp|temp.*\bair\b|ambient|^t ?(a|air)$|气温|기온"),
-    ("rain", r"\brain|precip|雨|강수|강우"),
+    ("rain", r"\brain(fall|gau?ge)?\d*\b|precip|雨|강수|강우"),
 )
 
 
@@ -46,7 +55,13 @@ def guess_kind(heading: str, unit: str) -> str:
     if len(unit) > 1 and (_CELSIUS.fullmatch(unit) or _FAHRENHEIT.fullmatch(unit)):
         return "temperature"
     words = _words(heading)
-    return next((kind for kind, pattern in _HEADINGS if re.search(pattern, words)), "other")
+    kinds = [kind for kind, pattern in _HEADINGS if re.search(pattern, words)]
+    structural = [kind for kind in kinds if kind not in AMBIENT_KINDS]
+    by_unit = _STRUCTURAL_UNIT.fullmatch(unit) and not (kinds[:1] == ["rain"] and _RAIN_UNIT.fullmatch(unit))
+    right_hand = kinds[:1] == ["humidity"] and "%" not in unit and not re.search("humid|feucht|湿度|습도", words)
+    if by_unit or (structural and (right_hand or _ADJUSTED.search(words))):
+        kinds = structural
+    return next(iter(kinds), "other")
 
 
 def suggest_role(name: str) -> str:

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from damqc_desktop.behaviour.limits import crossing
+from damqc_desktop.engine.audit import AUDIT_COLUMNS, amendments, audit_log
 from damqc_desktop.engine.evidence import Witnesses
 from damqc_desktop.engine.history import History
 from damqc_desktop.engine.overview import completeness
 from damqc_desktop.engine.project import SensorInfo
-from damqc_desktop.engine.review import AUDIT_COLUMNS, Item, Review, amendments, audit_log
+from damqc_desktop.engine.review import Item, Review
 from damqc_desktop.model.cracks import CrackRating
 from damqc_desktop.model.events import READING_DECISIONS, REJECTED
 from damqc_desktop.model.flags import Flag
@@ -123,6 +124,8 @@ class Contents:
         if not len(excluded):
             return []
         crossed = crossing(history.sensor, self.project.limits(history.info.id))
+        if history.allowable is not None:
+            crossed |= history.sensor.values > history.allowable
         reasons, texts = history.reasons
         rejected = history.decisions[excluded] == REJECTED
         starts = robust.group_starts(np.where(rejected, -history.decided_by[excluded], reasons[excluded]))

@@ -2,8 +2,9 @@
 
 from collections import Counter
 
+from damqc_desktop.engine.audit import amendments
 from damqc_desktop.engine.overview import silent_sensors
-from damqc_desktop.engine.review import Item, amendments
+from damqc_desktop.engine.review import Item
 from damqc_desktop.model import words
 from damqc_desktop.model.events import FAULT_KINDS, Verdict
 from damqc_desktop.model.flags import Flag

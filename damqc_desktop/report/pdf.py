@@ -9,8 +9,8 @@ from reportlab.lib.utils import ImageReader
 
 from damqc_desktop import engine
 from damqc_desktop.engine import figures
+from damqc_desktop.engine.audit import amendments, spans_of
 from damqc_desktop.engine.history import read_history
-from damqc_desktop.engine.review import amendments, spans_of
 from damqc_desktop.model import words
 from damqc_desktop.model.about import VERSION
 from damqc_desktop.model.cracks import NO_DATA, STATUS_COLOURS, STATUSES
@@ -23,7 +23,7 @@ from damqc_desktop.model.times import Period, show_date, show_time
 from damqc_desktop.report.contents import Contents
 from damqc_desktop.report.findings import findings
 from damqc_desktop.report.options import SECTIONS, ExportOptions
-from damqc_desktop.report.pages import ACCENT, ALERT, FAINT, Pages
+from damqc_desktop.report.pages import ACCENT, ALERT, FAINT, MARGIN, Pages
 from damqc_desktop.report.plots import draw_panel
 
 _CYCLES_SHOWN = 6
@@ -168,14 +168,15 @@ class Report:
         # Paper cannot be zoomed, so a failed reading is marked on the edge and does not set the scale.
         line = next(trace for trace in panels[0].traces if trace.style == "raw")
         line.y = np.where(history.result.flags == Flag.FAIL, np.nan, line.y)
-        for role, load in project.loads(key).items():
+        for role in (role for role in ROLES if role in project.loads(key)):
+            load = project.loads(key)[role]
             if (role, load) not in self._load_panels:
                 self._load_panels[role, load] = figures.load_panel(role, read_history(project, load))
             panels.append(self._load_panels[role, load])
         pages.heading(info.name, f"sensor-{key}", 1, 290 + 78 * (len(panels) - 1))
         about = [
             info.site,
-            info.group,
+            info.group if info.group != "Other" else "",
             ROLES.get(info.role, "").lower(),
             words.count(facts.readings, "reading"),
             f"method: {facts.method or 'not run'}",
@@ -195,10 +196,13 @@ class Report:
                 history.sensor, project.analysed[key, "readings"].stored.settings, facts.method, self.job.quiet()
             )
             timed = [panel for panel in evidence.panels if not panel.x_label]
-            pages.heading(f"Decomposition. {evidence.caption}", level=2, room=60 + 68 * min(len(timed), 8))
-            for first in range(0, len(timed), 8):
-                self._stack(timed[first : first + 8], span, [52] * len(timed[first : first + 8]))
-            for panel in evidence.panels[len(timed) : len(timed) + 1]:
+            pages.heading(f"Decomposition. {evidence.caption}", level=2, room=60 + 72 * min(len(timed), 3))
+            while timed:  # as many as the page has room for, so that each page has its own time axis
+                pages.need(2 * 72)
+                count = max(int(pages.y - MARGIN) // 72, 1)
+                shown, timed = timed[:count], timed[count:]
+                self._stack(shown, span, [52] * len(shown))
+            for panel in [panel for panel in evidence.panels if panel.x_label][:1]:
                 draw_panel(pages, panel, span, 100)
             if evidence.table:
                 pages.table(evidence.table[0], evidence.table[1:], [1] * len(evidence.table[0]))
@@ -244,7 +248,11 @@ class Report:
                 f"{each.count:,}",
                 each.by,
                 each.why,
-                "YES" if each.hides_limit else "no" if self.project.limits(key) else "no limits set",
+                "YES"
+                if each.hides_limit
+                else "no"
+                if self.project.limits(key) or facts.info.kind == "crack"
+                else "no limits set",
             )
             for key, facts in self.contents.facts.items()
             for each in facts.exclusions

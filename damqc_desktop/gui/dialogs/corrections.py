@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QComboBox, QListWidget, QWidget
 from damqc_desktop.behaviour.corrections import formula
 from damqc_desktop.engine import edits
 from damqc_desktop.engine.history import read_history
+from damqc_desktop.engine.plausibility import doubt_about
 from damqc_desktop.engine.project import SensorInfo
 from damqc_desktop.gui.dialogs.forms import Dialog, Form, typed_number
 from damqc_desktop.gui.session import Session
@@ -155,7 +156,7 @@ class ReadingDialog(Dialog):
 
     def _warn(self) -> None:
         try:
-            self.complain(edits.doubt_about(self.session.project, self.history, *self._entered()))
+            self.complain(doubt_about(self.session.project, self.history, *self._entered()))
         except DamQCError:  # half typed
             self.complain("")
 

@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QSplitter, QToolButton, QWidget
 
 from damqc_desktop.engine import figures, review
+from damqc_desktop.engine.audit import spans_of
 from damqc_desktop.engine.history import History
 from damqc_desktop.gui import theme
 from damqc_desktop.gui.figure_view import FigureView
@@ -141,7 +142,7 @@ class SeriesView(QWidget):
         same_rows = keep_view and self.history is not None and len(self.history.sensor) == len(history.sensor)
         self.history, self._panels, self._x = history, panels, to_seconds(history.sensor.times)
         self._notes = [
-            (span, action.comment) for span, action in review.spans_of(self.session.project, "note", history.info.id)
+            (span, action.comment) for span, action in spans_of(self.session.project, "note", history.info.id)
         ]
         self.selection = self.selection if same_rows else np.empty(0, int)
         self.event_region.setVisible(same_rows and self.event_region.isVisible())
