@@ -1,33 +1,64 @@
-"""A whole dam through the command: 300 hourly sensors with loads, for one year and for ten."""
+"""A whole dam: 300 hourly sensors with loads, for one year and for ten, and the months that follow."""
 
-from benchmarks.timing import command, show
+import shutil
+
+from benchmarks.timing import best, command, show
+from damqc_desktop import engine
+from damqc_desktop.engine import edits
+from damqc_desktop.model.job import Job
+from tests.helpers import add, rerun
 from tests.simulated import dam_table
 
 LOADS = ("--level", "Reservoir level", "--temperature", "Air temperature")
+TEN_YEARS, MONTH = 87_600, 720
+NEW_MODEL = 4170 * 24  # by here, the default reference period has grown by a year
+
+
+def through_the_command(project, file):
+    (imported, first_peak), (ran, second_peak) = command("import", project, file, *LOADS), command("run", project)
+    return imported + ran, f"{imported:.1f} + {ran:.1f} s, {max(first_peak, second_peak):.0f} MB"
+
+
+def through_the_engine(path, file):
+    """As the window does it: with the libraries loaded."""
+
+    def work():
+        project, _ = add(path, file)
+        edits.set_loads(project, edits.suggested_loads(project, ""))
+        rerun(project)
+
+    seconds = best(work, 1)
+    return seconds, f"{seconds:.1f} s"
 
 
 def main(scratch):
-    table, totals = dam_table(298, 3680), []
-    for years in (1, 10):
-        project, file = scratch / f"{years}.damqc", scratch / "record.csv"
-        table[: years * 8760].to_csv(file, index=False)
-        (imported, first_peak), (ran, second_peak) = command("import", project, file, *LOADS), command("run", project)
-        totals.append(imported + ran)
-        measured = f"{imported:.1f} + {ran:.1f} s, {max(first_peak, second_peak):.0f} MB"
-        show(f"Import and analysis of {years * 8760 * 300:,} readings", measured, "60 s, 1500 MB" * (years == 10))
-    show(
-        "  ten years against one; project file",
-        f"{totals[1] / totals[0]:.1f} times; {project.stat().st_size / 1e6:.0f} MB",
-        "12 times",
-    )
-    table[87_600:].to_csv(file, index=False)
-    imported, ran = command("import", project, file)[0], command("run", project)[0]
-    show(
-        "Adding a month and running again",
-        f"{imported:.1f} + {ran:.1f} s; {(imported + ran) / totals[1]:.2f} of the first",
-        "0.1",
-    )
-    show(
-        "Exporting that month, with the PDF",
-        "{:.1f} s, {:.0f} MB".format(*command("export", project, "--out", scratch / "out", "--start", "2024-12-29")),
-    )
+    table, files = dam_table(298, 4200), {}
+    parts = {
+        "year": table[:8760],
+        "ten": table[:TEN_YEARS],
+        "month": table[TEN_YEARS : TEN_YEARS + MONTH],
+        "later": table[TEN_YEARS + MONTH : NEW_MODEL - MONTH],
+        "refit": table[NEW_MODEL - MONTH : NEW_MODEL + 48],
+    }
+    for name, rows in parts.items():
+        rows.to_csv(files.setdefault(name, scratch / f"{name}.csv"), index=False)
+    engine.warm_up(Job())
+    for way in (through_the_command, through_the_engine):
+        print(way.__name__.replace("_", " ").capitalize())
+        folder = scratch / way.__name__
+        project = folder / "ten.damqc"
+        year, text = way(folder / "year.damqc", files["year"])
+        show("  import and analysis of 2.6 million readings", text)
+        first, text = way(project, files["ten"])
+        show("  26 million", f"{text}; {first / year:.1f} times", "60 s, 1500 MB; 12 times")
+        size = project.stat().st_size
+        seconds, text = way(project, files["month"])
+        show("  one more month", f"{text}; {seconds / first:.2f} of the first", "0.1")
+        show("  the project file, before and after", f"{size / 1e6:.0f} MB, {project.stat().st_size / 1e6:.0f} MB")
+        if way is through_the_command:
+            exported = command("export", project, "--out", folder / "out", "--start", "2024-12-29")
+            show("  exporting that month, with the PDF", "{:.1f} s, {:.0f} MB".format(*exported))
+        way(project, files["later"])
+        seconds, text = way(project, files["refit"])
+        show("  a month in which the load models are fitted again", f"{text}; {seconds / first:.2f} of the first")
+        shutil.rmtree(folder)

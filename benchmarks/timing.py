@@ -35,4 +35,4 @@ def in_new_process(code, *words):
 
 
 def command(*words):
-    return in_new_process("import sys; from damqc_desktop.cli import main; assert not main(sys.argv[1:])", *words)
+    return in_new_process("from damqc_desktop.cli import main; assert not main()", *words)

@@ -1,5 +1,7 @@
 """The `damqc` command."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -52,6 +54,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a Windows console cannot show every sensor's name
             stream.reconfigure(errors="backslashreplace", line_buffering=True)
+    if arguments is None:
+        # A fifth of a short command went on searching freshly loaded libraries for garbage.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
     try:
         return _dispatch(list(sys.argv[1:] if arguments is None else arguments))
     except DamQCError as error:

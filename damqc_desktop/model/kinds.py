@@ -35,7 +35,7 @@ _HEADINGS = (
 )
 # An ambient sensor is not watched for movement, so a unit or a word that speaks against it has the last say.
 _STRUCTURAL_UNIT = re.compile(
-    r"[kcµμu]?m|in|ft|[km]pa|psi[ag]?|m ?h2o|[µμu](ε|strain)|m?rad|arcsec|[km]n|(m?l|m[3³])/\w+", re.I
+    r"[kcmµμu]?m|in|ft|[km]pa|psi[ag]?|m ?h2o|[µμu](ε|strain)|m?rad|arcsec|[km]n|(m?l|m[3³])/\w+", re.I
 )
 _RAIN_UNIT = re.compile(r"[cm]m|in", re.I)
 _ADJUSTED = re.compile(r"\b(corr(ected)?|comp(ensated)?|adjusted)\b|修正|补偿|보정")
