@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from damqc_desktop.behaviour.changes import Change
 from damqc_desktop.model import words
 from damqc_desktop.model.events import Event
-from damqc_desktop.model.times import DAY, YEAR_DAYS, from_ticks, show_date, show_duration, to_days
+from damqc_desktop.model.times import DAY, SECOND, YEAR_DAYS, from_ticks, show_date, show_duration, to_days
 from damqc_desktop.numerics import robust
 from damqc_desktop.numerics.binning import daily_means
 
@@ -109,6 +110,16 @@ def trend(
         returned=False,
         rule="trend",
     )
+
+
+def change_event(times: np.ndarray, change: Change, unit: str, basis: str) -> Event:
+    rows = times.searchsorted(np.array([from_ticks(day * DAY - SECOND) for day in change[:2]])).clip(max=len(times) - 1)
+    start, end = times[rows]
+    moved = f"{words.amount(abs(change.size), unit)} {'above' if change.size > 0 else 'below'} what {basis} would give"
+    reason = f"Between about {show_date(start)} and {show_date(end)} the reading goes "
+    reason += f"{moved}, and stays there." if change.lasting else f"up to {moved}, and comes back."
+    kind = "drift" if change.lasting else "behaviour"
+    return Event(kind, start, end, change.size, change.scatters / 3, reason, not change.lasting, rule="model")
 
 
 def runs_outside(

@@ -6,9 +6,11 @@ Only readings of the reference period inform the fit, the blend and the band.
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
+from typing import Any
 
 import numpy as np
 
+from damqc_desktop.behaviour.changes import Change, find_changes, offsets, settled
 from damqc_desktop.behaviour.loads import Loads
 from damqc_desktop.behaviour.terms import HST_TERMS, Terms
 from damqc_desktop.model.errors import NotEvaluated
@@ -19,6 +21,7 @@ from damqc_desktop.numerics.binning import binned
 from damqc_desktop.numerics.memo import Memo, digest
 
 COVERAGE = 0.99
+WEATHER = 3  # bands: with no loads to go by, weather moves a sensor from its seasons for months on end
 _OFF = 1e9
 # Each row is one candidate's ridge penalties. The last are barely shrunk, for instruments with little noise.
 _PENALISED = ("none", "loads", "interplay", "trend", "walk", "gain")
@@ -52,6 +55,7 @@ class LoadModel:
     terms: Terms
     coefficients: np.ndarray  # the constant first
     until: float  # days
+    changes: list[Change]  # inside the reference period; they were taken out before the fit
     band: float
     slow_band: float  # the same for a drift
     explained: float  # R² on readings that the model had not seen
@@ -59,18 +63,22 @@ class LoadModel:
     def _sum(self, weights: np.ndarray, rows: slice) -> np.ndarray:
         return self.terms.piece(rows) @ weights[1:] + weights[0]
 
+    def _expected(self, rows: slice) -> np.ndarray:
+        return self._sum(self.coefficients, rows) + offsets(self.terms.days[rows], self.changes)
+
     def expected(self, memo: Memo) -> np.ndarray:
-        model = digest(self.terms.reference_digest, self.coefficients)
+        model = digest(self.terms.reference_digest, self.coefficients, self.changes)
         return np.concatenate(
             [
-                memo.recall_rows(model + key, "expected", rows, partial(self._sum, self.coefficients, rows))
+                memo.recall_rows(model + key, "expected", rows, partial(self._expected, rows))
                 for rows, key in self.terms.pieces
             ]
         )
 
     def component(self, name: str) -> np.ndarray:
         weights = self.coefficients * np.append(False, self.terms.components == name)
-        return np.concatenate([self._sum(weights, rows) for rows, _ in self.terms.pieces])
+        own = np.concatenate([self._sum(weights, rows) for rows, _ in self.terms.pieces])
+        return own + offsets(self.terms.days, self.changes) if name == "time" else own
 
     def ageing(self, days: np.ndarray) -> np.ndarray:
         """The component that time alone accounts for, on these days."""
@@ -138,11 +146,37 @@ def fit(days: np.ndarray, values: np.ndarray, loads: Loads, until: float, hst: b
     terms, rows = _reference(days, values, loads, until, hst)
     if len(rows) > _MOST_ROWS and not hst:
         rows = rows[np.linspace(0, len(rows) - 1, _MOST_ROWS).astype(int)]
-    coefficients, *quality = memo.recall(
+    changes, coefficients, *quality = memo.recall(
         digest(terms.reference_digest, days[rows], values[rows]),
-        lambda: _blend(days[rows], terms.columns(rows), terms.penalties, values[rows], hst),
+        lambda: _learn(
+            days[rows], terms.columns(rows), terms.penalties, values[rows], hst, 1 if terms.loads else WEATHER
+        ),
     )
-    return LoadModel(terms, np.array(coefficients), until, *quality)
+    return LoadModel(terms, np.array(coefficients), until, [Change(*each) for each in changes], *quality)
+
+
+def _learn(
+    when: np.ndarray, columns: np.ndarray, kinds: np.ndarray, values: np.ndarray, hst: bool, caution: float
+) -> list[Any]:
+    """The changes, then all that `_blend` gives. HST is left as the textbooks have it.
+
+    A model with enough terms finds changes in any real dam, so each must prove itself on unseen readings."""
+    plain = _blend(when, columns, kinds, values, hst)
+    by_loads = columns[:, np.isin(kinds, ("loads", "interplay"))]
+    changes = [] if hst else find_changes(when, by_loads, values, 3.5 * robust.resolution(values))
+    while changes:
+        sound = settled(when, changes)
+        try:
+            allowing = _blend(when[sound], columns[sound], kinds, (values - offsets(when, changes))[sound], hst)
+        except NotEvaluated:
+            break
+        band, narrowed = allowing[1], allowing[1] / plain[1]
+        least = caution * band * (2 if narrowed <= 0.75 else 4 if narrowed <= 1.1 else np.inf)
+        smallest = min(changes, key=lambda each: abs(each.size))
+        if abs(smallest.size) >= least:
+            return [[list(each) for each in changes], *allowing]
+        changes.remove(smallest)
+    return [[], *plain]
 
 
 def _blend(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from damqc_desktop.behaviour import departures, load_model
+from damqc_desktop.behaviour.changes import offsets
 from damqc_desktop.behaviour.load_model import LoadModel, LoadSettings
 from damqc_desktop.behaviour.loads import Loads
 from damqc_desktop.detectors.base import Series, Step, levelled
@@ -13,7 +14,7 @@ from damqc_desktop.model import words
 from damqc_desktop.model.errors import NotEvaluated
 from damqc_desktop.model.events import Event
 from damqc_desktop.model.flags import Flag
-from damqc_desktop.model.times import DAY, YEAR_DAYS, from_ticks, show_date
+from damqc_desktop.model.times import DAY, YEAR_DAYS, Period, from_ticks, show_date
 from damqc_desktop.numerics import robust
 from damqc_desktop.numerics.binning import binned, daily_means
 from damqc_desktop.numerics.memo import Memo
@@ -32,6 +33,13 @@ class Expectation:
     @property
     def is_useful(self) -> bool:
         return self.model is not None and self.model.explained >= _USEFUL
+
+    def from_loads(self, rows: np.ndarray) -> np.ndarray:
+        """The expected values without the changes that the model was told of, which the loads do not explain."""
+        values = robust.picked(self.values, rows)
+        if self.model and self.model.changes:
+            return values - offsets(robust.picked(self.model.terms.days, rows), self.model.changes)
+        return values
 
 
 def _years_seen(model: LoadModel) -> float:
@@ -63,6 +71,8 @@ def expect(
         f"{'' if model.explained >= _USEFUL else ', too little to be used'}. "
         f"The band is ±{words.amount(model.band, unit)}."
     )
+    if model.changes:
+        note += f" It allows for {words.count(len(model.changes), 'movement')} in that period."
     if not _may_raise_events(model, settings):
         note += " It has not seen a whole year, so leaving the band raises no event until a date to fit until is set."
     return Expectation(model, model.expected(memo), note)
@@ -123,24 +133,33 @@ def _against_model(
 
 def _against_seasons(
     times: np.ndarray, clock: np.ndarray, values: np.ndarray, settings: LoadSettings, unit: str, memo: Memo
-) -> Event | None:
+) -> list[Event]:
     """With no loads to go by, a sensor is set against its own earlier years."""
     days, means = daily_means(clock, values)
     if len(days) > 2000:  # the seasons need no more
         days, means = binned(days, means, 7)[2:]
     if not len(days):
-        return None
+        return []
     until = load_model.reference_end(days[0], days[-1], settings.fit_until)
     if until - days[0] < 2 * YEAR_DAYS - 7 or until >= days[-1]:
-        return None
+        return []
     try:
         model = load_model.fit(days, means, Loads({}), until, False, memo)
     except NotEvaluated:
-        return None
+        return []
     later = np.flatnonzero((clock >= until) & ~np.isnan(values))
     residuals = np.interp(clock[later], days, means - model.expected(Memo()))
-    # Weather moves a sensor from its seasons for months on end, so the band is tripled.
-    return departures.drift(times[later], residuals, 3 * model.slow_band, unit, "its seasons")
+    drift = departures.drift(times[later], residuals, load_model.WEATHER * model.slow_band, unit, "its seasons")
+    changes = [departures.change_event(times, each, unit, "its seasons") for each in model.changes]
+    return [*changes, drift] if drift else changes
+
+
+def _is_a_step(change: Event, times: np.ndarray, steps: list[Step]) -> bool:
+    """Whether sudden steps, which have events of their own, make up most of a change."""
+    rows = Period(change.start, change.end).rows(times)
+    inside = [step for step in steps if not step.gradual and step.end >= rows.start and step.start <= rows.stop]
+    sizes = [step.size for step in inside] if change.returned else [sum(step.size for step in inside if step.lasting)]
+    return any(size / change.size > 0.6 for size in sizes)
 
 
 def departure_events(
@@ -161,11 +180,13 @@ def departure_events(
         if _may_raise_events(model, settings):
             extrapolated = robust.picked(model.terms.extrapolated, rows)
             events = _against_model(times, days, residuals, extrapolated, steps, model, unit)
+        changes = [departures.change_event(times, each, unit, "the loads") for each in model.changes]
+        events += [change for change in changes if not _is_a_step(change, times, steps)]
         if _years_seen(model) >= 2 * _WHOLE_YEAR:  # with less, ageing cannot be told from the loads
-            values, ageing = residuals, model.ageing
+            values, ageing = values - expectation.from_loads(rows), model.ageing
     values = levelled(values, steps)
     if not expectation.is_useful:
-        events = list(filter(None, [_against_seasons(times, days, values, settings, unit, series.memo)]))
+        events = _against_seasons(times, days, values, settings, unit, series.memo)
     trend = departures.trend(times, days, values, unit, ageing)
     told = [event.size for event in events if event.kind == "drift"] + [
         step.size for step in steps if step.gradual and step.lasting

@@ -143,7 +143,7 @@ def analyse_with(
         else:
             shapes = survey(series, general.sensitivity, job)
             if expectation.is_useful:
-                against_loads.clear_explained(values, robust.picked(expectation.values, rows), shapes)
+                against_loads.clear_explained(values, expectation.from_loads(rows), shapes)
             steps, detection = shapes.steps, _guarded(detector, series, shapes, settings, job)
         judged = rows if len(rows) < len(sensor) else slice(None)
         result.flags[judged], result.denoised[judged] = detection.flags, detection.denoised
