@@ -1,11 +1,11 @@
 """Events for readings that leave what the load model expects. They flag nothing."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from damqc_desktop.behaviour.changes import Change
+from damqc_desktop.behaviour.drifts import BEYOND_BAND
 from damqc_desktop.model import words
 from damqc_desktop.model.events import Event
 from damqc_desktop.model.times import DAY, SECOND, YEAR_DAYS, from_ticks, show_date, show_duration, to_days
@@ -14,58 +14,10 @@ from damqc_desktop.numerics.binning import daily_means
 
 _SHORTEST_RUN = 3  # readings
 _SHORTEST_RUN_DAYS = 0.5
-_SHORTEST_DRIFT_DAYS = 14
-# One day in a hundred is outside the band by chance, and such days come together.
-_BEYOND_BAND = 1.3
+_RUNNING_AWAY = 2.0  # bands
 _LONGER_THAN_A_SEASON = 270  # days: no annual cycle goes one way for this long
 _LEAST_FOR_TREND = 12  # days with readings
 _TREND_SCATTERS = 10
-
-
-@dataclass(frozen=True)
-class _Hinge:
-    onset: float
-    rate: float  # a day
-
-
-def _best_hinge(days: np.ndarray, residuals: np.ndarray) -> _Hinge:
-    """Least squares of zero until an onset and a straight line after, over every onset."""
-    t = days - days[-1]
-
-    def onward(terms: np.ndarray) -> np.ndarray:
-        return np.cumsum(terms[::-1])[::-1]
-
-    match = onward(t * residuals) - t * onward(residuals)
-    energy = onward(t * t) - 2 * t * onward(t) + t * t * np.arange(len(t), 0, -1) + 1e-9
-    best = int((match**2 / energy)[:-_SHORTEST_RUN].argmax())
-    return _Hinge(float(days[best]), float(match[best] / energy[best]))
-
-
-def drift(times: np.ndarray, residuals: np.ndarray, slow_band: float, unit: str, basis: str) -> Event | None:
-    """A slow departure that has left the band and is still outside it."""
-    if len(times) <= 2 * _SHORTEST_RUN:
-        return None
-    days, means = daily_means(to_days(times), residuals)
-    if len(days) <= 2 * _SHORTEST_RUN:
-        return None
-    hinge = _best_hinge(days, means)
-    length = days[-1] - hinge.onset
-    size = hinge.rate * length
-    latest = means[min(int(days.searchsorted(days[-1] - length / 6)), len(days) - _SHORTEST_RUN) :]
-    reached = min(abs(size), robust.median(latest) * float(np.sign(size)))
-    by_chance = robust.robust_sd(np.diff(means)) * np.sqrt(1.5 / np.count_nonzero(days >= hinge.onset))
-    # Months of steady departure need not go as far as a few weeks must.
-    if length < _SHORTEST_DRIFT_DAYS or reached < max(
-        (_BEYOND_BAND if length < 90 else 0.85) * slow_band, 6 * by_chance
-    ):
-        return None
-    start = times[min(int(times.searchsorted(from_ticks(hinge.onset * DAY))), len(times) - 1)]
-    reason = (
-        f"Since about {show_date(start)} the reading has drifted {'above' if size > 0 else 'below'} what {basis} "
-        f"would give, by {words.amount(abs(hinge.rate) * YEAR_DAYS, unit)} a year and "
-        f"{words.amount(abs(size), unit)} so far."
-    )
-    return Event("drift", start, times[-1], float(size), abs(size) / slow_band, reason, returned=False, rule="model")
 
 
 def trend(
@@ -123,30 +75,32 @@ def change_event(times: np.ndarray, change: Change, unit: str, basis: str) -> Ev
 
 
 def runs_outside(
-    times: np.ndarray, residuals: np.ndarray, band: float, extrapolated: np.ndarray, unit: str
+    times: np.ndarray, residuals: np.ndarray, bands: np.ndarray, extrapolated: np.ndarray, unit: str, basis: str
 ) -> list[Event]:
     events = []
     for sign, side in ((1, "above"), (-1, "below")):
-        far = sign * residuals > _BEYOND_BAND * band
-        if np.count_nonzero(far) < _SHORTEST_RUN:
+        far = sign * residuals > BEYOND_BAND * bands
+        if not far.any():
             continue
-        days, outside = to_days(times), sign * residuals > band
+        days, outside = to_days(times), sign * residuals > bands
         within = max(3.0, 2.5 * robust.usual_step(days)) if len(days) > 1 else 0.0
         for start, stop in robust.joined_runs(outside, days, within):
             if days[stop - 1] - days[start] < _SHORTEST_RUN_DAYS:
                 continue
             starts, stops = robust.runs(far[start:stop])
             lasts = days[start + stops - 1] - days[start + starts] >= _SHORTEST_RUN_DAYS
-            if not (lasts & (stops - starts >= _SHORTEST_RUN)).any():
+            # Where readings come monthly, a third would be a long wait for one that is running away.
+            running_away = stop == len(days) and outside[-2:].all() and sign * residuals[-1] > _RUNNING_AWAY * bands[-1]
+            if not running_away and not (lasts & (stops - starts >= _SHORTEST_RUN)).any():
                 continue
-            size = float((sign * residuals[start:stop]).max())
+            size, band = float((sign * residuals[start:stop]).max()), float(bands[start])
             beyond = (
                 ", under loads beyond those that the model has seen" if extrapolated[start:stop].mean() > 0.5 else ""
             )
             reason = (
                 f"For {show_duration(days[stop - 1] - days[start])} the reading is up to "
                 f"{words.amount(size, unit)} {side} "
-                f"what the loads would give, where the band is ±{words.amount(band, unit)}{beyond}."
+                f"what {basis} would give, where the band is ±{words.amount(band, unit)}{beyond}."
             )
             returned = stop <= len(days) - _SHORTEST_RUN
             events.append(

@@ -33,7 +33,7 @@ _CANDIDATES = np.array(
 )
 _FOLDS = 4
 _MOST_ROWS = 2500
-_LEAST_ROWS = 40
+_LEAST_ROWS = 24
 _LEAST_DAYS = 20
 
 
@@ -59,6 +59,10 @@ class LoadModel:
     band: float
     slow_band: float  # the same for a drift
     explained: float  # R² on readings that the model had not seen
+
+    @property
+    def years_seen(self) -> float:
+        return (self.terms.end - self.terms.start) / YEAR_DAYS
 
     def _sum(self, weights: np.ndarray, rows: slice) -> np.ndarray:
         return self.terms.piece(rows) @ weights[1:] + weights[0]
@@ -137,6 +141,8 @@ def _reference(days: np.ndarray, values: np.ndarray, loads: Loads, until: float,
     rows = np.flatnonzero(usable)
     if len(rows) < _LEAST_ROWS or days[rows[-1]] - days[rows[0]] < _LEAST_DAYS:
         raise NotEvaluated(f"the reference period needs {_LEAST_ROWS} readings with loads, over {_LEAST_DAYS} days")
+    if np.ptp(values[rows]) == 0:
+        raise NotEvaluated("the reading never changes during the reference period")
     key = digest(days), tuple(aligned), rows[0], rows[-1], hst
     return loads.remembered(key, lambda: Terms(days, aligned, slice(rows[0], rows[-1] + 1), hst)), rows
 
@@ -221,7 +227,12 @@ def _blend(
     slow_band = min(np.quantile(np.abs(slow), COVERAGE), 2 * np.abs(monthly).max() if len(monthly) >= 12 else np.inf)
     fitted = _solve(design, weights, target, penalties) @ blend
     slopes = fitted[1:] / scales
-    floor = 2 * robust.resolution(values) * (len(np.unique(target)) < len(target) / 2) + 1e-6 * target.std()
+    floor = (
+        2 * robust.resolution(values) * (len(np.unique(target)) < len(target) / 2)
+        + 1e-6 * target.std()
+        + 1e-12 * abs(datum)
+        + 1e-300
+    )
     return (
         np.append(datum + fitted[0] - slopes @ means, slopes).tolist(),
         max(float(np.quantile(np.abs(misses), COVERAGE)), float(floor)),

@@ -16,7 +16,7 @@ from damqc_desktop.numerics.memo import digest
 # The memories, in days, of the delayed copies of each load.
 MEMORIES = {"level": (3, 10, 30, 90), "tailwater": (10,), "temperature": (3, 10, 30, 90), "rain": (3, 10, 30)}
 _BRIDGED_DAYS = 15.0
-_REMEMBERED = 3
+_REMEMBERED = 4
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,15 @@ class Loads:
     def at(self, days: np.ndarray) -> dict[str, np.ndarray]:
         """For each role, the load and its delayed copies as columns."""
         return self.remembered(digest(days), lambda: {role: load.at(days) for role, load in self._loads.items()})
+
+    def silent_at(self, day: float) -> list[str]:
+        """The roles that have no value on this day."""
+        return [role for role, load in self._loads.items() if np.isnan(load.at(np.array([day]))[0, 0])]
+
+    def without(self, roles: list[str]) -> "Loads":
+        return self.remembered(
+            tuple(roles), lambda: Loads({role: self.sensors[role] for role in self._loads if role not in roles})
+        )
 
     def moved(self, start: float, end: float) -> bool | None:
         """Whether any load changed more over these days than it does 19 times in 20 over as many."""

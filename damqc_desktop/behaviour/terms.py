@@ -60,7 +60,7 @@ class Terms:
     @cached_property
     def daily_ageing(self) -> tuple[np.ndarray, np.ndarray]:
         """A time on each day, and the columns there that stand for time alone. They change too slowly to need more."""
-        rows = np.flatnonzero(~np.isnan(sum(columns[:, 0] for columns in self.loads.values())))
+        rows = np.flatnonzero(~np.isnan(sum((columns[:, 0] for columns in self.loads.values()), self.days)))
         rows = rows[group_starts(np.floor(self.days[rows]))]
         return self.days[rows], self.columns(rows)[:, self.components == "time"]
 

@@ -68,6 +68,8 @@ def _import(path: Path, arguments: Namespace) -> Project:
             _say(f"  {line}")
         if len(file.source.problems) > _EXAMPLES:
             _say(f"  and {max(file.source.unreadable, len(file.source.problems)) - _EXAMPLES:,} more")
+        if file.new_sensors and project.sensors:
+            _say(f"  new to the project: {words.listed(file.new_sensors, 8)}")
         if file.source.left_out:
             _say(f"  not taken as sensors: {words.listed(list(dict.fromkeys(file.source.left_out)), 8)}")
     return project.reloaded() if not dry_run and engine.commit_import(project, plan, Job()) else project
@@ -113,6 +115,8 @@ def _run(project: Project, arguments: Namespace) -> Project:
         # A sensor with a note and yet with flags has lost all its readings to the screening.
         if names := [name for name, own in noted.items() if own.get("note") and any(own["judged"]) == faulty]:
             _say(f"{heading}: {words.listed(names)}. {file}.csv says why.")
+    if unchecked := [name for name, own in noted.items() if own.get("unchecked")]:
+        _say(f"Not fully checked against the loads: {words.listed(unchecked)}. sensors.csv says why.")
     if any(rating and not rating.width_known for rating in map(project.rating, project.sensors)):
         _say(
             "With no --initial-width or --gauge-reads width, "

@@ -14,6 +14,7 @@ GROWING = 0.02  # mm a year, which the lower end of the interval must pass
 _SEASONS_FROM_DAYS = 450
 _WITH_TEMPERATURE_DAYS = 350
 _RECENT_DAYS = 2 * YEAR_DAYS  # quiet years long ago must not dilute growth now
+_SHORTEST_GROWTH_DAYS = 20
 _LEAST_READINGS = 24
 
 
@@ -31,6 +32,37 @@ class Growth:
 def shortest_record(crack: Crack) -> int:
     """Days needed to tell growth from the seasons."""
     return _SEASONS_FROM_DAYS if crack.temperature is None else _WITH_TEMPERATURE_DAYS
+
+
+def _fitted(design: np.ndarray, width: np.ndarray, crack: Crack) -> tuple[Growth, np.ndarray]:
+    sizes, weights = robust.huber_fit(design, width, crack.resolution / 4 + 1e-9)
+    residuals = width - design @ sizes
+    variance = (weights * residuals**2).sum() / (len(width) - design.shape[1])
+    memory = float(np.clip(residuals[1:] @ residuals[:-1] / (residuals @ residuals + 1e-300), 0, 0.98))
+    error = np.sqrt(variance * np.linalg.pinv((design.T * weights) @ design)[1, 1] * (1 + memory) / (1 - memory))
+    # Doubled: even corrected for the residuals' memory, the plain 95% interval is too narrow.
+    return Growth(float(sizes[1]), float(2 * 1.96 * error), float(sizes[0])), residuals
+
+
+def _recent_onset(days: np.ndarray, design: np.ndarray, residuals: np.ndarray, least: float) -> float | None:
+    """The day on which the crack began to open steadily, if in the last year it has. A jump or two is not that."""
+    onsets = days[(days > days[-1] - YEAR_DAYS) & (days < days[-1] - _SHORTEST_GROWTH_DAYS)][:-3]
+    if not len(onsets) or np.median(residuals[-3:]) < least / 8:
+        return None
+    onsets = onsets[:: len(onsets) // 60 + 1]
+    since = days[:, None] - np.append(onsets, days[-30:-1])
+    shapes = np.column_stack([np.maximum(since[:, : len(onsets)], 0), since > 0, residuals])
+    shapes -= design @ np.linalg.lstsq(design, shapes, rcond=None)[0]
+    shapes, left = shapes[:, :-1], shapes[:, -1]
+    match, energy = left @ shapes, (shapes**2).sum(0) + 1e-12
+    best = int((match**2 / energy).argmax())
+    if best >= len(onsets):
+        return None
+    rate = match[best] / energy[best]
+    scatter = float(np.std(left - rate * shapes[:, best]))
+    opening, moves = rate * (days[-1] - onsets[best]), np.sort(np.diff(residuals[days >= onsets[best]]))
+    by_jumps = len(moves) > 6 and moves[-2:].sum() > 0.6 * opening
+    return float(onsets[best]) if opening >= max(least, 8 * scatter) and not by_jumps else None
 
 
 def growth(crack: Crack) -> Growth | None:
@@ -53,10 +85,10 @@ def growth(crack: Crack) -> Growth | None:
             *(column[recent] - column[recent].mean() for column in columns),
         ]
     )
-    sizes, weights = robust.huber_fit(design, width, crack.resolution / 4 + 1e-9)
-    residuals = width - design @ sizes
-    variance = (weights * residuals**2).sum() / (len(days) - design.shape[1])
-    memory = float(np.clip(residuals[1:] @ residuals[:-1] / (residuals @ residuals + 1e-300), 0, 0.98))
-    error = np.sqrt(variance * np.linalg.pinv((design.T * weights) @ design)[1, 1] * (1 + memory) / (1 - memory))
-    # Doubled: even corrected for the residuals' memory, the plain 95% interval is too narrow.
-    return Growth(float(sizes[1]), float(2 * 1.96 * error), float(sizes[0]))
+    steady, residuals = _fitted(design, width, crack)
+    onset = _recent_onset(days, design, residuals, crack.settings.least_movement)
+    if onset is None:
+        return steady
+    # The added column is zero from the onset on, so the slope is the rate since then.
+    recent_growth, _ = _fitted(np.column_stack([design, np.minimum(days - onset, 0) / YEAR_DAYS]), width, crack)
+    return recent_growth if recent_growth.growing and recent_growth.rate > steady.rate else steady

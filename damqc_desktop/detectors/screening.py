@@ -46,6 +46,8 @@ def _stuck_runs(values: np.ndarray, kind: str) -> list[tuple[int, int]]:
         around = np.concatenate([repeats[max(0, start - 150) : start], repeats[stop : stop + 150]])
         if len(around) < 10 or ((around.sum() + 1) / (len(around) + 2)) ** length > 1e-9:
             continue
+        if start == 0 and 2 * length > len(values):  # at rest until now: what is news is that it moves
+            continue
         if value == 0 and kind in ("rain", "seepage"):
             continue
         elsewhere = lengths[values[starts] != value]

@@ -135,7 +135,9 @@ def with_slow_steps(series: Series, sound: np.ndarray, sudden: list[Step], sensi
             window = slice(starts[step.start - 1], stops[step.end])
             first, last = int(rows[window.start]), int(rows[window.stop - 1])
             # Means cannot show that the readings under them have grown noisier.
-            noise = robust.robust_sd(np.diff(values[max(window.start - 15, 0) : window.stop + 15]))
+            noise = max(
+                robust.robust_sd(np.diff(values[max(window.start - back, 0) : window.stop + 15])) for back in (15, 0)
+            )
             if abs(step.size) * sensitivity < 4.5 * noise / np.sqrt(stops[step.end] - starts[step.end]):
                 continue
             step = replace(step, start=int(rows[starts[step.start]]), end=last, gradual=not step.lasting)

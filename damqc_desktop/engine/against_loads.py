@@ -1,26 +1,27 @@
-"""Sets a sensor against its loads: clears what they explain, and reports what they do not."""
+"""Sets a sensor against its loads: what they lead one to expect, and which jumps they explain."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from damqc_desktop.behaviour import departures, load_model
+from damqc_desktop.behaviour import load_model
 from damqc_desktop.behaviour.changes import offsets
 from damqc_desktop.behaviour.load_model import LoadModel, LoadSettings
 from damqc_desktop.behaviour.loads import Loads
-from damqc_desktop.detectors.base import Series, Step, levelled
-from damqc_desktop.detectors.shapes import Shapes
+from damqc_desktop.detectors.base import Step
+from damqc_desktop.detectors.shapes import SETTLING, Shapes
 from damqc_desktop.model import words
 from damqc_desktop.model.errors import NotEvaluated
-from damqc_desktop.model.events import Event
 from damqc_desktop.model.flags import Flag
-from damqc_desktop.model.times import DAY, YEAR_DAYS, Period, from_ticks, show_date
+from damqc_desktop.model.times import DAY, from_ticks, show_date
 from damqc_desktop.numerics import robust
-from damqc_desktop.numerics.binning import binned, daily_means
 from damqc_desktop.numerics.memo import Memo
+from damqc_desktop.numerics.schedule import GAP_STEPS
 
 _USEFUL = 0.3  # of the variance, on readings that the model had not seen
-_WHOLE_YEAR = 0.95
+WHOLE_YEAR = 0.95
+_BESIDE = 8  # readings either side of a step, which give its size
+_STEP_BANDS = 2.0
 _EXPLAINED = 0.6  # of a jump, which the loads must account for
 
 
@@ -29,6 +30,7 @@ class Expectation:
     model: LoadModel | None
     values: np.ndarray
     note: str
+    unchecked: str = ""  # where the sensor should have been set against its loads and was not, why
 
     @property
     def is_useful(self) -> bool:
@@ -42,13 +44,9 @@ class Expectation:
         return values
 
 
-def _years_seen(model: LoadModel) -> float:
-    return (model.terms.end - model.terms.start) / YEAR_DAYS
-
-
-def _may_raise_events(model: LoadModel, settings: LoadSettings) -> bool:
+def may_raise_events(model: LoadModel, settings: LoadSettings) -> bool:
     """With less than a year it errs in the seasons to come, unless the engineer vouches for its period."""
-    return _years_seen(model) >= _WHOLE_YEAR or bool(settings.fit_until)
+    return model.years_seen >= WHOLE_YEAR or bool(settings.fit_until)
 
 
 def expect(
@@ -64,7 +62,7 @@ def expect(
         if not model.terms.loads:
             raise NotEvaluated("the loads cover too little of this sensor's reference period")
     except NotEvaluated as cause:
-        return Expectation(None, np.full(len(days), np.nan), f"There is no load model: {cause}.")
+        return Expectation(None, np.full(len(days), np.nan), f"There is no load model: {cause}.", str(cause))
     note = (
         f"Fitted to {show_date(from_ticks(min(until, days[ends[1]]) * DAY))}, the model explains "
         f"{np.floor(100 * max(model.explained, 0)):.0f}% of the variance of readings that it had not seen"
@@ -73,7 +71,7 @@ def expect(
     )
     if model.changes:
         note += f" It allows for {words.count(len(model.changes), 'movement')} in that period."
-    if not _may_raise_events(model, settings):
+    if not may_raise_events(model, settings):
         note += " It has not seen a whole year, so leaving the band raises no event until a date to fit until is set."
     return Expectation(model, model.expected(memo), note)
 
@@ -99,96 +97,42 @@ def clear_explained(values: np.ndarray, expected: np.ndarray, shapes: Shapes) ->
     shapes.steps = [step for step in shapes.steps if not explained(step)]
 
 
-def _against_model(
-    times: np.ndarray,
-    days: np.ndarray,
-    residuals: np.ndarray,
-    extrapolated: np.ndarray,
-    steps: list[Step],
-    model: LoadModel,
-    unit: str,
-) -> list[Event]:
-    # A step has its own event. Left in, it would hold the residuals outside the band and hide what comes next.
-    later = []
-    for step in steps:
-        before, after = residuals[max(step.start - 12, 0) : step.start], residuals[step.end : step.end + 12]
-        if days[step.start] > model.until and np.isfinite(before).any() and np.isfinite(after).any():
-            later.append(replace(step, size=float(np.nanmedian(after) - np.nanmedian(before))))
-    unseen = slice(days.searchsorted(model.until, "right"), None)
-    rows = np.flatnonzero(~np.isnan(residuals[unseen]))
-    times, residuals, extrapolated = (
-        robust.picked(each[unseen], rows) for each in (times, levelled(residuals, later), extrapolated)
-    )
-    runs = departures.runs_outside(times, residuals, model.band, extrapolated, unit)
-    drift = departures.drift(times, residuals, model.slow_band, unit, "the loads")
-    if not drift:
-        return runs
-    # Runs that are the drift itself are not reported twice.
-    beyond = 2 * abs(drift.size) + model.band
-    return [
-        drift,
-        *(run for run in runs if run.end < drift.start or run.size * drift.size < 0 or abs(run.size) > beyond),
+def _either_side(residuals: np.ndarray, start: int, end: int, earliest: int, latest: int) -> float:
+    """How much higher the residuals are from `end` on than before `start`; NaN if a side has none."""
+    sides = residuals[max(start - _BESIDE, earliest) : start], residuals[end : min(end + _BESIDE, latest)]
+    known = [side[~np.isnan(side)] for side in sides]
+    return robust.median(known[1]) - robust.median(known[0]) if all(map(len, known)) else np.nan
+
+
+def sized_by(residuals: np.ndarray, steps: list[Step]) -> list[Step]:
+    """The sudden, lasting steps that the residuals can measure, each with its size there."""
+    steps = [step for step in steps if step.lasting and not step.gradual]
+    ends, starts = [0, *(step.end for step in steps)], [*(step.start for step in steps[1:]), len(residuals)]
+    sizes = [
+        _either_side(residuals, step.start, step.end, min(earliest, step.start - 1), max(latest, step.end + 1))
+        for step, earliest, latest in zip(steps, ends, starts, strict=False)
     ]
+    return [replace(step, size=size) for step, size in zip(steps, sizes, strict=True) if not np.isnan(size)]
 
 
-def _against_seasons(
-    times: np.ndarray, clock: np.ndarray, values: np.ndarray, settings: LoadSettings, unit: str, memo: Memo
-) -> list[Event]:
-    """With no loads to go by, a sensor is set against its own earlier years."""
-    days, means = daily_means(clock, values)
-    if len(days) > 2000:  # the seasons need no more
-        days, means = binned(days, means, 7)[2:]
-    if not len(days):
-        return []
-    until = load_model.reference_end(days[0], days[-1], settings.fit_until)
-    if until - days[0] < 2 * YEAR_DAYS - 7 or until >= days[-1]:
-        return []
-    try:
-        model = load_model.fit(days, means, Loads({}), until, False, memo)
-    except NotEvaluated:
-        return []
-    later = np.flatnonzero((clock >= until) & ~np.isnan(values))
-    residuals = np.interp(clock[later], days, means - model.expected(Memo()))
-    drift = departures.drift(times[later], residuals, load_model.WEATHER * model.slow_band, unit, "its seasons")
-    changes = [departures.change_event(times, each, unit, "its seasons") for each in model.changes]
-    return [*changes, drift] if drift else changes
-
-
-def _is_a_step(change: Event, times: np.ndarray, steps: list[Step]) -> bool:
-    """Whether sudden steps, which have events of their own, make up most of a change."""
-    rows = Period(change.start, change.end).rows(times)
-    inside = [step for step in steps if not step.gradual and step.end >= rows.start and step.start <= rows.stop]
-    sizes = [step.size for step in inside] if change.returned else [sum(step.size for step in inside if step.lasting)]
-    return any(size / change.size > 0.6 for size in sizes)
-
-
-def departure_events(
-    series: Series,
-    times: np.ndarray,
-    rows: np.ndarray,
-    steps: list[Step],
-    expectation: Expectation,
-    settings: LoadSettings,
-) -> list[Event]:
-    """For the sensor's `rows`. The series' values are NaN where flagged or rejected."""
-    if settings.load_model == "none":
-        return []
-    days, values, unit = series.days, series.values, series.unit
-    events, ageing = [], None
-    if expectation.is_useful and (model := expectation.model):
-        residuals = values - robust.picked(expectation.values, rows)
-        if _may_raise_events(model, settings):
-            extrapolated = robust.picked(model.terms.extrapolated, rows)
-            events = _against_model(times, days, residuals, extrapolated, steps, model, unit)
-        changes = [departures.change_event(times, each, unit, "the loads") for each in model.changes]
-        events += [change for change in changes if not _is_a_step(change, times, steps)]
-        if _years_seen(model) >= 2 * _WHOLE_YEAR:  # with less, ageing cannot be told from the loads
-            values, ageing = values - expectation.from_loads(rows), model.ageing
-    values = levelled(values, steps)
-    if not expectation.is_useful:
-        events = _against_seasons(times, days, values, settings, unit, series.memo)
-    trend = departures.trend(times, days, values, unit, ageing)
-    told = [event.size for event in events if event.kind == "drift"] + [
-        step.size for step in steps if step.gradual and step.lasting
-    ]
-    return [*events, trend] if trend and sum(told) / trend.size < 0.5 else events
+def add_unexplained(days: np.ndarray, values: np.ndarray, expected: np.ndarray, band: float, shapes: Shapes) -> None:
+    """Adds the steps that the loads' own movement hid, as across a gap, and enlarges those that it played down."""
+    residuals = robust.blanked(values - expected, shapes.flags != Flag.GOOD)
+    rows = np.flatnonzero(~np.isnan(residuals))
+    known = robust.picked(residuals, rows)
+    moves = np.diff(known)
+    for at in np.flatnonzero(np.abs(moves[: 1 - SETTLING]) > _STEP_BANDS * band).tolist():
+        row, size = int(rows[at + 1]), _either_side(known, at + 1, at + 1, 0, len(known))
+        noise = max(robust.robust_sd(moves[max(at - 15, 0) : at + 16]), band / 4)
+        sudden = abs(size) > max(_STEP_BANDS * band, 5 * noise) and 0.7 < moves[at] / size < 1.4
+        told = any(step.start - _BESIDE <= row <= step.end + _BESIDE and not step.gradual for step in shapes.steps)
+        # A jump in a load gauge alone moves the residual too, but not the reading.
+        seen = abs(values[row] - values[rows[at]]) > 0.3 * abs(size)
+        across_a_gap = days[row] - days[rows[at]] > GAP_STEPS * robust.usual_step(days[max(row - 30, 0) : row + 30])
+        if at >= SETTLING and sudden and not told and (seen or across_a_gap):
+            shapes.steps = sorted([*shapes.steps, Step(row, row, size, abs(size) / noise)], key=lambda step: step.start)
+    measured = {step.start: step for step in sized_by(residuals, shapes.steps)}
+    for index, step in enumerate(shapes.steps):
+        own = measured.get(step.start) if step.lasting and not step.gradual else None
+        if own and (own.size - step.size) * np.sign(step.size) > max(band, 0.15 * abs(step.size)):
+            shapes.steps[index] = own

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from damqc_desktop.detectors.screening import screen
 from damqc_desktop.detectors.shapes import SETTLING, Shapes
 from damqc_desktop.detectors.survey import pair_off, survey
 from damqc_desktop.engine import against_loads, findings, options
+from damqc_desktop.engine.departing import departure_events, with_later_ones
 from damqc_desktop.model import words
 from damqc_desktop.model.errors import DamQCError, NotEvaluated
 from damqc_desktop.model.events import Event
@@ -26,10 +28,11 @@ from damqc_desktop.model.records import Limit
 from damqc_desktop.model.result import Result
 from damqc_desktop.model.sensor import Sensor
 from damqc_desktop.model.settings import build
-from damqc_desktop.model.times import Period, to_days
+from damqc_desktop.model.times import Period, show_date, to_days
 from damqc_desktop.numerics import robust
 from damqc_desktop.numerics.memo import Memo, digest
 
+_HIGHEST_SCORE = 1e9  # on a record with no scatter at all, a score has no bound
 _SETTLED = 8192  # readings
 
 
@@ -81,7 +84,14 @@ def with_digests(events: list[Event], sensor: Sensor, loads: Loads | None = None
         moved = None
         if loads and event.kind not in ("gap", "stuck", "range"):
             moved = loads.moved(to_days(sensor.times[max(start - 1, 0)]), to_days(event.end))
-        finished.append(replace(event, loads_moved=moved, digest=zlib.crc32(sensor.raw[start:stop].tobytes())))
+        finished.append(
+            replace(
+                event,
+                score=min(event.score, _HIGHEST_SCORE),
+                loads_moved=moved,
+                digest=zlib.crc32(sensor.raw[start:stop].tobytes()),
+            )
+        )
     return finished
 
 
@@ -133,7 +143,7 @@ def analyse_with(
         trusted = robust.blanked(sensor.values, untrusted if rejected is None else untrusted | rejected)
         modelled = LoadSettings(load_model="none") if sensor.kind in AMBIENT_KINDS else build(LoadSettings, chosen)
         expectation = against_loads.expect(days, trusted, loads, modelled, sensor.unit, memo)
-        result.model_note = expectation.note
+        result.model_note, result.unchecked = expectation.note, expectation.unchecked
         if model := expectation.model:
             result.expected, result.band, result.extrapolated = expectation.values, model.band, model.terms.extrapolated
 
@@ -143,7 +153,9 @@ def analyse_with(
         else:
             shapes = survey(series, general.sensitivity, job)
             if expectation.is_useful:
-                against_loads.clear_explained(values, expectation.from_loads(rows), shapes)
+                from_loads = expectation.from_loads(rows)
+                against_loads.clear_explained(values, from_loads, shapes)
+                against_loads.add_unexplained(series.days, values, from_loads, result.band, shapes)
             steps, detection = shapes.steps, _guarded(detector, series, shapes, settings, job)
         judged = rows if len(rows) < len(sensor) else slice(None)
         result.flags[judged], result.denoised[judged] = detection.flags, detection.denoised
@@ -151,7 +163,19 @@ def analyse_with(
         events += findings.spike_events(series, times, detection)
         events += [findings.step_event(series, times, step) for step in pair_off(steps)]
         sound = replace(series, values=robust.blanked(trusted[judged], is_flagged(detection.flags)))
-        slow = against_loads.departure_events(sound, times, rows, steps, expectation, modelled)
+        unsure = int(is_flagged(detection.flags[::-1][:SETTLING]).argmin())
+        depart = partial(
+            departure_events, sound, times, rows, steps, settings=modelled, newest=trusted[judged][len(rows) - unsure :]
+        )
+        slow = depart(expectation)
+        if loads and expectation.is_useful and np.isnan(expectation.values[rows[-1]]):
+            # A dead rain gauge must not blind every sensor, so the loads that are left take over.
+            silent = loads.silent_at(series.days[-1])
+            since = times[(robust.known_ends(expectation.values[rows]) or (0, 0))[1]]
+            rest = against_loads.expect(days, trusted, loads.without(silent), modelled, sensor.unit, Memo())
+            slow = with_later_ones(slow, depart(rest), since)
+            names = words.listed([ROLES[role].lower() for role in silent])
+            result.unchecked = f"there is no {names} after {show_date(since)}"
         events = findings.without_repeats(events, slow) + slow
     except NotEvaluated as cause:
         result.note = f"Not evaluated: {cause}."

@@ -51,7 +51,7 @@ def without_repeats(events: list[Event], fuller: list[Event]) -> list[Event]:
             other.start <= event.end
             and other.end >= event.start
             and other.size / event.size > 0.7
-            and other.rule == "model"
+            and other.rule in ("model", "turn")
         )
 
     return [
@@ -99,7 +99,7 @@ def step_event(series: Series, times: np.ndarray, step: Step) -> Event:
     settled = step.end <= len(series) - SETTLING
     if not step.lasting:
         reason = f"The reading {moves} and is back within {lasted}, which is too long or too gradual for a spike."
-    elif step.gradual:
+    elif step.gradual or step.end - step.start > _SPELL_READINGS // 4:
         reason = f"The reading {moves} within {lasted}, far faster than it usually moves."
     else:
         reason = f"The reading {moves} and stays there"

@@ -28,7 +28,7 @@ class FilePlan:
     counts: Counter[str] = field(default_factory=Counter)  # readings, but rows or cells for `unreadable`
     conflicts: list[str] = field(default_factory=list)
     additions: list[tuple[Target, Sensor]] = field(default_factory=list)
-    new_sensors: int = 0
+    new_sensors: list[str] = field(default_factory=list)
 
     @property
     def summary(self) -> str:
@@ -142,7 +142,7 @@ def plan_import(project: Project, sources: Sequence[Source], job: Job) -> Import
                         )
                     )
                     namesakes.append(chosen)
-                    plan.new_sensors += 1
+                    plan.new_sensors.append(sensor.name)
                 used.add(id(chosen))
                 fresh = _sort_out(sensor, chosen.around(connection, sensor), plan)
                 chosen.paths.add(str(source.path.absolute()))

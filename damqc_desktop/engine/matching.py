@@ -15,6 +15,8 @@ from damqc_desktop.model.sources import Source
 from damqc_desktop.model.times import Period, ticks
 from damqc_desktop.store import readings
 
+_BRACKETS = str.maketrans("[]", "()")
+
 
 @dataclass
 class Target:
@@ -40,8 +42,8 @@ class Target:
 
 
 def heading_key(name: str) -> str:
-    """A heading typed again in another case, spacing or width of bracket is the same heading."""
-    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
+    """A heading typed again in another case, spacing or kind of bracket is the same heading."""
+    return "".join(unicodedata.normalize("NFKC", name).casefold().translate(_BRACKETS).split())
 
 
 def same_time(incoming: Sensor, known: Sensor) -> tuple[np.ndarray, np.ndarray]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from damqc_desktop.engine.project import Project
 from damqc_desktop.engine.review import Item, Review
-from damqc_desktop.model.events import WHOLE_RECORD_RULES, Verdict
+from damqc_desktop.model.events import WHOLE_RECORD_RULES
 from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.result import Result
 from damqc_desktop.model.sensor import Sensor
@@ -58,6 +58,7 @@ def summarise(sensor: Sensor, result: Result) -> dict[str, Any]:
         "pattern": result.pattern,
         "note": result.note,
         "model_note": result.model_note,
+        "unchecked": result.unchecked,
         "band": result.band,
         "first_month": int(months[0].astype(int)),
         "complete": np.round(100 * completeness(sensor, edges)).astype(int),
@@ -92,7 +93,7 @@ class Overview:
 
 
 def _state(item: Item) -> State:
-    if not item.is_open and item.verdict != Verdict.UNEXPLAINED:
+    if not item.is_unsettled:
         return State.REVIEWED
     return State.LIMIT if item.event.kind == "limit" else State.MOVEMENT if item.may_be_movement else State.FAULT
 

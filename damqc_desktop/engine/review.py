@@ -27,6 +27,7 @@ from damqc_desktop.model.times import Period, show_time, ticks
 from damqc_desktop.store import journal
 
 _GROWN = 1.5  # a movement that has grown this much since its decision is a new matter
+_LEAST_SCORES = {"shift": 7, "spike": 7, "drift": 1, "behaviour": 1.3}  # from which each kind is an event
 _URGENCY = {kind: place for place, kind in enumerate(EVENT_KINDS)}
 
 
@@ -42,7 +43,14 @@ class Item:
         moves = event.kind in MOVEMENT_KINDS or (event.kind == "spike" and event.returned is None)
         self.may_be_movement = (moves and structural) or event.kind == "limit"
         # One number, by urgency and then by score, since floats sort several times faster than tuples.
-        self.rank = 100 * (not self.may_be_movement) + _URGENCY[event.kind] + 1 / (2 + max(event.score, 0))
+        urgency, score = _URGENCY[event.kind], max(event.score, 0)
+        if self.may_be_movement and event.kind in _LEAST_SCORES:  # the largest movement first, whatever its shape
+            urgency, score = _URGENCY["drift" if event.rule == "trend" else "shift"], score / _LEAST_SCORES[event.kind]
+        self.rank = 100 * (not self.may_be_movement) + urgency + 1 / (2 + score)
+
+    @property
+    def is_unsettled(self) -> bool:
+        return self.is_open or self.verdict == Verdict.UNEXPLAINED
 
     @property
     def span(self) -> Period:

@@ -9,6 +9,7 @@ from sqlite3 import Connection
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from damqc_desktop.behaviour.limits import limit_events
 from damqc_desktop.behaviour.loads import Loads
 from damqc_desktop.engine import cracking, options
 from damqc_desktop.engine.analysis import analyse_with, load_readings, with_digests
@@ -76,6 +77,7 @@ def _analyse(project: Project, key: int, loads: Loads, job: Job, report: RunRepo
     except Exception as error:  # one sensor must not cost the others their analysis, nor pass for clean
         log.exception("The analysis of %s failed", info.name)
         result = Result.blank(unevaluated(sensor.values), f"Not evaluated: the analysis failed ({error!r}).")
+        result.events = with_digests(limit_events(sensor, project.limits(key)), sensor)
         report.failures.append(f"{info.name}: {result.note}")
         fingerprint, memo = "", Memo()
     summary = summarise(sensor, result) | {"batches": [batch.id for batch in info.batches], "kind": info.kind}

@@ -29,7 +29,7 @@ _HEADINGS = (
     ("seepage", r"seep|leak|\bflow|discharge|\bweir|渗流|渗漏|누수"),
     ("piezometer", r"piez|\bpz|pressure|\bhead\b|渗压|间隙水压"),
     ("level", r"level|reservoir|\bstage\b|tailwater|niveau|pegel|水位|수위"),
-    ("displacement", r"disp|pendul|plumb|settle|\b(east|north|up)\b|位移|沉降|변위"),
+    ("displacement", r"disp|pendul|plumb|radial|tangential|settle|\b(east|north|up)\b|位移|沉降|변위"),
     ("strain", r"strain|应变"),
     ("tilt", r"tilt|inclin|倾斜"),
 )
@@ -37,6 +37,7 @@ _HEADINGS = (
 _STRUCTURAL_UNIT = re.compile(
     r"[kcmµμu]?m|in|ft|[km]pa|psi[ag]?|m ?h2o|[µμu](ε|strain)|m?rad|arcsec|[km]n|(m?l|m[3³])/\w+", re.I
 )
+_FLOW_UNIT = re.compile(r"m?l/(s|min)", re.I)
 _RAIN_UNIT = re.compile(r"[cm]m|in", re.I)
 _ADJUSTED = re.compile(r"\b(corr(ected)?|comp(ensated)?|adjusted)\b|修正|补偿|보정")
 _ROLE_HEADINGS = (
@@ -61,7 +62,7 @@ def guess_kind(heading: str, unit: str) -> str:
     right_hand = kinds[:1] == ["humidity"] and "%" not in unit and not re.search("humid|feucht|湿度|습도", words)
     if by_unit or (structural and (right_hand or _ADJUSTED.search(words))):
         kinds = structural
-    return next(iter(kinds), "other")
+    return next(iter(kinds), "seepage" if _FLOW_UNIT.fullmatch(unit) else "other")
 
 
 def suggest_role(name: str) -> str:

@@ -22,6 +22,7 @@ class Result:
     band: float = float("nan")  # half the width of the band around `expected`
     note: str = ""  # why readings were not evaluated
     model_note: str = ""  # how well the load model did, or why there is none
+    unchecked: str = ""  # why it was not set against all its loads, where it should have been
     evidence: Figure | None = None  # how the method decided; not stored
 
     @classmethod

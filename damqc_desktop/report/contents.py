@@ -119,6 +119,15 @@ class Contents:
         spans = [facts.span for facts in self.facts.values() if facts.span]
         return Period(min(span.start for span in spans), max(span.end for span in spans)) if spans else None
 
+    def unchecked(self, key: int) -> str:
+        why = self.project.summary(key).get("unchecked")
+        return f"Not fully checked against the loads: {why}." if why else ""
+
+    def carried_over(self, key: int) -> list[Item]:
+        """Possible movements from before the period that are still open or unexplained."""
+        earlier = (item for item in self.review.by_sensor[key] if item.event.end < self.period.start)
+        return [item for item in earlier if item.may_be_movement and item.is_unsettled]
+
     def _exclusions(self, history: History, rows: slice) -> list[Exclusion]:
         excluded = np.flatnonzero(history.excluded[rows]) + rows.start
         if not len(excluded):
@@ -247,7 +256,9 @@ class Contents:
                     info.site,
                     info.group,
                     info.kind,
-                    f"{facts.note} {self.project.summary(key).get('model_note', '')}".strip(),
+                    " ".join(
+                        filter(None, [facts.note, self.project.summary(key).get("model_note"), self.unchecked(key)])
+                    ),
                 )
             )
         return table

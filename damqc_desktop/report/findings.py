@@ -1,6 +1,6 @@
 """The page of findings: plain sentences, exceptions first."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from damqc_desktop.engine.audit import amendments
 from damqc_desktop.engine.overview import silent_sensors
@@ -11,6 +11,7 @@ from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.times import from_ticks, show_date, show_duration
 from damqc_desktop.report.contents import Contents
 
+_MOST_NAMED = 20
 _PAGE_LINES, _LINE = 24, 112  # what is left of a Letter page, and the letters to a line
 
 
@@ -22,9 +23,9 @@ def _each_sensor_first(items: list[Item]) -> list[Item]:
     """What is unsettled comes first, and every sensor gets a line before any gets a second."""
     seen = Counter[int]()
     keys = {}
-    for item in sorted(items, key=lambda item: not item.is_open and item.verdict != Verdict.UNEXPLAINED):
+    for item in sorted(items, key=lambda item: not item.is_unsettled):
         keys[item] = (
-            not item.is_open and item.verdict != Verdict.UNEXPLAINED,
+            not item.is_unsettled,
             seen[item.sensor],
             item.verdict != Verdict.UNEXPLAINED,
         )
@@ -59,26 +60,24 @@ def findings(contents: Contents) -> list[tuple[str, list[str]]]:
             f"{item.event.reason} ({item.verdict or 'open'})"
         )
 
+    def named(items: list[Item]) -> str:
+        return words.listed(
+            list(dict.fromkeys(_short(project.sensors[item.sensor].name) for item in items)), _MOST_NAMED
+        )
+
     limits = [told(item) for item in _each_sensor_first([item for item in items if item.event.kind == "limit"])]
-    unexplained = [
-        item
-        for item in items
-        if item.may_be_movement and item.event.kind != "limit" and (item.is_open or item.verdict == Verdict.UNEXPLAINED)
-    ]
+    unexplained = [item for item in items if item.may_be_movement and item.event.kind != "limit" and item.is_unsettled]
     unexplained = _each_sensor_first(unexplained)
-    before = [
-        item
-        for key in facts
-        for item in contents.review.by_sensor[key]
-        if item.is_open and item.may_be_movement and item.event.end < contents.period.start
-    ]
-    names = list(dict.fromkeys(_short(project.sensors[item.sensor].name) for item in before))
+    before = sorted((item for key in facts for item in contents.carried_over(key)), key=lambda item: item.rank)
     earlier = [
         (
-            f"Still open from before this period: {words.count(len(before), 'possible movement')}, "
-            f"on {words.listed(names, 3)}."
+            f"Open or unexplained from before this period: {words.count(len(before), 'possible movement')}, "
+            f"on {named(before)}."
         )
     ] * bool(before)
+    everyone = [f"In all: {words.count(len(unexplained), 'possible movement')}, on {named(unexplained)}."] * (
+        len(unexplained) > 3
+    )
     cracks = [
         f"{_short(f'{rating.site} {rating.crack}'.strip())}: {rating.trend.lower()} ({', '.join(rating.last_three)})"
         + (f", growing by {words.amount(rating.growth or 0, 'mm', 2)} a year" if rating.growing else "")
@@ -105,6 +104,10 @@ def findings(contents: Contents) -> list[tuple[str, list[str]]]:
         if each.note
     ]
 
+    unchecked = defaultdict(list)
+    for key in filter(contents.unchecked, facts):
+        unchecked[contents.unchecked(key)].append(_short(facts[key].info.name))
+    unjudged = [f"{words.listed(names)}. {why}" for why, names in unchecked.items()] + unjudged
     total = Counter[Flag]()
     for each in facts.values():
         total.update(each.flags)
@@ -137,7 +140,7 @@ def findings(contents: Contents) -> list[tuple[str, list[str]]]:
         ("Limit crossings", limits, no_crossing, "Sensors"),
         (
             "Unexplained movement",
-            earlier + [told(item) for item in unexplained],
+            everyone + earlier + [told(item) for item in unexplained],
             "None is open or marked as unexplained.",
             "Sensors",
         ),

@@ -44,7 +44,9 @@ class Report:
         self.draft = f"DRAFT: {', '.join(drafts)}" if drafts else ""
         self.pages = Pages(path, options.paper, options.title, f"{self.period_text} · {self.project.title}", self.draft)
         self.plotted = [
-            key for key, facts in contents.facts.items() if facts.span and (options.all_sensors or contents.items[key])
+            key
+            for key, facts in contents.facts.items()
+            if facts.span and (options.all_sensors or contents.items[key] or contents.carried_over(key))
         ]
         self.amended = amendments(self.project)
         self._load_panels: dict[tuple[str, int], Panel] = {}
@@ -188,7 +190,14 @@ class Report:
             for each in project.rezeroes(key)
         ]
         pages.paragraph(
-            " ".join(filter(None, [info.notes, facts.note, history.result.model_note, *rezeroes])), 8, FAINT, 2
+            " ".join(
+                filter(
+                    None, [info.notes, facts.note, history.result.model_note, self.contents.unchecked(key), *rezeroes]
+                )
+            ),
+            8,
+            FAINT,
+            2,
         )
         self._stack(panels, span, [150, *[62] * (len(panels) - 1)])
         if facts.method == "ovmd-kde":
@@ -207,7 +216,7 @@ class Report:
             if evidence.table:
                 pages.table(evidence.table[0], evidence.table[1:], [1] * len(evidence.table[0]))
         rows = []
-        for item in self.contents.items[key]:
+        for item in (*self.contents.carried_over(key), *self.contents.items[key]):
             made = item.decision
             decided = (
                 (

@@ -145,7 +145,7 @@ class ImportDialog(Dialog):
         )
         text = text.format(
             *(totals[name] for name in ("new", "identical", "conflicting", "unreadable")),
-            sum(each.new_sensors for each in self.plan.files),
+            sum(len(each.new_sensors) for each in self.plan.files),
         )
         self.totals.setText(
             tr("{} cannot be read as it stands. Change a choice, or leave it out.").format(
