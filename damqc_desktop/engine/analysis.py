@@ -1,7 +1,7 @@
 """The analysis of one sensor, as the window, the command and the library all run it."""
 
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -17,6 +17,7 @@ from damqc_desktop.detectors.screening import screen
 from damqc_desktop.detectors.shapes import SETTLING, Shapes
 from damqc_desktop.detectors.survey import pair_off, survey
 from damqc_desktop.engine import against_loads, findings, options
+from damqc_desktop.engine.against_loads import Expectation
 from damqc_desktop.engine.departing import departure_events, with_later_ones
 from damqc_desktop.model import words
 from damqc_desktop.model.errors import DamQCError, NotEvaluated
@@ -106,6 +107,24 @@ def load_readings(role: str, sensor: Sensor, memo: Memo | None = None) -> Sensor
     return replace(sensor, values=np.where(bad, np.nan, sensor.values))
 
 
+def _with_the_loads_left(
+    depart: Callable[[Expectation], list[Event]],
+    expect: Callable[..., Expectation],
+    expectation: Expectation,
+    loads: Loads | None,
+    times: np.ndarray,
+) -> tuple[list[Event], str]:
+    """The departures up to the last of `times`, and what could not be checked.
+
+    A dead rain gauge must not blind every sensor, so from its last reading the other loads take over."""
+    events, expected = depart(expectation), expectation.values[: len(times)]
+    if not (loads and expectation.is_useful and np.isnan(expected[-1])):
+        return events, expectation.unchecked
+    silent, since = loads.silent_at(to_days(times[-1])), times[(robust.known_ends(expected) or (0, 0))[1]]
+    events = with_later_ones(events, depart(expect(loads.without(silent), memo=Memo())), since)
+    return events, f"there is no {words.listed([ROLES[role].lower() for role in silent])} after {show_date(since)}"
+
+
 def analyse_with(
     sensor: Sensor,
     chosen: Mapping[str, Any],
@@ -142,8 +161,9 @@ def analyse_with(
         untrusted = screening.flags != Flag.NOT_EVALUATED
         trusted = robust.blanked(sensor.values, untrusted if rejected is None else untrusted | rejected)
         modelled = LoadSettings(load_model="none") if sensor.kind in AMBIENT_KINDS else build(LoadSettings, chosen)
-        expectation = against_loads.expect(days, trusted, loads, modelled, sensor.unit, memo)
-        result.model_note, result.unchecked = expectation.note, expectation.unchecked
+        expect = partial(against_loads.expect, days, trusted, settings=modelled, unit=sensor.unit)
+        expectation = expect(loads, memo=memo)
+        result.model_note = expectation.note
         if model := expectation.model:
             result.expected, result.band, result.extrapolated = expectation.values, model.band, model.terms.extrapolated
 
@@ -163,19 +183,9 @@ def analyse_with(
         events += findings.spike_events(series, times, detection)
         events += [findings.step_event(series, times, step) for step in pair_off(steps)]
         sound = replace(series, values=robust.blanked(trusted[judged], is_flagged(detection.flags)))
-        unsure = int(is_flagged(detection.flags[::-1][:SETTLING]).argmin())
-        depart = partial(
-            departure_events, sound, times, rows, steps, settings=modelled, newest=trusted[judged][len(rows) - unsure :]
-        )
-        slow = depart(expectation)
-        if loads and expectation.is_useful and np.isnan(expectation.values[rows[-1]]):
-            # A dead rain gauge must not blind every sensor, so the loads that are left take over.
-            silent = loads.silent_at(series.days[-1])
-            since = times[(robust.known_ends(expectation.values[rows]) or (0, 0))[1]]
-            rest = against_loads.expect(days, trusted, loads.without(silent), modelled, sensor.unit, Memo())
-            slow = with_later_ones(slow, depart(rest), since)
-            names = words.listed([ROLES[role].lower() for role in silent])
-            result.unchecked = f"there is no {names} after {show_date(since)}"
+        newest = trusted[judged][len(rows) - int(is_flagged(detection.flags[::-1][:SETTLING]).argmin()) :]
+        depart = partial(departure_events, sound, times, rows, steps, settings=modelled, newest=newest)
+        slow, result.unchecked = _with_the_loads_left(depart, expect, expectation, loads, sensor.times[: rows[-1] + 1])
         events = findings.without_repeats(events, slow) + slow
     except NotEvaluated as cause:
         result.note = f"Not evaluated: {cause}."
