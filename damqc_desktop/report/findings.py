@@ -6,13 +6,13 @@ from damqc_desktop.engine.audit import amendments
 from damqc_desktop.engine.overview import silent_sensors
 from damqc_desktop.engine.review import Item
 from damqc_desktop.model import words
-from damqc_desktop.model.events import FAULT_KINDS, Verdict
+from damqc_desktop.model.events import FAULT_KINDS, WHOLE_RECORD_RULES, Verdict
 from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.times import from_ticks, show_date, show_duration
 from damqc_desktop.report.contents import Contents
 
 _MOST_NAMED = 20
-_PAGE_LINES, _LINE = 24, 112  # what is left of a Letter page, and the letters to a line
+_PAGE_LINES, _LINE = 28, 112  # what is left of a Letter page, and the letters to a line
 
 
 def _short(name: str) -> str:
@@ -55,10 +55,9 @@ def findings(contents: Contents) -> list[tuple[str, list[str]]]:
     items = sorted((item for own in contents.items.values() for item in own), key=lambda item: item.rank)
 
     def told(item: Item) -> str:
-        return (
-            f"{_short(project.sensors[item.sensor].name)}, {show_date(item.event.start)}: "
-            f"{item.event.reason} ({item.verdict or 'open'})"
-        )
+        event = item.event
+        when = f"to {show_date(event.end)}" if event.rule in WHOLE_RECORD_RULES else show_date(event.start)
+        return f"{_short(project.sensors[item.sensor].name)}, {when}: {item.event.reason} ({item.verdict or 'open'})"
 
     def named(items: list[Item]) -> str:
         return words.listed(
@@ -118,9 +117,10 @@ def findings(contents: Contents) -> list[tuple[str, list[str]]]:
         f"{total[Flag.FAIL]:,} failed, "
         f"{total[Flag.SUSPECT]:,} are suspect and {total[Flag.MISSING]:,} are missing. "
         f"Excluded from the cleaned record: {sum(exclusion.count for exclusion in exclusions):,}.",
-        f"There are {words.count(len(items), 'event')}, "
-        f"{sum(item.event.kind in FAULT_KINDS for item in items):,} of them faults in the data "
-        f"and {sum(item.event.kind == 'gap' for item in items):,} gaps. Still open: {contents.open_events:,}.",
+        f"Events: {len(items):,}, "
+        f"with {words.count(sum(item.event.kind in FAULT_KINDS for item in items), 'fault')} in the data "
+        f"and {words.count(sum(item.event.kind == 'gap' for item in items), 'gap')}. Still open: "
+        f"{contents.open_events:,}.",
     ]
     quality += [f"{words.count(hiding, 'exclusion')} would otherwise cross a limit; see Excluded readings."] * bool(
         hiding
