@@ -69,6 +69,8 @@ def _has_left_the_band(days: np.ndarray, means: np.ndarray, hinge: _Drift, band:
     # Months of steady departure need not go as far as a few weeks must.
     if length < _SHORTEST_DAYS or reached < (BEYOND_BAND if length < _SEASON_DAYS else 0.85) * band:
         return False
+    if robust.median(means[-_LEAST:]) * np.sign(size) < 0.4 * abs(size):  # it has come back
+        return False
     moves, count = np.diff(means), np.count_nonzero(days >= hinge.onset)
     noise = max(robust.robust_sd(moves), robust.robust_sd(moves[-count:]))
     return bool(reached >= 6 * noise * np.sqrt(1.5 / count))
@@ -110,9 +112,10 @@ def _event(times: np.ndarray, means: np.ndarray, drift: _Drift, band: float, uni
     size = latest if faster else size
     side, far = "above" if size > 0 else "below", words.amount(abs(size), unit)
     if np.isfinite(drift.until) and not faster:
+        since = "has stayed there" if latest / size > 0.7 else f"is now {words.amount(abs(latest), unit)} {side}"
         reason = (
             f"Between about {show_date(start)} and {show_date(until)} the reading drifted {far} {side} "
-            f"what {basis} would give, and it has stayed there."
+            f"what {basis} would give, and it {since}."
         )
     else:
         reason = (
@@ -126,10 +129,11 @@ def _event(times: np.ndarray, means: np.ndarray, drift: _Drift, band: float, uni
 def drift_events(times: np.ndarray, residuals: np.ndarray, band: float, unit: str, basis: str) -> list[Event]:
     """A drift that has left the band and is still outside it; or an old drift, and the turn that it has taken."""
     days, means = daily_means(to_days(times), residuals)
-    if not (first := _find(days, means, band)):
+    if len(days) <= 2 * _LEAST or abs((hinge := _hinge(days, means)).at(days[-1:])[0]) < band / 2:
         return []
-    if not (pair := _turn(days, means, first, band)):
-        return [_event(times, means, first, band, unit, basis)]
+    first = _find(days, means, band)
+    if not (pair := _turn(days, means, first or hinge, band)):
+        return [_event(times, means, first, band, unit, basis)] if first else []
     old, new = pair
     rest = means - old.at(days)
     turn = _event(times, rest, new, band, unit, f"{basis} and its earlier drift")

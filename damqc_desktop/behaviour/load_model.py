@@ -154,26 +154,26 @@ def fit(days: np.ndarray, values: np.ndarray, loads: Loads, until: float, hst: b
         rows = rows[np.linspace(0, len(rows) - 1, _MOST_ROWS).astype(int)]
     changes, coefficients, *quality = memo.recall(
         digest(terms.reference_digest, days[rows], values[rows]),
-        lambda: _learn(
-            days[rows], terms.columns(rows), terms.penalties, values[rows], hst, 1 if terms.loads else WEATHER
-        ),
+        lambda: _learn(terms, rows, values[rows], hst),
     )
     return LoadModel(terms, np.array(coefficients), until, [Change(*each) for each in changes], *quality)
 
 
-def _learn(
-    when: np.ndarray, columns: np.ndarray, kinds: np.ndarray, values: np.ndarray, hst: bool, caution: float
-) -> list[Any]:
+def _learn(terms: Terms, rows: np.ndarray, values: np.ndarray, hst: bool) -> list[Any]:
     """The changes, then all that `_blend` gives. HST is left as the textbooks have it.
 
     A model with enough terms finds changes in any real dam, so each must prove itself on unseen readings."""
-    plain = _blend(when, columns, kinds, values, hst)
+    when, columns, kinds, level = terms.days[rows], terms.columns(rows), terms.penalties, terms.level(rows)
+    caution = 1 if terms.loads else WEATHER
+    plain = _blend(when, columns, kinds, level, values, hst)
     by_loads = columns[:, np.isin(kinds, ("loads", "interplay"))]
     changes = [] if hst else find_changes(when, by_loads, values, 3.5 * robust.resolution(values))
     while changes:
         sound = settled(when, changes)
         try:
-            allowing = _blend(when[sound], columns[sound], kinds, (values - offsets(when, changes))[sound], hst)
+            allowing = _blend(
+                when[sound], columns[sound], kinds, level[sound], (values - offsets(when, changes))[sound], hst
+            )
         except NotEvaluated:
             break
         band, narrowed = allowing[1], allowing[1] / plain[1]
@@ -186,7 +186,7 @@ def _learn(
 
 
 def _blend(
-    when: np.ndarray, columns: np.ndarray, kinds: np.ndarray, values: np.ndarray, hst: bool
+    when: np.ndarray, columns: np.ndarray, kinds: np.ndarray, level: np.ndarray, values: np.ndarray, hst: bool
 ) -> tuple[list[float], float, float, float]:
     """Coefficients, the two bands and the share explained. Candidates count by how well they foresaw later years."""
     means = columns.mean(0)
@@ -201,7 +201,7 @@ def _blend(
     weights = _weights(when, design, target, penalties, even=not hst)
 
     fold = min(YEAR_DAYS, (when[-1] - when[0]) / (2 * _FOLDS))
-    trials = []
+    trials, familiar = [], []
     for cut in when[-1] - fold * np.arange(1, _FOLDS + 1):
         seen, unseen = (
             slice(when.searchsorted(cut)),
@@ -212,6 +212,9 @@ def _blend(
                 design[unseen] @ _solve(design[seen], weights[seen], target[seen], penalties) - target[unseen, None]
             )
             trials.append((unseen, errors))
+            familiar.append(
+                np.abs(level[unseen] - (level[seen].min() + level[seen].max()) / 2) <= 0.75 * np.ptp(level[seen])
+            )
     if not trials:
         raise NotEvaluated("the reference period has too few early readings to test a model on the later ones")
     losses = np.exp(
@@ -220,6 +223,11 @@ def _blend(
     blend = (losses.min() / losses) ** 2
     blend /= blend.sum()
 
+    if sum(map(np.count_nonzero, familiar)) >= _LEAST_ROWS:
+        # A model of a half-filled reservoir cannot foresee a full one, and that says nothing of the band.
+        trials = [
+            (unseen[own], errors[own]) for (unseen, errors), own in zip(trials, familiar, strict=True) if own.any()
+        ]
     misses = np.concatenate([errors @ blend for _, errors in trials])
     slow = np.concatenate([binned(when[unseen], errors @ blend, 1).means for unseen, errors in trials])
     # Where the errors are mostly noise, a month's mean shows a drift that no single day would.

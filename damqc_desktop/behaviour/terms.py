@@ -64,6 +64,9 @@ class Terms:
         rows = rows[group_starts(np.floor(self.days[rows]))]
         return self.days[rows], self.columns(rows)[:, self.components == "time"]
 
+    def level(self, rows: np.ndarray) -> np.ndarray:
+        return self.loads["level"][rows, 0] if "level" in self.loads else np.zeros(len(rows))
+
     def _scaled(self, role: str, rows: np.ndarray | slice) -> np.ndarray:
         """0 at the lowest of the reference period and 1 at the highest."""
         return (self.loads[role][rows] - self.low[role][0]) / ((self.high[role][0] - self.low[role][0]) or 1.0)

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise, zip_longest
 
 import numpy as np
 
-from damqc_desktop.cracks.crack import Crack
+from damqc_desktop.cracks.crack import Crack, Movement
 from damqc_desktop.model.job import Job
 from damqc_desktop.numerics.isolation import distinct_rows, isolation_scores
 
 _TREES = 100
+_SLOW_DAYS = 7
 _ISOLATED = 0.65
 _PAPER_CONTAMINATION, _PAPER_SAMPLE = 0.001, 256
 _STATUS = ("X", "Ac", "Ap")  # by the number of forests that found the reading
@@ -32,6 +34,29 @@ def _scores(measures: np.ndarray, wanted: np.ndarray, seed: int) -> np.ndarray:
     chosen = np.zeros(len(rows), bool)
     chosen[place[wanted]] = True
     return isolation_scores(rows, counts, _TREES, seed, chosen)[place[wanted]]
+
+
+def cycle_by_cycle(crack: Crack, edges: np.ndarray) -> list[Movement]:
+    """A slow movement counts in each cycle in which the crack moves enough, for as long as it goes on."""
+    bounds, least, found = crack.times.searchsorted(edges).tolist(), crack.settings.least_movement, list[Movement]()
+
+    def level(row: int) -> float:
+        return float(
+            np.median(crack.compensated[slice(*crack.days.searchsorted(crack.days[row] + np.array([-1, 1.001])))])
+        )
+
+    for move, following in zip_longest(crack.movements, crack.movements[1:]):
+        parts = []
+        if crack.days[move.end] - crack.days[move.start] > _SLOW_DAYS:
+            stop = following.start if following else len(crack.days)
+            for first, last in pairwise([move.start, *(row for row in bounds if move.start < row < stop), stop]):
+                size = level(last - 1) - level(first - 1)
+                if first < last and size * np.sign(move.size) >= least:
+                    parts.append(Movement(first, last - 1, size))
+                elif first > move.end:
+                    break
+        found += parts or [move]
+    return found
 
 
 def _sharpest(crack: Crack) -> np.ndarray:

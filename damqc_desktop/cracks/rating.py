@@ -1,6 +1,7 @@
 """Puts the rules, the periodic detections and the growth rate together."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -87,6 +88,10 @@ def _rate(
             for found in detections
         ],
     )
+    if len(sizes) >= 3 and sizes[-3:].all():
+        levels = [crack.compensated[start:stop].mean() for start, stop in pairwise(bounds[-4:])]
+        if min(np.diff(levels)) >= settings.least_movement * 0.75:
+            rating.opening = round(float(levels[2] - levels[0]), 4)
     grown = growth(crack)
     if grown:
         rating.growth, rating.growth_margin, rating.growing = grown.rate, grown.margin, grown.growing
@@ -109,6 +114,9 @@ def rate(
     edges, labels = cycles(span.start, span.end, settings.cycle)
     if settings.published:
         cracks, history = ([periodic.cleaned_as_published(crack) for crack in group] for group in (cracks, history))
+    else:
+        for crack in cracks:
+            crack.movements = periodic.cycle_by_cycle(crack, edges)
     detections = (periodic.detect_as_published if settings.published else periodic.detect)(cracks, history, edges, job)
     rated: list[tuple[CrackRating, list[Event]]] = []
     for crack, found in zip(cracks, detections, strict=True):

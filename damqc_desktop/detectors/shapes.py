@@ -120,6 +120,8 @@ class _Judge:
         found, z, size = self.found, z * self.sensitivity, abs(size) * self.sensitivity
         if size < _LEAST_DIGITS * self.series.resolution or z < _LEAST_Z * found.tail:
             return False
+        if not self.averaged and size < _LEAST_DIGITS * robust.local_resolution(self.series.values, start):
+            return False
         size *= self.trust[max(start - 1, 0) : stop].max()
         if size >= scatters * found.scatter[start]:
             return True
@@ -210,6 +212,19 @@ class _Judge:
             self.peak(height, z, start, stop)
         return None
 
+    def steps_under_spikes(self) -> None:
+        """A spike is no reason to overlook that the readings after it are on another level."""
+        shapes, last = self.shapes, len(self.series) - SETTLING
+        for start, stop in np.transpose(robust.runs(shapes.scores > 0)).tolist():
+            if start < SETTLING or stop > last or shapes.moving[start - 1 : stop + 1].any():
+                continue
+            net, scatter = float(self.own_changes(start, stop).sum()), float(self.found.scatter[start])
+            beside = max(map(abs, self.beside(self.changes, start, stop, 3)))
+            least = max(_STEP_SCATTERS * scatter, _LEAST_DIGITS * self.series.resolution, (stop - start + 2) * beside)
+            if abs(net) * self.sensitivity > least:
+                shapes.steps.append(Step(stop, stop, net, abs(net) / scatter))
+        shapes.steps.sort(key=lambda step: step.start)
+
     def peak(self, height: float, z: float, start: int, stop: int) -> None:
         """Movement that came and went. A large one is still worth an event."""
         self.shapes.moving[start:stop] = True
@@ -227,5 +242,6 @@ def find_shapes(series: Series, sensitivity: float, averaged: bool = False) -> S
     judge = _Judge(scaled, sensitivity, averaged)
     for group in _clusters(judge.found):
         judge.judge(group)
+    judge.steps_under_spikes()
     judge.shapes.steps = [replace(step, size=step.size * scale) for step in judge.shapes.steps]
     return judge.shapes

@@ -140,6 +140,8 @@ def with_slow_steps(series: Series, sound: np.ndarray, sudden: list[Step], sensi
             )
             if abs(step.size) * sensitivity < 4.5 * noise / np.sqrt(stops[step.end] - starts[step.end]):
                 continue
+            if abs(step.size) * sensitivity < 2.3 * robust.local_resolution(values, starts[step.start]):
+                continue
             step = replace(step, start=int(rows[starts[step.start]]), end=last, gradual=not step.lasting)
             step = _placed(values[window], rows[window], step) if step.lasting else step
             known = [each for each in found if each.start <= last and each.end >= first]

@@ -124,7 +124,10 @@ def add_unexplained(days: np.ndarray, values: np.ndarray, expected: np.ndarray, 
     for at in np.flatnonzero(np.abs(moves[: 1 - SETTLING]) > _STEP_BANDS * band).tolist():
         row, size = int(rows[at + 1]), _either_side(known, at + 1, at + 1, 0, len(known))
         noise = max(robust.robust_sd(moves[max(at - 15, 0) : at + 16]), band / 4)
-        sudden = abs(size) > max(_STEP_BANDS * band, 5 * noise) and 0.7 < moves[at] / size < 1.4
+        sudden = (
+            abs(size) > max(_STEP_BANDS * band, 5 * noise, 3.5 * robust.local_resolution(values, row))
+            and 0.7 < moves[at] / size < 1.4
+        )
         told = any(step.start - _BESIDE <= row <= step.end + _BESIDE and not step.gradual for step in shapes.steps)
         # A jump in a load gauge alone moves the residual too, but not the reading.
         seen = abs(values[row] - values[rows[at]]) > 0.3 * abs(size)

@@ -4,6 +4,7 @@ import numpy as np
 
 from damqc_desktop.behaviour import departures, load_model
 from damqc_desktop.behaviour.drifts import drift_events
+from damqc_desktop.behaviour.extremes import record_events
 from damqc_desktop.behaviour.load_model import LoadModel, LoadSettings
 from damqc_desktop.behaviour.loads import Loads
 from damqc_desktop.detectors.base import Series, Step, levelled
@@ -15,10 +16,20 @@ from damqc_desktop.numerics import robust
 from damqc_desktop.numerics.binning import binned, daily_means
 from damqc_desktop.numerics.memo import Memo
 
+_FEW_STEPS = 3
+
+
+def _lasting(values: np.ndarray, steps: list[Step]) -> list[Step]:
+    """None of them, where they are many and ebb away, as after rain: without those, the record would seem to sink."""
+    if sum(step.lasting and not step.gradual for step in steps) <= _FEW_STEPS:
+        return steps
+    spreads = [np.nanstd(robust.thinned(each, 2000)) for each in (levelled(values, steps), values)]
+    return steps if spreads[0] < spreads[1] else []
+
 
 def _later_steps(days: np.ndarray, residuals: np.ndarray, steps: list[Step], until: float) -> list[Step]:
     """A step has its own event. Left in, it would hold the residuals outside the band and hide what comes next."""
-    return sized_by(residuals, [step for step in steps if days[step.start] > until])
+    return _lasting(residuals, sized_by(residuals, [step for step in steps if days[step.start] > until]))
 
 
 def _bands(residuals: np.ndarray, steps: list[Step], band: float) -> np.ndarray:
@@ -93,6 +104,29 @@ def _is_a_step(change: Event, times: np.ndarray, steps: list[Step]) -> bool:
     return any(size / change.size > 0.6 for size in sizes)
 
 
+def _beyond_all_before(
+    series: Series,
+    times: np.ndarray,
+    rows: np.ndarray,
+    steps: list[Step],
+    expectation: Expectation,
+    told: list[Event],
+    newest: np.ndarray,
+) -> list[Event]:
+    """New extremes that neither the loads nor the other events account for."""
+    found, judged = [], len(series) - len(newest)
+    values = np.append(series.values[:judged], newest) if len(newest) else series.values
+    for event, span in record_events(times, series.days, values, series.resolution, series.unit, expectation.is_useful):
+        sizes = [step.size for step in steps if step.end >= span.start and step.start <= span.stop]
+        sizes += [each.size for each in told if each.end >= event.start and each.start <= event.end]
+        if expectation.is_useful:
+            expected = expectation.from_loads(rows)[span]
+            sizes += list(np.diff(expected[list(ends)]) if (ends := robust.known_ends(expected)) else ())
+        if sum(max(size / event.size, 0) for size in sizes) < 0.7 and event.start <= times[judged - 1]:
+            found.append(event)
+    return found
+
+
 def departure_events(
     series: Series,
     times: np.ndarray,
@@ -114,8 +148,9 @@ def departure_events(
         if model.years_seen >= 2 * WHOLE_YEAR:  # with less, ageing cannot be told from the loads
             values, ageing = values - expectation.from_loads(rows), model.ageing
     else:
-        events = _against_seasons(series, times, steps, settings)
-    trend = departures.trend(times, series.days, levelled(values, steps), series.unit, ageing)
+        events = _against_seasons(series, times, _lasting(values, steps), settings)
+    trend = departures.trend(times, series.days, levelled(values, _lasting(values, steps)), series.unit, ageing)
+    events += _beyond_all_before(series, times, rows, steps, expectation, events, newest)
     told = [event.size for event in events if event.kind == "drift"]
     told += [step.size for step in steps if step.gradual and step.lasting]
     return [*events, trend] if trend and sum(told) / trend.size < 0.5 else events

@@ -74,6 +74,7 @@ class CrackRating:
     growth_margin: float | None = None
     growing: bool | None = None  # None: the record is too short
     limit_date: str = ""
+    opening: float = 0.0  # net of temperature, where it has opened in each of the last two cycles
     note: str = ""
     # time, size, score alone, score with the history, status, and its status in the last three runs
     detections: list[list] = field(default_factory=list)
@@ -100,7 +101,17 @@ class CrackRating:
     def advice(self) -> str:
         if self.growing and self.category in ("Stable", "Mitigation"):
             return "No sudden change, but it is growing steadily. Inspect it well before the limit date."
+        if self.is_opening and self.category != "Escalation" and not {"Ao", "Ap"} & set(self.last_three):
+            return (
+                f"It has opened by {self.opening:.2f} mm in two cycles, too soon to tell from the season. "
+                "Keep checking."
+            )
         return TRENDS[self.trend][2]
+
+    @property
+    def is_opening(self) -> bool:
+        """In a record too short for a growth rate."""
+        return self.growing is None and self.opening > 0
 
     @property
     def persistence(self) -> int:
@@ -115,7 +126,7 @@ class CrackRating:
         return (
             self.last_three[-1] != "Ao",
             not urgent,
-            not self.growing,
+            not (self.growing or self.is_opening),
             list(TRENDS).index(self.trend),
             -(self.growth or 0),
         )

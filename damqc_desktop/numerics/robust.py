@@ -46,6 +46,12 @@ def resolution(values: np.ndarray) -> float:
     return quantile(thinned(changes), 0.05)
 
 
+def local_resolution(values: np.ndarray, row: int) -> float:
+    """The last digit around a row where the readings often repeat, as after a change of logger; else 0."""
+    near = values[max(row - 100, 0) : row + 100]
+    return resolution(near) if np.count_nonzero(near[1:] == near[:-1]) > 0.3 * len(near) else 0.0
+
+
 def local_quantile(values: np.ndarray, window: int, share: float, at: np.ndarray | None = None) -> np.ndarray:
     """A centred rolling quantile, worked out every quarter window and interpolated: at all rows, or at some."""
     window = min(window, len(values))

@@ -82,7 +82,10 @@ def findings(contents: Contents) -> list[tuple[str, list[str]]]:
         + (f", growing by {words.amount(rating.growth or 0, 'mm', 2)} a year" if rating.growing else "")
         + f". {rating.advice}"
         for rating in contents.ratings.values()
-        if rating.category == "Escalation" or rating.growing or rating.last_three[-1] in ("Ao", "Ap")
+        if rating.category == "Escalation"
+        or rating.growing
+        or rating.is_opening
+        or rating.last_three[-1] in ("Ao", "Ap")
     ]
     silent = [
         f"{_short(facts[key].info.name)} has had no value for {show_duration(days)}."

@@ -26,7 +26,7 @@ _FILTERS: dict[str, Callable[[CrackRating], bool]] = {
     "All cracks": lambda rating: True,
     "Escalating": lambda rating: rating.category == "Escalation",
     "Growing": lambda rating: bool(rating.growing),
-    "Not normal": lambda rating: rating.trend != "Normal Sustained" or bool(rating.growing),
+    "Not normal": lambda rating: rating.trend != "Normal Sustained" or bool(rating.growing) or rating.is_opening,
     "No data": lambda rating: rating.trend == NO_DATA,
 }
 
