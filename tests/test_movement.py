@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pypdf
 import pytest
+from scipy import signal
 
 from damqc_desktop import Sensor, analyse, rate_cracks, read_sensors
 from damqc_desktop.engine import edits, review, running
@@ -12,7 +13,7 @@ from damqc_desktop.model.events import MOVEMENT_KINDS, Verdict
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.records import Limit
 from tests.helpers import add, damqc, rerun, table
-from tests.simulated import crack_table, dam_table, noise
+from tests.simulated import crack_table, dam_table, noise, sensor
 
 DAM = dam_table(3, 2400, seed=3, step="D")
 DAY = np.arange(len(DAM))
@@ -165,3 +166,59 @@ def test_a_heading_in_other_brackets_continues_its_sensor_and_a_new_one_is_named
     assert damqc("import", project.path, write(later)) == 0
     assert "new to the project: PL-3 [mm]" in capsys.readouterr().out
     assert [info.count for info in project.reloaded().sensors.values()] == [400, 200]
+
+
+def without_loads(values, every=1):
+    result = analyse(Sensor("P", DAM.time[: len(values) : every], np.asarray(values)[::every]))
+    return [event for event in result.events if event.kind in MOVEMENT_KINDS]
+
+
+@pytest.mark.parametrize(("days", "every"), [(2400, 1), (2400, 14), (540, 7), (540, 25)])
+@pytest.mark.parametrize("power", [1, 3])
+def test_a_reading_far_outside_its_whole_history_needs_no_loads(days, every, power):
+    base = DAM.P0[:days].to_numpy()
+    assert not without_loads(base, every)
+    added = 4 * np.ptp(base) * ramp(days - 130, 110)[:days] ** power
+    events = without_loads(base + added, every)
+    assert all(event.size > 0 for event in events)
+    assert sum(event.size for event in events) > 2.5 * np.ptp(base)
+
+
+def test_the_seasons_of_a_young_record_are_seldom_taken_for_movement():
+    starts, lengths = range(0, 360, 15), (60, 120, 240)
+    events = [event for start in starts for days in lengths for event in without_loads(DAM.P1[start : start + days])]
+    assert len(events) <= 3  # of 72 records
+
+
+def test_a_spike_does_not_hide_the_step_that_follows_it():
+    values = noise(60) + 12 * (np.arange(60) >= 50)
+    values[50] += 60
+    [shift] = without_loads(values)
+    assert (shift.kind, shift.size) == ("shift", pytest.approx(12, abs=3))
+
+
+def test_rises_that_ebb_away_do_not_add_up_to_a_fall():
+    rain = np.random.default_rng(0).random(2400) < 0.012
+    events = without_loads(signal.lfilter([1], [1, -0.98], rain) + noise(2400, size=0.02))
+    assert len(events) > 10
+    assert not [event for event in events if event.size < -1 and event.kind == "drift"]
+
+
+def test_a_change_to_a_coarser_logger_is_no_flood():
+    values = 5 * np.sin(np.arange(6000) / 700) + noise(6000, size=0.03)
+    values[2000:] = np.round(values[2000:] * 2) / 2
+    assert len(analyse(sensor(values, "h")).events) <= 3
+
+
+def test_a_departure_that_has_come_back_is_not_said_to_stay():
+    events = movements(3 * (ramp(2200, 60) - ramp(2330, 60)))[1]
+    assert [(event.kind, round(event.size)) for event in events] == [("behaviour", 3)]
+
+
+@pytest.mark.parametrize(
+    "opening", [lambda years: 0.4 * np.clip(years * 4 - 1.65, 0, 1) ** 3, lambda years: 0.6 * years]
+)
+def test_a_young_crack_that_goes_on_opening_gets_no_reassurance(write, opening):
+    rows = crack_table(1, 243, step="h", movement=lambda years, number: opening(years))
+    [rating] = rate_cracks(read_sensors(write(rows)), allowable_width=1)
+    assert rating.category == "Escalation" or "Keep checking" in rating.advice

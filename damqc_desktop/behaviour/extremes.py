@@ -11,10 +11,10 @@ from damqc_desktop.numerics import robust
 from damqc_desktop.numerics.binning import binned
 
 _LEAST_DAYS, _LEAST_MEANS = 20, 8  # of history
-_WHOLE_YEAR = 0.95 * YEAR_DAYS
 # How far outside the earlier range, in such ranges, by the years that it covers. The rest of a
 # season, or a steady trend, goes at most half as far.
-_YEARS, _MARGINS = (0.33, 0.5, 1, 2, 3.5), (3.0, 2.0, 1.2, 0.6, 0.33)
+_YEARS, _MARGINS = (0.33, 0.5, 1, 2, 3.5), (4.5, 2.5, 1.2, 0.6, 0.33)
+_WITH_LOADS = 2.0  # at most, since the loads will account for a season
 
 
 def _is_the_season(days: np.ndarray, means: np.ndarray, history: int) -> bool:
@@ -27,7 +27,7 @@ def _is_the_season(days: np.ndarray, means: np.ndarray, history: int) -> bool:
 
     year = days[days < days[0] + YEAR_DAYS] - days[0]
     wave = misfit(np.column_stack([np.ones(len(year)), robust.harmonics(year, YEAR_DAYS, 1)]))
-    return wave < 2 * misfit(np.vander(year[:history] / YEAR_DAYS, 3))
+    return wave < 3 * misfit(np.vander(year[:history] / YEAR_DAYS, 3))
 
 
 def record_events(
@@ -42,7 +42,7 @@ def record_events(
     seen = days.searchsorted(np.maximum(days - YEAR_DAYS / 2, (days + days[0]) / 2), "right").clip(1) - 1
     lived = days[seen] - days[0]
     ranges = np.maximum(np.maximum.accumulate(means) - np.minimum.accumulate(means), 3.5 * resolution)[seen] + 1e-300
-    margins = ranges * np.interp(lived / YEAR_DAYS, _YEARS, _MARGINS)
+    margins = ranges * np.interp(lived / YEAR_DAYS, _YEARS, _MARGINS).clip(max=_WITH_LOADS if has_loads else None)
     margins[(lived < _LEAST_DAYS) | (seen < _LEAST_MEANS - 1)] = np.inf
     for sign, side, most in ((1, "above", "highest"), (-1, "below", "lowest")):
         heights = sign * means
@@ -52,10 +52,10 @@ def record_events(
             start = int(np.flatnonzero(heights[:first] <= top)[-1]) + 1
             inside = np.flatnonzero(heights[peak:] <= top)
             end = peak + int(inside[0]) - 1 if len(inside) else peak
-            seasonal = lived[first] < _WHOLE_YEAR and len(inside) > 0
-            if lived[first] < YEAR_DAYS / 2 and not has_loads:
-                seasonal |= _is_the_season(days[: peak + 1], means[: peak + 1], seen[first] + 1)
-            if end == start or seasonal:
+            young = lived[first] < YEAR_DAYS / 2
+            if end == start or (young and len(inside)):
+                continue
+            if young and not has_loads and _is_the_season(days[: peak + 1], means[: peak + 1], seen[first] + 1):
                 continue
             size = float(heights[peak] - top)
             reason = (

@@ -47,9 +47,10 @@ def resolution(values: np.ndarray) -> float:
 
 
 def local_resolution(values: np.ndarray, row: int) -> float:
-    """The last digit around a row where the readings often repeat, as after a change of logger; else 0."""
-    near = values[max(row - 100, 0) : row + 100]
-    return resolution(near) if np.count_nonzero(near[1:] == near[:-1]) > 0.3 * len(near) else 0.0
+    """The last digit on either side of a row where the readings often repeat, as after a change of logger; else 0."""
+    sides = values[max(row - 400, 0) : row], values[row : row + 400]
+    repeating = [side for side in sides if np.count_nonzero(side[1:] == side[:-1]) > 0.3 * len(side)]
+    return max(map(resolution, repeating), default=0.0)
 
 
 def local_quantile(values: np.ndarray, window: int, share: float, at: np.ndarray | None = None) -> np.ndarray:
