@@ -72,9 +72,37 @@ def icold():
     )
 
 
+def inside_the_reference_period():
+    """Movement planted early in simulated daily records, with a drift of 0.5 in their last 300 days."""
+    shapes = {
+        "a step of 1": lambda days: 1.0 * (days >= 0),
+        "a ramp of 0.5 in 30 days": lambda days: 0.5 * np.clip(days / 30, 0, 1),
+        "a ramp of 1 in 300 days": lambda days: np.clip(days / 300, 0, 1),
+        "a bump of 1 over 70 days": lambda days: np.sin(np.pi * np.clip(days / 70, 0, 1)) ** 2,
+    }
+    for name, shape in shapes.items():
+        found = []
+        for seed in range(100, 140):
+            table = dam_table(1, 2000 + 50 * (seed - 100), seed, "D")
+            level, air, own = (damqc.Sensor(column, table.time, table[column]) for column in table.columns[1:])
+            days = np.arange(len(own))
+            at = int(len(own) * np.random.default_rng(seed).uniform(0.2, 0.5))
+            values = own.values + shape(days - at) + 0.5 * np.clip((days - days[-300]) / 300, 0, 1)
+            result = damqc.analyse(damqc.Sensor("", own.times, values), loads={"level": level, "temperature": air})
+            moves = [
+                event
+                for event in result.events
+                if event.kind in MOVEMENT_KINDS and event.size > 0 and event.rule != "trend"
+            ]
+            spans = (own.times[[at - 20, at + 300]], own.times[[-100, -1]])
+            found.append([any(event.start <= last and event.end >= first for event in moves) for first, last in spans])
+        show(f"In the reference period, {name}: found; later drift found", "{:.0%}; {:.0%}".format(*np.mean(found, 0)))
+
+
 def main(scratch):
     if REAL_DATA.is_dir():
         icold()
+    inside_the_reference_period()
     table = dam_table(1, 3650)
     level, air, reading = (damqc.Sensor(name, table.time, table[name]) for name in table.columns[1:])
     show(
