@@ -6,7 +6,7 @@ import time
 
 from PySide6.QtWidgets import QApplication
 
-from benchmarks.timing import command, show
+from benchmarks.timing import best, command, show
 from benchmarks.window import until_idle
 from damqc_desktop import engine
 from damqc_desktop.engine import edits
@@ -33,12 +33,6 @@ SIZES = {
 }
 
 
-def timed(work):
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
-
-
 class Race:
     """Each interface gets its own copy of the project."""
 
@@ -47,7 +41,7 @@ class Race:
 
     def __call__(self, name, project, in_library, in_window, *words):
         copies = [shutil.copy(project.path, self.scratch / f"copy {number}.damqc") for number in range(3)]
-        library = timed(lambda: in_library(Project.open(copies[0])))
+        library = best(lambda: in_library(Project.open(copies[0])), repeats=1)
         self.window.projects.open(copies[1])
         until_idle(self.window)
         in_window()

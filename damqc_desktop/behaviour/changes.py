@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from damqc_desktop.model.times import YEAR_DAYS
+from damqc_desktop.model.times import WHOLE_YEAR, YEAR_DAYS
 from damqc_desktop.numerics import robust
 
 _BINS, _LEAST_BINS = 200, 40
@@ -85,7 +85,7 @@ class _Search:
         left = hinges - design @ (inverse @ (design.T @ hinges))
         match, products = left.T @ self.values, left.T @ hinges
         reach = np.arange(1, int(days.searchsorted(days[0] + _LONGEST_DAYS)) + 2)
-        # Three bins stay either side, to show the level that it leaves and the level that it reaches.
+        # Three bins come first, to show the level that it leaves. A bump, unlike a ramp, needs three after it too.
         first, last = self._pairs(reach, len(days) - 1)
         ramps = np.stack([first, last, last]), np.broadcast_to([[1.0], [-1.0], [0.0]], (3, len(first)))
         first, last = self._pairs(2 * _BUMP_BINS, len(days) - 4)
@@ -111,7 +111,7 @@ def find_changes(days: np.ndarray, columns: np.ndarray, values: np.ndarray, leas
     """Ramps and bumps, of `least` or more, that the load `columns` do not seem to explain."""
     span = days[-1] - days[0]
     starts = robust.group_starts(np.minimum((days - days[0]) // (span / _BINS), _BINS - 1))
-    if span < 0.95 * YEAR_DAYS or len(starts) < _LEAST_BINS:
+    if span < WHOLE_YEAR * YEAR_DAYS or len(starts) < _LEAST_BINS:
         return []
     counts = np.diff(starts, append=len(days))
     binned = np.add.reduceat(columns, starts) / counts[:, None]

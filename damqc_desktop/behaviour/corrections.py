@@ -6,7 +6,7 @@ import numpy as np
 
 from damqc_desktop.model.records import Calibration, Rezero
 from damqc_desktop.model.sensor import Sensor
-from damqc_desktop.model.times import FIRST_TIME, parse_time, to_days
+from damqc_desktop.model.times import parse_since, parse_time, to_days
 
 
 def rezeroed(times: np.ndarray, values: np.ndarray, rezeroes: Sequence[Rezero]) -> np.ndarray:
@@ -37,7 +37,7 @@ def _alongside(times: np.ndarray, other: Sensor) -> np.ndarray:
 def calibrated(source: Sensor, calibrations: Sequence[Calibration], find: Callable[[str], Sensor]) -> np.ndarray:
     """NaN before the first calibration, and where a thermometer or barometer has no record."""
     values = np.full(len(source), np.nan)
-    dated = [(parse_time(each.since) if each.since else FIRST_TIME, each) for each in calibrations]
+    dated = [(parse_since(each.since), each) for each in calibrations]
     for since, calibration in sorted(dated, key=lambda pair: pair[0]):
         rows = slice(source.times.searchsorted(since), None)
         values[rows] = convert(source.values[rows], calibration)

@@ -44,7 +44,7 @@ def trend(
     size = float(path[-1] - path[0])
     if abs(size) <= max(_TREND_SCATTERS * scatter, 0.85 * np.ptp(path)):
         return None
-    if abs(size) <= 3.5 * robust.resolution(values[~np.isnan(values)]):
+    if abs(size) <= robust.LEAST_DIGITS * robust.resolution(values[~np.isnan(values)]):
         return None
     lately = float(path[-1] - np.interp(days[-1] - span / 4, days, path)) / (span / 4) * YEAR_DAYS
     reason = (

@@ -41,7 +41,10 @@ def record_events(
         return
     seen = days.searchsorted(np.maximum(days - YEAR_DAYS / 2, (days + days[0]) / 2), "right").clip(1) - 1
     lived = days[seen] - days[0]
-    ranges = np.maximum(np.maximum.accumulate(means) - np.minimum.accumulate(means), 3.5 * resolution)[seen] + 1e-300
+    ranges = (
+        np.maximum(np.maximum.accumulate(means) - np.minimum.accumulate(means), robust.LEAST_DIGITS * resolution)[seen]
+        + 1e-300
+    )
     margins = ranges * np.interp(lived / YEAR_DAYS, _YEARS, _MARGINS).clip(max=_WITH_LOADS if has_loads else None)
     margins[(lived < _LEAST_DAYS) | (seen < _LEAST_MEANS - 1)] = np.inf
     for sign, side, most in ((1, "above", "highest"), (-1, "below", "lowest")):

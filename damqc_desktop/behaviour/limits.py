@@ -9,7 +9,7 @@ from damqc_desktop.model import words
 from damqc_desktop.model.events import Event
 from damqc_desktop.model.records import Limit
 from damqc_desktop.model.sensor import Sensor
-from damqc_desktop.model.times import FIRST_TIME, parse_time, to_days
+from damqc_desktop.model.times import parse_since, to_days
 from damqc_desktop.numerics import robust
 
 _SAME_EVENT_DAYS = 7.0
@@ -38,7 +38,7 @@ class Check:
 
 def level_at(times: np.ndarray, limits: Sequence[Limit], name: str) -> np.ndarray:
     levels = np.full(len(times), np.nan)
-    dated = [(parse_time(limit.since) if limit.since else FIRST_TIME, getattr(limit, name)) for limit in limits]
+    dated = [(parse_since(limit.since), getattr(limit, name)) for limit in limits]
     for since, level in sorted(dated, key=lambda pair: pair[0]):
         levels[times.searchsorted(since) :] = np.nan if level is None else level
     return levels

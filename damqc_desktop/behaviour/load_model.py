@@ -167,7 +167,7 @@ def _learn(terms: Terms, rows: np.ndarray, values: np.ndarray, hst: bool) -> lis
     caution = 1 if terms.loads else WEATHER
     plain = _blend(when, columns, kinds, level, values, hst)
     by_loads = columns[:, np.isin(kinds, ("loads", "interplay"))]
-    changes = [] if hst else find_changes(when, by_loads, values, 3.5 * robust.resolution(values))
+    changes = [] if hst else find_changes(when, by_loads, values, robust.LEAST_DIGITS * robust.resolution(values))
     while changes:
         sound = settled(when, changes)
         try:

@@ -54,6 +54,11 @@ class Step:
     gradual: bool = False  # a ramp, not a jump
     lasting: bool = True  # False for a peak, which is back on the old level at `end`
 
+    @property
+    def is_jump(self) -> bool:
+        """Sudden and lasting, so that it can be taken out of the series."""
+        return self.lasting and not self.gradual
+
 
 @dataclass(eq=False)
 class Detection:
@@ -86,7 +91,7 @@ def grade(depth: np.ndarray, fail_depth: float) -> np.ndarray:
 
 def levels(steps: list[Step], count: int) -> np.ndarray | None:
     """The sum, at each reading, of the sudden steps so far; None if there are none."""
-    sudden = [step for step in steps if step.lasting and not step.gradual]
+    sudden = [step for step in steps if step.is_jump]
     if not sudden:
         return None
     jumps = defaultdict[int, float](float)

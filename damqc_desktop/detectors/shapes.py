@@ -22,7 +22,6 @@ _SPIKE_SCATTERS = 5.0
 _BURST_SCATTERS = 5.7
 _STEP_SCATTERS = 7.0
 _BEYOND_DOUBT = 12.0
-_LEAST_DIGITS = 3.5  # in units of the resolution: a flickering last digit is no fault
 _EDGE = 0.55  # of a fault's size, which it must cover in one change going out and in one coming back
 _MINOR = 0.3  # of the largest shape in a cluster
 
@@ -118,9 +117,9 @@ class _Judge:
 
     def stands_out(self, size: float, z: float, start: int, stop: int, scatters: float) -> bool:
         found, z, size = self.found, z * self.sensitivity, abs(size) * self.sensitivity
-        if size < _LEAST_DIGITS * self.series.resolution or z < _LEAST_Z * found.tail:
+        if size < robust.LEAST_DIGITS * self.series.resolution or z < _LEAST_Z * found.tail:
             return False
-        if not self.averaged and size < _LEAST_DIGITS * robust.local_resolution(self.series.values, start):
+        if not self.averaged and size < robust.LEAST_DIGITS * robust.local_resolution(self.series.values, start):
             return False
         size *= self.trust[max(start - 1, 0) : stop].max()
         if size >= scatters * found.scatter[start]:
@@ -220,7 +219,9 @@ class _Judge:
                 continue
             net, scatter = float(self.own_changes(start, stop).sum()), float(self.found.scatter[start])
             beside = max(map(abs, self.beside(self.changes, start, stop, 3)))
-            least = max(_STEP_SCATTERS * scatter, _LEAST_DIGITS * self.series.resolution, (stop - start + 2) * beside)
+            least = max(
+                _STEP_SCATTERS * scatter, robust.LEAST_DIGITS * self.series.resolution, (stop - start + 2) * beside
+            )
             if abs(net) * self.sensitivity > least:
                 shapes.steps.append(Step(stop, stop, net, abs(net) / scatter))
         shapes.steps.sort(key=lambda step: step.start)

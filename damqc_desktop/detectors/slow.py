@@ -81,7 +81,7 @@ def _jumps(series: Series, sensitivity: float, job: Job) -> list[Step]:
 
 def _ramps(series: Series, sensitivity: float) -> list[Step]:
     means, found = series.values, list[Step]()
-    step, least = robust.median(np.diff(series.days)), 3.5 * series.resolution + 1e-300
+    step, least = robust.median(np.diff(series.days)), robust.LEAST_DIGITS * series.resolution + 1e-300
     for lag in (2**power for power in range(1, 6) if 4 * 2**power < len(means)):
         beyond = beyond_precedent(series.days, means, lag, 1.5 * lag * step, least, sensitivity)
         for first, last in zip(*robust.runs(beyond > 1), strict=True):

@@ -6,7 +6,7 @@ import numpy as np
 
 from damqc_desktop.detectors.base import grade
 from damqc_desktop.model.settings import CommonSettings, setting
-from damqc_desktop.numerics import kde
+from damqc_desktop.numerics import kde, robust
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Threshold:
         # Narrower than the resolution, the density would be a comb.
         bandwidth = max(kde.silverman(noise), 0 if settings.published else resolution / 2)
         margin = settings.margin / settings.sensitivity
-        return cls(noise, kde.estimate(noise, bandwidth), margin, 3.5 * resolution, settings.published)
+        return cls(noise, kde.estimate(noise, bandwidth), margin, robust.LEAST_DIGITS * resolution, settings.published)
 
     def limits(self, mu: float) -> tuple[float, float, float]:
         """The noise's lower limit, centre and upper limit."""

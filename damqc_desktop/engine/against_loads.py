@@ -13,13 +13,12 @@ from damqc_desktop.detectors.shapes import SETTLING, Shapes
 from damqc_desktop.model import words
 from damqc_desktop.model.errors import NotEvaluated
 from damqc_desktop.model.flags import Flag
-from damqc_desktop.model.times import DAY, from_ticks, show_date
+from damqc_desktop.model.times import DAY, WHOLE_YEAR, from_ticks, show_date
 from damqc_desktop.numerics import robust
 from damqc_desktop.numerics.memo import Memo
 from damqc_desktop.numerics.schedule import GAP_STEPS
 
 _USEFUL = 0.3  # of the variance, on readings that the model had not seen
-WHOLE_YEAR = 0.95
 _BESIDE = 8  # readings either side of a step, which give its size
 _STEP_BANDS = 2.0
 _EXPLAINED = 0.6  # of a jump, which the loads must account for
@@ -106,7 +105,7 @@ def _either_side(residuals: np.ndarray, start: int, end: int, earliest: int, lat
 
 def sized_by(residuals: np.ndarray, steps: list[Step]) -> list[Step]:
     """The sudden, lasting steps that the residuals can measure, each with its size there."""
-    steps = [step for step in steps if step.lasting and not step.gradual]
+    steps = [step for step in steps if step.is_jump]
     ends, starts = [0, *(step.end for step in steps)], [*(step.start for step in steps[1:]), len(residuals)]
     sizes = [
         _either_side(residuals, step.start, step.end, min(earliest, step.start - 1), max(latest, step.end + 1))
@@ -125,7 +124,7 @@ def add_unexplained(days: np.ndarray, values: np.ndarray, expected: np.ndarray, 
         row, size = int(rows[at + 1]), _either_side(known, at + 1, at + 1, 0, len(known))
         noise = max(robust.robust_sd(moves[max(at - 15, 0) : at + 16]), band / 4)
         sudden = (
-            abs(size) > max(_STEP_BANDS * band, 5 * noise, 3.5 * robust.local_resolution(values, row))
+            abs(size) > max(_STEP_BANDS * band, 5 * noise, robust.LEAST_DIGITS * robust.local_resolution(values, row))
             and 0.7 < moves[at] / size < 1.4
         )
         told = any(step.start - _BESIDE <= row <= step.end + _BESIDE and not step.gradual for step in shapes.steps)
@@ -136,6 +135,6 @@ def add_unexplained(days: np.ndarray, values: np.ndarray, expected: np.ndarray, 
             shapes.steps = sorted([*shapes.steps, Step(row, row, size, abs(size) / noise)], key=lambda step: step.start)
     measured = {step.start: step for step in sized_by(residuals, shapes.steps)}
     for index, step in enumerate(shapes.steps):
-        own = measured.get(step.start) if step.lasting and not step.gradual else None
+        own = measured.get(step.start) if step.is_jump else None
         if own and (own.size - step.size) * np.sign(step.size) > max(band, 0.15 * abs(step.size)):
             shapes.steps[index] = own

@@ -8,10 +8,10 @@ from damqc_desktop.behaviour.extremes import record_events
 from damqc_desktop.behaviour.load_model import LoadModel, LoadSettings
 from damqc_desktop.behaviour.loads import Loads
 from damqc_desktop.detectors.base import Series, Step, levelled
-from damqc_desktop.engine.against_loads import WHOLE_YEAR, Expectation, may_raise_events, sized_by
+from damqc_desktop.engine.against_loads import Expectation, may_raise_events, sized_by
 from damqc_desktop.model.errors import NotEvaluated
 from damqc_desktop.model.events import Event
-from damqc_desktop.model.times import YEAR_DAYS, Period, to_days
+from damqc_desktop.model.times import WHOLE_YEAR, YEAR_DAYS, Period, to_days
 from damqc_desktop.numerics import robust
 from damqc_desktop.numerics.binning import binned, daily_means
 from damqc_desktop.numerics.memo import Memo
@@ -21,7 +21,7 @@ _FEW_STEPS = 3
 
 def _lasting(values: np.ndarray, steps: list[Step]) -> list[Step]:
     """None of them, where they are many and ebb away, as after rain: without those, the record would seem to sink."""
-    if sum(step.lasting and not step.gradual for step in steps) <= _FEW_STEPS:
+    if sum(step.is_jump for step in steps) <= _FEW_STEPS:
         return steps
     spreads = [np.nanstd(robust.thinned(each, 2000)) for each in (levelled(values, steps), values)]
     return steps if spreads[0] < spreads[1] else []
@@ -147,9 +147,11 @@ def departure_events(
             events += _against_model(series, times, rows, steps, expectation, newest)
         if model.years_seen >= 2 * WHOLE_YEAR:  # with less, ageing cannot be told from the loads
             values, ageing = values - expectation.from_loads(rows), model.ageing
+        lasting = _lasting(values, steps)
     else:
-        events = _against_seasons(series, times, _lasting(values, steps), settings)
-    trend = departures.trend(times, series.days, levelled(values, _lasting(values, steps)), series.unit, ageing)
+        lasting = _lasting(values, steps)
+        events = _against_seasons(series, times, lasting, settings)
+    trend = departures.trend(times, series.days, levelled(values, lasting), series.unit, ageing)
     events += _beyond_all_before(series, times, rows, steps, expectation, events, newest)
     told = [event.size for event in events if event.kind == "drift"]
     told += [step.size for step in steps if step.gradual and step.lasting]

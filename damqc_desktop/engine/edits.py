@@ -11,7 +11,7 @@ from damqc_desktop.model import words
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.kinds import ROLES, suggest_role
 from damqc_desktop.model.records import Calibration, Limit, Rezero
-from damqc_desktop.model.times import FIRST_TIME, Period, parse_time, show_date, show_time, ticks
+from damqc_desktop.model.times import FIRST_TIME, Period, parse_since, parse_time, show_date, show_time, ticks
 from damqc_desktop.store import journal, readings
 
 
@@ -77,7 +77,7 @@ def set_limits(project: Project, limits: Mapping[int, Sequence[Limit]]) -> None:
     changed = [sensor for sensor, new in limits.items() if list(new) != project.limits(sensor)]
     if changed:
         altered = [limit for sensor in changed for limit in set(limits[sensor]) ^ set(project.limits(sensor))]
-        start = min((parse_time(limit.since) if limit.since else FIRST_TIME for limit in altered), default=FIRST_TIME)
+        start = min((parse_since(limit.since) for limit in altered), default=FIRST_TIME)
         records = [("limits", sensor, [asdict(limit) for limit in limits[sensor]]) for sensor in changed]
         project.record(f"Set limits for {_names(project, changed)}", records, span=Period(start))
 

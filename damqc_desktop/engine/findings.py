@@ -17,6 +17,7 @@ from damqc_desktop.numerics import robust
 
 _SPELLS = {"spike": "spikes", "gap": "gaps", "shift": "shifts"}
 _SPELL_READINGS = 24
+_SUDDEN_READINGS = 6
 
 
 def spike_events(series: Series, times: np.ndarray, detection: Detection) -> list[Event]:
@@ -99,7 +100,7 @@ def step_event(series: Series, times: np.ndarray, step: Step) -> Event:
     settled = step.end <= len(series) - SETTLING
     if not step.lasting:
         reason = f"The reading {moves} and is back within {lasted}, which is too long or too gradual for a spike."
-    elif step.gradual or step.end - step.start > _SPELL_READINGS // 4:
+    elif step.gradual or step.end - step.start > _SUDDEN_READINGS:
         reason = f"The reading {moves} within {lasted}, far faster than it usually moves."
     else:
         reason = f"The reading {moves} and stays there"

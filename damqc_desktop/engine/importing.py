@@ -14,12 +14,10 @@ from damqc_desktop.model import words
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.sensor import Sensor, locate
-from damqc_desktop.model.sources import ONE_FILE_ONLY, Source
+from damqc_desktop.model.sources import COUNTS, ONE_FILE_ONLY, Source
 from damqc_desktop.model.times import Period, show_time
 from damqc_desktop.readers.files import expand, read_source
 from damqc_desktop.store import journal, readings
-
-COUNTS = ("new", "identical", "conflicting", "unreadable")
 
 
 @dataclass

@@ -80,7 +80,7 @@ def _analyse(project: Project, key: int, loads: Loads, job: Job, report: RunRepo
         result.events = with_digests(limit_events(sensor, project.limits(key)), sensor)
         report.failures.append(f"{info.name}: {result.note}")
         fingerprint, memo = "", Memo()
-    summary = summarise(sensor, result) | {"batches": [batch.id for batch in info.batches], "kind": info.kind}
+    summary = summarise(sensor, result) | {"batches": [batch.id for batch in info.batches]}
     chunks = results.in_chunks(result, stored)
     return results.NewResult(key, results.READINGS, fingerprint, settings, summary, result.events, chunks, memo.facts)
 

@@ -146,8 +146,7 @@ class Projects(QObject):
                 "import", tr("Importing"), lambda project, job: engine.commit_import(project, plan, job), saved
             )
 
-        if self.session.jobs.running("import"):
-            raise DamQCError(tr("An import is being saved. Try again when it has finished."))
+        self.session.refuse_during_import()
         dialog = ImportDialog(self.window, self.session, files, commit, unasked)
         dialog.open()
         return dialog

@@ -66,10 +66,13 @@ class Session(QObject):
         self._review = Review(earlier.project.reloaded(), earlier)
         self.changed.emit()
 
-    def change(self, edit: Callable[[Project], object], then_run: bool = False) -> None:
-        """Saves an edit at once. A DamQCError leaves all as it was, and goes to the caller."""
+    def refuse_during_import(self) -> None:
         if self.jobs.running("import"):
             raise DamQCError(tr("An import is being saved. Try again when it has finished."))
+
+    def change(self, edit: Callable[[Project], object], then_run: bool = False) -> None:
+        """Saves an edit at once. A DamQCError leaves all as it was, and goes to the caller."""
+        self.refuse_during_import()
         edit(self.project)
         self.refresh()
         if then_run:

@@ -13,6 +13,7 @@ ROLES = {"level": "Reservoir level", "tailwater": "Tailwater", "temperature": "A
 MILLIMETRES = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "µm": 0.001, "μm": 0.001, "um": 0.001, "in": 25.4, "ft": 304.8}
 _CELSIUS = re.compile(r"(°|º|deg(rees?)?[ _]?)?c|℃|celsius", re.I)
 _FAHRENHEIT = re.compile(r"(°|º|deg(rees?)?[ _]?)?f|℉", re.I)
+_RAIN_WORDS = r"\brain(fall|gau?ge)?\d*\b|precip|雨|강수|강우"
 
 # First match wins: `crack temperature` is a temperature, and `rain level` is rain.
 _HEADINGS = (
@@ -22,7 +23,7 @@ _HEADINGS = (
         r"\bte?mp([eé]rat\w*|air|avg|[cf]?\d*)\b|\b(tair|therm(istor|ometer))|^t ?[ab]?$|温度|气温|기온|온도",
     ),
     ("humidity", r"humid|feucht|\brh\b|湿度|습도"),
-    ("rain", r"\brain(fall|gau?ge)?\d*\b|precip|pluie|niederschlag|lluvia|雨|강수|강우"),
+    ("rain", f"{_RAIN_WORDS}|pluie|niederschlag|lluvia"),
     ("vibrating wire", r"\bdigits?\b"),
     ("voltage", r"\bbatt(?!ers?\b)|\bvolt"),
     ("crack", r"crack|\bwidth|fissur|\briss|grieta|long term variation|裂缝|缝宽|균열"),
@@ -44,7 +45,7 @@ _ROLE_HEADINGS = (
     ("tailwater", r"tail ?water|downstream.*level|下游水位"),
     ("level", r"reservoir|^water level|\b(pool|lake|upstream|headwater).*(level|elev)|库水位|上游水位|저수위"),
     ("temperature", r"\bair\b.*temp|temp.*\bair\b|ambient|^t ?(a|air)$|气温|기온"),
-    ("rain", r"\brain(fall|gau?ge)?\d*\b|precip|雨|강수|강우"),
+    ("rain", _RAIN_WORDS),
 )
 
 

@@ -9,6 +9,7 @@ from damqc_desktop.model.settings import setting
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": " "}
 ELAPSED_SECONDS = {"seconds": 1, "minutes": 60, "hours": 3600, "days": 86_400}
+COUNTS = ("new", "identical", "conflicting", "unreadable")  # what an import makes of a file's readings
 SUFFIXES = (
     ".csv",
     ".tsv",

@@ -11,6 +11,7 @@ TIME = np.dtype("datetime64[us]")
 SECOND = 1_000_000
 DAY = 86_400 * SECOND
 YEAR_DAYS = 365.25
+WHOLE_YEAR = 0.95  # years of readings that have seen every season
 FIRST_TIME = np.datetime64("0001-01-01", "us")
 LAST_TIME = np.datetime64("9999-12-31", "us")
 
@@ -44,6 +45,11 @@ def parse_time(text: str, end: bool = False) -> np.datetime64:
     if end:
         return (time + 1).astype(TIME) - np.timedelta64(1, "us")
     return time.astype(TIME)
+
+
+def parse_since(text: str) -> np.datetime64:
+    """From when something holds. With no date, it always has."""
+    return parse_time(text) if text else FIRST_TIME
 
 
 def show_time(time: np.datetime64) -> str:

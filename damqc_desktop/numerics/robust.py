@@ -8,6 +8,7 @@ from damqc_desktop.model.times import YEAR_DAYS
 
 # With fewer changes than this, the smallest may be a fault rather than the last digit.
 _CHANGES_TO_SHOW_RESOLUTION = 8
+LEAST_DIGITS = 3.5  # in units of the resolution: a flickering last digit is no fault, and no movement
 
 
 def thinned(values: np.ndarray, most: int = 8192) -> np.ndarray:

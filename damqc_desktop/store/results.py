@@ -75,8 +75,8 @@ def in_chunks(outcome: Result, earlier: StoredArrays | None) -> list[Chunk]:
         alike = (new == old).all(1).tolist()
         for number, start in enumerate(range(0, len(array), _CHUNK)):
             data = array[start : start + _CHUNK]
-            same = earlier and number < whole and alike[number]
-            chunks.append(Chunk(name, earlier.keys[name][number] if earlier and same else array_key(data), data))
+            key = earlier.keys[name][number] if earlier and number < whole and alike[number] else array_key(data)
+            chunks.append(Chunk(name, key, data))
     return chunks
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QScrollArea, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
 
 from damqc_desktop import engine
 from damqc_desktop.engine import figures
@@ -15,13 +15,13 @@ from damqc_desktop.engine.project import Project
 from damqc_desktop.gui.dialogs.forms import Dialog, Form
 from damqc_desktop.gui.figure_view import FigureView
 from damqc_desktop.gui.session import Session
-from damqc_desktop.gui.widgets import Table, button, column, holding, label, row, tooltip, tr
+from damqc_desktop.gui.widgets import Table, button, column, holding, label, row, scrolling, tooltip, tr
 from damqc_desktop.model import words
 from damqc_desktop.model.errors import AmbiguousInput, DamQCError
 from damqc_desktop.model.figures import Figure, Panel, Trace, axis_label
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.settings import describe
-from damqc_desktop.model.sources import ONE_FILE_ONLY, ImportChoices, Source
+from damqc_desktop.model.sources import COUNTS, ONE_FILE_ONLY, ImportChoices, Source
 from damqc_desktop.model.times import show_time, to_seconds
 
 
@@ -75,9 +75,7 @@ class ImportDialog(Dialog):
         self.names.setMaximumHeight(130)
         self.table.setMinimumHeight(190)
         self.table.verticalHeader().show()
-        choices = QScrollArea(widgetResizable=True)
-        choices.setFrameShape(QScrollArea.Shape.NoFrame)
-        choices.setWidget(self.form)
+        choices = scrolling(self.form)
         leave_out = button(tr("Leave this file out"), self._leave_out)
         left = holding(
             column(
@@ -144,7 +142,7 @@ class ImportDialog(Dialog):
             "Unreadable rows or cells: {:,}. New sensors: {:,}."
         )
         text = text.format(
-            *(totals[name] for name in ("new", "identical", "conflicting", "unreadable")),
+            *(totals[name] for name in COUNTS),
             sum(len(each.new_sensors) for each in self.plan.files),
         )
         self.totals.setText(

@@ -12,6 +12,7 @@ from damqc_desktop.engine.project import Project
 from damqc_desktop.gui.dialogs.forms import Dialog
 from damqc_desktop.gui.widgets import Table, row, tr
 from damqc_desktop.model.about import DOCS
+from damqc_desktop.model.sources import COUNTS
 
 _PAGES = ("review", "importing", "methods", "reports", "command", "project-format", "install")
 _PICTURE_WIDTH = 720
@@ -33,7 +34,7 @@ def show_audit_log(parent: QWidget, project: Project) -> None:
 
 
 def show_sources(parent: QWidget, project: Project) -> None:
-    sources, counts = project.sources[::-1], ("new", "identical", "conflicting", "unreadable")
+    sources, counts = project.sources[::-1], COUNTS
     rows = [
         (
             project.actions[source.action].at[:16].replace("T", " "),

@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from PySide6.QtWidgets import QComboBox, QListWidget, QScrollArea, QStackedWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QListWidget, QStackedWidget, QWidget
 
 from damqc_desktop import engine
 from damqc_desktop.engine import edits
 from damqc_desktop.engine.project import PROJECT_SCOPE, Project, SensorInfo
 from damqc_desktop.gui.dialogs.forms import Dialog, Form
 from damqc_desktop.gui.session import Session
-from damqc_desktop.gui.widgets import button, label, row, tr
+from damqc_desktop.gui.widgets import button, label, row, scrolling, tr
 from damqc_desktop.model.settings import Setting, default_of
 
 
@@ -26,10 +26,7 @@ class SettingsDialog(Dialog):
         self.scope, self.titles, pages = QComboBox(), QListWidget(), QStackedWidget()
         self.forms = {title: Form(settings, with_help=True) for title, settings in sections.items()}
         for title, form in self.forms.items():
-            area = QScrollArea(widgetResizable=True)
-            area.setFrameShape(QScrollArea.Shape.NoFrame)
-            area.setWidget(form)
-            pages.addWidget(area)
+            pages.addWidget(scrolling(form))
             self.titles.addItem(tr(title))
         self.titles.setFixedWidth(150)
         self.reset = button(tr("Back to the defaults"), lambda: self._show({}))

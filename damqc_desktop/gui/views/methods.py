@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QScrollArea, QSplitter, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QSplitter, QWidget
 
 from damqc_desktop import engine
 from damqc_desktop.detectors.patterns import PATTERNS
@@ -15,20 +15,13 @@ from damqc_desktop.engine.history import History
 from damqc_desktop.gui import theme
 from damqc_desktop.gui.figure_view import FigureView
 from damqc_desktop.gui.session import Session
-from damqc_desktop.gui.widgets import Table, button, column, holding, label, row, tr
+from damqc_desktop.gui.widgets import Table, button, column, holding, label, row, scrolling, tr
 from damqc_desktop.model import words
 from damqc_desktop.model.figures import Figure
 from damqc_desktop.model.flags import is_flagged
 from damqc_desktop.model.job import Job
 
 _MODE_HEIGHT = 54
-
-
-def _scrolling(widget: QWidget) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True)
-    area.setFrameShape(QScrollArea.Shape.NoFrame)
-    area.setWidget(widget)
-    return area
 
 
 def _beside(view: QWidget, other: QWidget, width: int) -> QSplitter:
@@ -111,7 +104,7 @@ class DecompositionTab(MethodTab):
         side = holding(self._switch_column)
         side.setFixedWidth(self.fontMetrics().horizontalAdvance("entropy 0.000 · correlation 0.000") + 34)
         self.noise.setFixedHeight(125)
-        self._scroll = _scrolling(holding(row(side, (self.view, 1))))
+        self._scroll = scrolling(holding(row(side, (self.view, 1))))
         self._scroll.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.hint = label(
             tr("What the kept modes leave. Drag the threshold on the right to move the flags."), "faint", wrap=True
@@ -280,7 +273,7 @@ class CompareTab(MethodTab):
         self.table, self.caption = Table(), label(look="faint", wrap=True)
         self.view.captioned = False
         self.setLayout(
-            column((_beside(_scrolling(self.view), holding(column((self.table, 1), self.caption)), 500), 1), margin=4)
+            column((_beside(scrolling(self.view), holding(column((self.table, 1), self.caption)), 500), 1), margin=4)
         )
 
     def task(self) -> Callable[[Job], Figure]:

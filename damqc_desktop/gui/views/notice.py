@@ -2,9 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import (
-    QFrame,
-)
+from PySide6.QtWidgets import QFrame
 
 from damqc_desktop.gui.widgets import button, label, row, tr
 

@@ -5,13 +5,13 @@ from collections.abc import Callable
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QScrollArea, QSplitter, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QSplitter, QWidget
 
 from damqc_desktop.engine import review
 from damqc_desktop.engine.review import Item
 from damqc_desktop.gui import theme
 from damqc_desktop.gui.session import Session
-from damqc_desktop.gui.widgets import Role, Table, button, column, holding, label, message, row, tr
+from damqc_desktop.gui.widgets import Role, Table, button, column, holding, label, message, row, scrolling, tr
 from damqc_desktop.model import words
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.events import EVENT_KINDS, FAULT_KINDS, Verdict
@@ -66,10 +66,8 @@ class QueuePanel(QWidget):
             self.buttons[verdict] = button(f"{index + 1}  {tr(text)}", lambda verdict=verdict: self.decide(verdict))  # type: ignore[misc]
             self.buttons[verdict].setFocusPolicy(Qt.FocusPolicy.NoFocus)
             grid.addWidget(self.buttons[verdict], index // 3, index % 3)
-        told = QScrollArea(widgetResizable=True)
-        told.setFrameShape(QScrollArea.Shape.NoFrame)
+        told = scrolling(holding(column(self.reason, self.evidence, None)))
         told.setMinimumHeight(40)
-        told.setWidget(holding(column(self.reason, self.evidence, None)))
         splitter = QSplitter(childrenCollapsible=False)
         splitter.addWidget(
             holding(
