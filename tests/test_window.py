@@ -9,13 +9,13 @@ import pytest
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMenu, QMessageBox
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLabel, QMenu, QMessageBox
 
 from damqc_desktop import DamQCError, engine
 from damqc_desktop.gui import application, theme
 from damqc_desktop.gui.views.start import recent_projects
-from tests.helpers import add, history, spiky, table
-from tests.simulated import crack_table, noise, paper_case
+from tests.helpers import add, damqc, history, spiky, table
+from tests.simulated import crack_table, dam_table, noise, paper_case
 
 LEFT, NO_KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
@@ -451,3 +451,29 @@ def test_a_thousand_random_actions(user, write, monkeypatch):
         if not isinstance(error, DamQCError):
             raise error
     assert len(user.project.actions) > 30
+
+
+def test_a_choice_in_the_tree_does_not_carry_over_to_the_next_project(user, write, tmp_path):
+    def open_project(name):
+        project, _ = add(tmp_path / f"{name}.damqc", write(table(300, **{name: noise(300)}), f"{name}.csv"))
+        user.answer_file_dialog("getOpenFileName", (str(project.path), ""))
+        user.press("Ctrl+O")
+
+    open_project("P1")
+    user.pick("P1")
+    open_project("W7")
+    assert user.window.tree.selected() == []
+    user.pick("W7")
+    assert user.series.history.info.name == "W7"
+
+
+def test_the_plot_says_when_a_load_gauge_has_fallen_silent(user, write, tmp_path):
+    rows = dam_table(1, 2400, seed=3, step="D")
+    rows["Rain"] = np.where(np.arange(2400) < 2000, np.abs(noise(2400)).round(1), np.nan)
+    path, loads = tmp_path / "dam.damqc", ("--level", "Reservoir level", "--temperature", "Air temperature")
+    assert damqc("import", path, write(rows), *loads, "--rain", "Rain") == damqc("run", path) == 0
+    user.answer_file_dialog("getOpenFileName", (str(path), ""))
+    user.press("Ctrl+O")
+    user.pick("P0")
+    shown = [each.text() for each in user.series.findChildren(QLabel) if each.isVisible()]
+    assert any("Not fully checked against the loads: there is no rain after 2020-06" in text for text in shown)

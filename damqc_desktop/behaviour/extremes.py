@@ -62,7 +62,7 @@ def record_events(
                 continue
             size = float(heights[peak] - top)
             reason = (
-                f"The reading goes {words.amount(size, unit)} {side} the {most} of its first "
+                f"The reading goes {words.amount(size, unit)} {side} the {most} unflagged level of its first "
                 f"{show_duration(lived[first])}, "
                 f"in which it ranged over {words.amount(ranges[first], unit)}{', and comes back' * bool(len(inside))}."
             )

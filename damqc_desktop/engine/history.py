@@ -100,6 +100,7 @@ def _read_result(connection: Connection, project: Project, info: SensorInfo, sen
     result.method, result.pattern, result.note, result.model_note = (
         summary[key] for key in ("method", "pattern", "note", "model_note")
     )
+    result.unchecked = summary.get("unchecked", "")  # 0.1.0 did not store it
     result.band = summary["band"] or np.nan
     return result
 

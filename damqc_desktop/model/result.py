@@ -8,6 +8,10 @@ from damqc_desktop.model.events import Event
 from damqc_desktop.model.figures import Figure
 
 
+def unchecked_note(why: str) -> str:
+    return f"Not fully checked against the loads: {why}." if why else ""
+
+
 @dataclass(eq=False)
 class Result:
     """Each array has one entry for each of the sensor's readings."""

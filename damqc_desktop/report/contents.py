@@ -16,6 +16,7 @@ from damqc_desktop.engine.review import Item, Review
 from damqc_desktop.model.cracks import CrackRating
 from damqc_desktop.model.events import READING_DECISIONS, REJECTED
 from damqc_desktop.model.flags import Flag
+from damqc_desktop.model.result import unchecked_note
 from damqc_desktop.model.times import Period, ticks
 from damqc_desktop.numerics import robust
 
@@ -120,8 +121,7 @@ class Contents:
         return Period(min(span.start for span in spans), max(span.end for span in spans)) if spans else None
 
     def unchecked(self, key: int) -> str:
-        why = self.project.summary(key).get("unchecked")
-        return f"Not fully checked against the loads: {why}." if why else ""
+        return unchecked_note(self.project.summary(key).get("unchecked", ""))
 
     def carried_over(self, key: int) -> list[Item]:
         """Possible movements from before the period that are still open or unexplained."""

@@ -126,7 +126,7 @@ class Report:
             for facts in self.contents.facts.values()
         )
         heading = ("Sensor", "Unit", "Readings", "Complete", "Suspect", "Failed", "Not evaluated", "Lowest", "Highest")
-        self.pages.table(heading, rows, (22, 7, 9, 9, 8, 7, 9.5, 17, 17), each_row=self.job.check)
+        self.pages.table(heading, rows, (22, 9, 9, 9, 8, 7, 9.5, 16, 16), each_row=self.job.check)
 
     def cracks(self) -> None:
         ratings = list(self.contents.ratings.values())

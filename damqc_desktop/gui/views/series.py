@@ -17,6 +17,7 @@ from damqc_desktop.model import words
 from damqc_desktop.model.events import READING_DECISIONS
 from damqc_desktop.model.figures import Figure, Panel, Trace
 from damqc_desktop.model.flags import Flag
+from damqc_desktop.model.result import unchecked_note
 from damqc_desktop.model.times import Period, show_time, to_seconds
 from damqc_desktop.numerics.axes import padded
 
@@ -179,8 +180,9 @@ class SeriesView(QWidget):
             *(self._panels[1:] if self.show_loads.isChecked() else ()),
         ]
         result = self.history.result
+        caption = f"{result.note} {unchecked_note(result.unchecked)}".strip()
         self.view.show_figure(
-            Figure(panels, result.note if result.method else tr("Not analysed yet. Press F5 to run.")), keep_view
+            Figure(panels, caption if result.method else tr("Not analysed yet. Press F5 to run.")), keep_view
         )
         self._selection_changed()
 

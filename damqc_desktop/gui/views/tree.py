@@ -35,6 +35,7 @@ class ProjectTree(QWidget):
         self.search.textChanged.connect(self._filter)
         self.tree.itemSelectionChanged.connect(lambda: self.chosen.emit(self.selected()))
         session.changed.connect(self.refresh)
+        session.opened.connect(self.tree.clearSelection)
 
     def _rebuild(self) -> None:
         chosen = self.selected()
