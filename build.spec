@@ -12,7 +12,7 @@ ROOT = Path(SPECPATH)
 WINDOWS, LINUX = sys.platform == "win32", sys.platform == "linux"
 ICON = str(ROOT / "resources/icons/app.ico") if WINDOWS else None
 UNUSED_MODULES = [
-    *("IPython", "hypothesis", "jinja2", "matplotlib", "mypy", "pyarrow", "pytest", "setuptools", "tkinter"),
+    *("IPython", "hypothesis", "jinja2", "matplotlib", "mypy", "pyarrow", "pygments", "pytest", "setuptools", "tkinter"),
     *("PySide6.QtDBus", "PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtQuick", "PySide6.QtUiTools"),
     *("PIL._avif", "PIL.AvifImagePlugin", "PIL._webp", "PIL._imagingft", "PIL._imagingcms", "PIL.ImageTk"),
     *("pyqtgraph.examples", "pyqtgraph.opengl", "pyqtgraph.flowchart", "reportlab.graphics", "reportlab.platypus"),
