@@ -11,7 +11,6 @@ from damqc_desktop.behaviour import load_model
 from damqc_desktop.behaviour.loads import Loads
 from damqc_desktop.model.events import MOVEMENT_KINDS
 from damqc_desktop.model.times import to_days
-from damqc_desktop.numerics.memo import Memo
 from tests.simulated import dam_table
 
 # RMSE of plain HST on 2010 to 2012, from a separate implementation.
@@ -65,7 +64,7 @@ def icold():
     peer = best(lambda: GradientBoostingRegressor(n_estimators=500).fit(rows, own.values[: len(rows)]))
     race(
         "Fitting a weekly sensor",
-        best(lambda: load_model.fit(days, own.values, Loads(loads), to_days(SPLIT), False, Memo())),
+        best(lambda: load_model.fit(days, own.values, Loads(loads), to_days(SPLIT), False)),
         peer,
         "boosting",
         "2x",

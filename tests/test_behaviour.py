@@ -14,7 +14,6 @@ from damqc_desktop.engine import edits
 from damqc_desktop.engine.evidence import INSTRUMENT, STRUCTURE, UNCLEAR, Witnesses
 from damqc_desktop.model.records import Calibration, Limit, Rezero
 from damqc_desktop.model.times import to_days
-from damqc_desktop.numerics.memo import Memo
 from tests.helpers import add, history, rerun, same, table
 from tests.simulated import dam_table, flagged, kinds, noise, sensor
 
@@ -36,7 +35,7 @@ def against_loads(reading, level=None, **settings):
 def test_hst_agrees_with_statsmodels():
     days, level = to_days(DAM.time.to_numpy()), DAM["Reservoir level"].to_numpy()
     loads = Loads({"level": column("Reservoir level")})
-    model = load_model.fit(days, DAM.P0.to_numpy(), loads, days[-1], hst=True, memo=Memo())
+    model = load_model.fit(days, DAM.P0.to_numpy(), loads, days[-1], hst=True)
     h, s, t = (level - level.min()) / np.ptp(level), 2 * np.pi * days / 365.25, (days - days[0]) / 365.25
     design = np.column_stack(
         [h**0, h, h**2, h**3, h**4, np.sin(s), np.cos(s), np.sin(2 * s), np.cos(2 * s), t, np.exp(-t)]

@@ -1,13 +1,11 @@
-"""A rerun takes over earlier work, and still gives what a first run would."""
+"""A rerun gives what a first run would."""
 
 import numpy as np
 import pytest
 
-from damqc_desktop import analyse, engine
-from damqc_desktop.detectors import piecewise
+from damqc_desktop import analyse
 from damqc_desktop.engine import edits
 from damqc_desktop.engine.history import read_history
-from damqc_desktop.model.job import Job
 from damqc_desktop.model.records import Rezero
 from damqc_desktop.numerics import smoothing
 from tests.helpers import add, history, rerun, same
@@ -69,22 +67,6 @@ def test_any_history_of_changes_ends_where_one_run_would(tmp_path, write, seed):
             changes[index](project)
             project = rerun(project)
             assert_as_a_first_run(project)
-
-
-def test_a_new_month_is_judged_and_stored_without_the_years_before_it(tmp_path, write, monkeypatch):
-    table = worn_dam(0, 2750)
-    project = with_loads(add(tmp_path / "dam.damqc", write(table[:-MONTH]))[0])
-    size, judged = project.path.stat().st_size, []
-    for module, name in ((piecewise, "find_shapes"), (smoothing, "_curve")):
-        real = getattr(module, name)
-        monkeypatch.setattr(module, name, lambda *inputs, real=real: judged.append(len(inputs[0])) or real(*inputs))
-    project, _ = add(project, write(table[-MONTH:]))
-    assert engine.run(project, Job()).analysed == 4
-    again, judged[:] = sum(judged), []
-    for key in project.sensors:
-        analyse(read_history(project, key).sensor)
-    assert again < sum(judged) / 4
-    assert project.path.stat().st_size < 1.15 * size
 
 
 def test_the_pieces_of_a_long_curve_meet():

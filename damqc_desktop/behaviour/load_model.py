@@ -4,7 +4,6 @@ Only readings of the reference period inform the fit, the blend and the band.
 """
 
 from dataclasses import dataclass
-from functools import partial
 from itertools import product
 from typing import Any
 
@@ -18,7 +17,6 @@ from damqc_desktop.model.settings import setting
 from damqc_desktop.model.times import YEAR_DAYS, parse_time, to_days
 from damqc_desktop.numerics import robust
 from damqc_desktop.numerics.binning import binned
-from damqc_desktop.numerics.memo import Memo, digest
 
 COVERAGE = 0.99
 WEATHER = 3  # bands: with no loads to go by, weather moves a sensor from its seasons for months on end
@@ -64,24 +62,15 @@ class LoadModel:
     def years_seen(self) -> float:
         return (self.terms.end - self.terms.start) / YEAR_DAYS
 
-    def _sum(self, weights: np.ndarray, rows: slice) -> np.ndarray:
-        return self.terms.piece(rows) @ weights[1:] + weights[0]
+    def _sum(self, weights: np.ndarray) -> np.ndarray:
+        return np.concatenate([columns @ weights[1:] for columns in self.terms.in_pieces()]) + weights[0]
 
-    def _expected(self, rows: slice) -> np.ndarray:
-        return self._sum(self.coefficients, rows) + offsets(self.terms.days[rows], self.changes)
-
-    def expected(self, memo: Memo) -> np.ndarray:
-        model = digest(self.terms.reference_digest, self.coefficients, self.changes)
-        return np.concatenate(
-            [
-                memo.recall_rows(model + key, "expected", rows, partial(self._expected, rows))
-                for rows, key in self.terms.pieces
-            ]
-        )
+    def expected(self) -> np.ndarray:
+        return self._sum(self.coefficients) + offsets(self.terms.days, self.changes)
 
     def component(self, name: str) -> np.ndarray:
         weights = self.coefficients * np.append(False, self.terms.components == name)
-        own = np.concatenate([self._sum(weights, rows) for rows, _ in self.terms.pieces])
+        own = self._sum(weights)
         return own + offsets(self.terms.days, self.changes) if name == "time" else own
 
     def ageing(self, days: np.ndarray) -> np.ndarray:
@@ -143,20 +132,17 @@ def _reference(days: np.ndarray, values: np.ndarray, loads: Loads, until: float,
         raise NotEvaluated(f"the reference period needs {_LEAST_ROWS} readings with loads, over {_LEAST_DAYS} days")
     if np.ptp(values[rows]) == 0:
         raise NotEvaluated("the reading never changes during the reference period")
-    key = digest(days), tuple(aligned), rows[0], rows[-1], hst
-    return loads.remembered(key, lambda: Terms(days, aligned, slice(rows[0], rows[-1] + 1), hst)), rows
+    key = tuple(aligned), rows[0], rows[-1], hst
+    return loads.shared(days, key, lambda: Terms(days, aligned, slice(rows[0], rows[-1] + 1), hst)), rows
 
 
-def fit(days: np.ndarray, values: np.ndarray, loads: Loads, until: float, hst: bool, memo: Memo) -> LoadModel:
+def fit(days: np.ndarray, values: np.ndarray, loads: Loads, until: float, hst: bool) -> LoadModel:
     """`values` is NaN where a reading must not be used."""
     terms, rows = _reference(days, values, loads, until, hst)
     if len(rows) > _MOST_ROWS and not hst:
         rows = rows[np.linspace(0, len(rows) - 1, _MOST_ROWS).astype(int)]
-    changes, coefficients, *quality = memo.recall(
-        digest(terms.reference_digest, days[rows], values[rows]),
-        lambda: _learn(terms, rows, values[rows], hst),
-    )
-    return LoadModel(terms, np.array(coefficients), until, [Change(*each) for each in changes], *quality)
+    changes, coefficients, *quality = _learn(terms, rows, values[rows], hst)
+    return LoadModel(terms, np.array(coefficients), until, changes, *quality)
 
 
 def _learn(terms: Terms, rows: np.ndarray, values: np.ndarray, hst: bool) -> list[Any]:
@@ -180,7 +166,7 @@ def _learn(terms: Terms, rows: np.ndarray, values: np.ndarray, hst: bool) -> lis
         least = caution * band * (2 if narrowed <= 0.75 else 4 if narrowed <= 1.1 else np.inf)
         smallest = min(changes, key=lambda each: abs(each.size))
         if abs(smallest.size) >= least:
-            return [[list(each) for each in changes], *allowing]
+            return [changes, *allowing]
         changes.remove(smallest)
     return [[], *plain]
 

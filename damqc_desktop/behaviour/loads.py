@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import xxhash
 
 from damqc_desktop.model.sensor import Sensor
 from damqc_desktop.model.times import to_days
 from damqc_desktop.numerics import robust
 from damqc_desktop.numerics.lags import lagged
-from damqc_desktop.numerics.memo import digest
 
 # The memories, in days, of the delayed copies of each load.
 MEMORIES = {"level": (3, 10, 30, 90), "tailwater": (10,), "temperature": (3, 10, 30, 90), "rain": (3, 10, 30)}
@@ -56,8 +56,9 @@ class Loads:
     def __bool__(self) -> bool:
         return bool(self._loads)
 
-    def remembered(self, key: Hashable, make: Callable[[], Any]) -> Any:
+    def shared(self, days: np.ndarray, what: Hashable, make: Callable[[], Any]) -> Any:
         """The channels of one logger share their times, and so all that is worked out from times and loads."""
+        key = xxhash.xxh3_64_intdigest(np.ascontiguousarray(days).data), what
         with self._lock:
             value = self._recent.pop(key) if key in self._recent else make()
             self._recent[key] = value
@@ -67,15 +68,17 @@ class Loads:
 
     def at(self, days: np.ndarray) -> dict[str, np.ndarray]:
         """For each role, the load and its delayed copies as columns."""
-        return self.remembered(digest(days), lambda: {role: load.at(days) for role, load in self._loads.items()})
+        return self.shared(days, "aligned", lambda: {role: load.at(days) for role, load in self._loads.items()})
 
     def silent_at(self, day: float) -> list[str]:
         """The roles that have no value on this day."""
         return [role for role, load in self._loads.items() if np.isnan(load.at(np.array([day]))[0, 0])]
 
     def without(self, roles: list[str]) -> "Loads":
-        return self.remembered(
-            tuple(roles), lambda: Loads({role: self.sensors[role] for role in self._loads if role not in roles})
+        return self.shared(
+            np.empty(0),
+            tuple(roles),
+            lambda: Loads({role: self.sensors[role] for role in self._loads if role not in roles}),
         )
 
     def moved(self, start: float, end: float) -> bool | None:

@@ -1,12 +1,12 @@
 """The columns of the load models."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from damqc_desktop.model.times import YEAR_DAYS
-from damqc_desktop.numerics.memo import digest, pieces
 from damqc_desktop.numerics.robust import group_starts, harmonics
 
 HST_TERMS = ("constant", "h", "h²", "h³", "h⁴", "sin s", "cos s", "sin 2s", "cos 2s", "t", "exp(−t)")
@@ -36,8 +36,6 @@ class Terms:
         self.knots = np.nanquantile(self._scaled("level", reference)[:, 0], _KNOTS) if "level" in loads else None
         self._blocks = self._hst if hst else self._lagged
         self._kept: dict[int, np.ndarray] = {}
-        self.reference_digest = digest(hst, self._digest(reference))
-        self.pieces = [(rows, self._digest(rows)) for rows, _ in pieces(len(days), _PIECE, 0)]
         layout = self._blocks(slice(1))
         widths = [block.columns.shape[1] for block in layout]
         self.components = np.repeat([block.component for block in layout], widths)
@@ -46,16 +44,13 @@ class Terms:
     def columns(self, rows: np.ndarray | slice) -> np.ndarray:
         return np.hstack([block.columns for block in self._blocks(rows)])
 
-    def piece(self, rows: slice) -> np.ndarray:
-        """The columns for one of `pieces`. A long record's would not all fit in memory."""
-        columns = self._kept[rows.start] if rows.start in self._kept else self.columns(rows)
-        if rows.start < _MOST_KEPT:
-            self._kept[rows.start] = columns
-        return columns
-
-    def _digest(self, rows: slice) -> str:
-        loads = [column[rows] for columns in self.loads.values() for column in columns.T]
-        return digest(list(self.loads), self.days[rows], *loads)
+    def in_pieces(self) -> Iterator[np.ndarray]:
+        """The columns of all rows, a few thousand at a time. A long record's would not all fit in memory."""
+        for start in range(0, len(self.days), _PIECE):
+            columns = self._kept[start] if start in self._kept else self.columns(slice(start, start + _PIECE))
+            if start < _MOST_KEPT:
+                self._kept[start] = columns
+            yield columns
 
     @cached_property
     def daily_ageing(self) -> tuple[np.ndarray, np.ndarray]:

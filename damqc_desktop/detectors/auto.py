@@ -8,14 +8,7 @@ from damqc_desktop.numerics.smoothing import denoise
 
 
 def detect(series: Series, settings: CommonSettings, job: Job) -> Detection:
-    smooth = denoise(
-        series.days,
-        series.values,
-        series.spike_flags == Flag.GOOD,
-        series.resolution,
-        memo=series.memo,
-        taken_out=series.taken_out,
-    )
+    smooth = denoise(series.days, series.values, series.spike_flags == Flag.GOOD, series.resolution)
     return Detection(series.spike_flags, smooth, series.spike_scores)
 
 

@@ -11,7 +11,6 @@ from damqc_desktop.model.figures import Figure, Trace
 from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.times import DAY, SECOND
-from damqc_desktop.numerics.memo import Memo
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +26,6 @@ class Series:
     # What the search for steps took for spikes on its way. A baseline should not be fitted to them.
     spike_flags: np.ndarray = field(default_factory=lambda: np.empty(0, np.uint8))
     spike_scores: np.ndarray = field(default_factory=lambda: np.empty(0))
-    taken_out: np.ndarray | None = None  # the steps, where `values` are without them
-    memo: Memo = field(default_factory=Memo)
 
     def __len__(self) -> int:
         return len(self.values)

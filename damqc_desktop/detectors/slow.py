@@ -10,7 +10,6 @@ from damqc_desktop.model.job import Job
 from damqc_desktop.model.times import YEAR_DAYS
 from damqc_desktop.numerics import robust
 from damqc_desktop.numerics.binning import binned
-from damqc_desktop.numerics.memo import digest
 from damqc_desktop.numerics.ramps import beyond_precedent
 
 _AVERAGING_DAYS = (1 / 1440, 1 / 144, 1 / 24, 1 / 4, 1.0, 7.0, 28.0)
@@ -62,7 +61,7 @@ def season_of(series: Series) -> np.ndarray | None:
     whole_years = len(series) >= 2 * PIECE and span >= 2 * _FIFTY_TWO_WEEKS
     count = days.searchsorted(days[0] + span // _FIFTY_TWO_WEEKS * _FIFTY_TWO_WEEKS) if whole_years else len(days)
     fitted = days[:count], series.values[:count]
-    sizes = series.memo.recall(digest("season", *fitted), lambda: _season_sizes(*fitted))
+    sizes = _season_sizes(*fitted)
     return robust.annual_cycle(days, sizes) if sizes else None
 
 
@@ -126,7 +125,7 @@ def with_slow_steps(series: Series, sound: np.ndarray, sudden: list[Step], sensi
         if len(whole) < _LEAST_MEANS:
             break
         starts, stops = starts[whole], (starts + counts)[whole]
-        means = Series(days[starts], averages[whole], resolution, stated_resolution=resolution, memo=series.memo)
+        means = Series(days[starts], averages[whole], resolution, stated_resolution=resolution)
         # A long record's fast ramps show as jumps in its means.
         ramps = _ramps(means, sensitivity) if len(means) <= _MOST_FOR_RAMPS else []
         for step in sorted(

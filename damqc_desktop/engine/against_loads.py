@@ -15,7 +15,6 @@ from damqc_desktop.model.errors import NotEvaluated
 from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.times import DAY, WHOLE_YEAR, from_ticks, show_date
 from damqc_desktop.numerics import robust
-from damqc_desktop.numerics.memo import Memo
 from damqc_desktop.numerics.schedule import GAP_STEPS
 
 _USEFUL = 0.3  # of the variance, on readings that the model had not seen
@@ -48,16 +47,14 @@ def may_raise_events(model: LoadModel, settings: LoadSettings) -> bool:
     return model.years_seen >= WHOLE_YEAR or bool(settings.fit_until)
 
 
-def expect(
-    days: np.ndarray, values: np.ndarray, loads: Loads | None, settings: LoadSettings, unit: str, memo: Memo
-) -> Expectation:
+def expect(days: np.ndarray, values: np.ndarray, loads: Loads | None, settings: LoadSettings, unit: str) -> Expectation:
     """`values` is NaN where a reading must not teach the model."""
     ends = robust.known_ends(values)
     try:
         if not loads or settings.load_model == "none" or not ends:
             return Expectation(None, np.full(len(days), np.nan), "")
         until = load_model.reference_end(days[ends[0]], days[ends[1]], settings.fit_until)
-        model = load_model.fit(days, values, loads, until, settings.load_model == "hst", memo)
+        model = load_model.fit(days, values, loads, until, settings.load_model == "hst")
         if not model.terms.loads:
             raise NotEvaluated("the loads cover too little of this sensor's reference period")
     except NotEvaluated as cause:
@@ -72,7 +69,7 @@ def expect(
         note += f" It allows for {words.count(len(model.changes), 'movement')} in that period."
     if not may_raise_events(model, settings):
         note += " It has not seen a whole year, so leaving the band raises no event until a date to fit until is set."
-    return Expectation(model, model.expected(memo), note)
+    return Expectation(model, model.expected(), note)
 
 
 def clear_explained(values: np.ndarray, expected: np.ndarray, shapes: Shapes) -> None:

@@ -31,7 +31,6 @@ from damqc_desktop.model.sensor import Sensor
 from damqc_desktop.model.settings import build
 from damqc_desktop.model.times import Period, show_date, to_days
 from damqc_desktop.numerics import robust
-from damqc_desktop.numerics.memo import Memo, digest
 
 _HIGHEST_SCORE = 1e9  # on a record with no scatter at all, a score has no bound
 _SETTLED = 8192  # readings
@@ -39,12 +38,10 @@ _SETTLED = 8192  # readings
 
 def _guarded(detector: Detector, series: Series, shapes: Shapes, settings: Any, job: Job) -> Detection:
     """Runs a detector so that it can neither flag a movement nor smooth one away."""
-    taken_out, memo = levels(shapes.steps, len(series)), series.memo
-    series = replace(series, spike_flags=shapes.flags, spike_scores=shapes.scores, taken_out=taken_out)
+    taken_out = levels(shapes.steps, len(series))
+    series = replace(series, spike_flags=shapes.flags, spike_scores=shapes.scores)
     if taken_out is not None:
         series = replace(series, values=series.values - taken_out)
-        if (earlier := memo.arrays.get("denoised")) is not None:
-            memo.arrays["denoised"] = earlier[: len(series)] - taken_out[: len(earlier)]
     detection = detector.detect(series, settings, job)
     if taken_out is not None:
         detection.denoised = detection.denoised + taken_out
@@ -70,10 +67,10 @@ def _check_evaluable(series: Series, detector: Detector) -> None:
         raise NotEvaluated("every reading has the same time")
 
 
-def _resolution(values: np.ndarray, memo: Memo) -> float:
+def _resolution(values: np.ndarray) -> float:
     """A long record's comes from its settled start, so that new readings do not change old verdicts."""
     settled = values[: len(values) // _SETTLED * _SETTLED]
-    return memo.recall(digest("resolution", settled), lambda: robust.resolution(settled)) or robust.resolution(values)
+    return robust.resolution(settled) or robust.resolution(values)
 
 
 def with_digests(events: list[Event], sensor: Sensor, loads: Loads | None = None) -> list[Event]:
@@ -96,9 +93,9 @@ def with_digests(events: list[Event], sensor: Sensor, loads: Loads | None = None
     return finished
 
 
-def load_readings(role: str, sensor: Sensor, memo: Memo | None = None) -> Sensor:
+def load_readings(role: str, sensor: Sensor) -> Sensor:
     """A load with its faults set to NaN, so that they do not echo in every sensor's expected values."""
-    result = analyse_with(sensor, {"load_model": "none"}, Job(), memo=memo)
+    result = analyse_with(sensor, {"load_model": "none"}, Job())
     bad = is_flagged(result.flags) if role in ("level", "tailwater") else result.flags == Flag.FAIL
     for event in result.events:
         if event.kind == "stuck" or event.returned is None:  # a reservoir may be held; a new jump may be real
@@ -121,7 +118,7 @@ def _with_the_loads_left(
     if not (loads and expectation.is_useful and np.isnan(expected[-1])):
         return events, expectation.unchecked
     silent, since = loads.silent_at(to_days(times[-1])), times[(robust.known_ends(expected) or (0, 0))[1]]
-    events = with_later_ones(events, depart(expect(loads.without(silent), memo=Memo())), since)
+    events = with_later_ones(events, depart(expect(loads.without(silent))), since)
     return events, f"there is no {words.listed([ROLES[role].lower() for role in silent])} after {show_date(since)}"
 
 
@@ -132,7 +129,6 @@ def analyse_with(
     loads: Loads | None = None,
     limits: Sequence[Limit] = (),
     rejected: np.ndarray | None = None,
-    memo: Memo | None = None,
 ) -> Result:
     """`rejected` marks readings that a reviewer threw out: they keep their flags, but teach no model."""
     general = build(options.GeneralSettings, chosen)
@@ -140,18 +136,17 @@ def analyse_with(
     days = to_days(sensor.times)
     screening = screen(sensor, days)
     result = Result.blank(screening.flags)
-    result.method, memo = general.method, memo or Memo()
+    result.method = general.method
     events = screening.events + limit_events(sensor, limits)
     rows = np.flatnonzero(screening.flags == Flag.NOT_EVALUATED)
     values, times = robust.picked(sensor.values, rows), robust.picked(sensor.times, rows)
     series = Series(
         robust.picked(days, rows),
         values,
-        general.resolution or _resolution(values, memo),
+        general.resolution or _resolution(values),
         sensor.unit,
         sensor.kind,
         general.resolution,
-        memo=memo,
     )
     try:
         if sensor.kind == "rain":
@@ -162,7 +157,7 @@ def analyse_with(
         trusted = robust.blanked(sensor.values, untrusted if rejected is None else untrusted | rejected)
         modelled = LoadSettings(load_model="none") if sensor.kind in AMBIENT_KINDS else build(LoadSettings, chosen)
         expect = partial(against_loads.expect, days, trusted, settings=modelled, unit=sensor.unit)
-        expectation = expect(loads, memo=memo)
+        expectation = expect(loads)
         result.model_note = expectation.note
         if model := expectation.model:
             result.expected, result.band, result.extrapolated = expectation.values, model.band, model.terms.extrapolated

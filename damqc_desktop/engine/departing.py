@@ -14,7 +14,6 @@ from damqc_desktop.model.events import Event
 from damqc_desktop.model.times import WHOLE_YEAR, YEAR_DAYS, Period, to_days
 from damqc_desktop.numerics import robust
 from damqc_desktop.numerics.binning import binned, daily_means
-from damqc_desktop.numerics.memo import Memo
 
 _FEW_STEPS = 3
 
@@ -83,11 +82,11 @@ def _against_seasons(series: Series, times: np.ndarray, steps: list[Step], setti
     if until - days[0] < 2 * YEAR_DAYS - 7 or until >= days[-1]:
         return []
     try:
-        model = load_model.fit(days, means, Loads({}), until, False, series.memo)
+        model = load_model.fit(days, means, Loads({}), until, False)
     except NotEvaluated:
         return []
     earlier = [step for step in steps if clock[step.start] <= until]
-    residuals = levelled(series.values, earlier) - np.interp(clock, days, model.expected(Memo()))
+    residuals = levelled(series.values, earlier) - np.interp(clock, days, model.expected())
     later, unseen = _later_steps(clock, residuals, steps, until), slice(clock.searchsorted(until), None)
     basis, band = "its seasons and steps" if later else "its seasons", load_model.WEATHER * model.slow_band
     band = max(band, _bands(residuals, later, band)[-1])

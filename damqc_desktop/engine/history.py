@@ -82,7 +82,7 @@ def _read_result(connection: Connection, project: Project, info: SensorInfo, sen
     summary = project.summary(info.id)
     if not summary:
         return result
-    arrays = results.arrays(connection, project.analysed[info.id, results.READINGS].stored.id).arrays
+    arrays = results.arrays(connection, project.analysed[info.id, results.READINGS].stored.id)
     rows: np.ndarray | slice = slice(None)
     source: np.ndarray | slice = slice(None)
     if summary["batches"] != [batch.id for batch in info.batches]:

@@ -13,7 +13,6 @@ from damqc_desktop.model.figures import Figure, Panel, Trace, axis_label
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.settings import build
 from damqc_desktop.model.times import DAY, SECOND, show_date, to_days, to_seconds
-from damqc_desktop.numerics.memo import Memo
 
 _NO_LOADS = (
     "Mark the reservoir level, air temperature or rain under Project ▸ Loads, to judge this sensor against them."
@@ -44,7 +43,7 @@ def load_views(project: Project, history: History, job: Job) -> dict[str, Figure
     # The readings that the run's own model was fitted to.
     screened = np.isnan(history.result.denoised) & bool(history.result.method)
     expectation = against_loads.expect(
-        days, np.where(screened | (history.decisions == REJECTED), np.nan, sensor.values), loads, settings, unit, Memo()
+        days, np.where(screened | (history.decisions == REJECTED), np.nan, sensor.values), loads, settings, unit
     )
     if "level" in (aligned := loads.at(days)):
         views = {

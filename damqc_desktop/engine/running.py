@@ -4,7 +4,6 @@ import logging
 import time
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from sqlite3 import Connection
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -16,14 +15,12 @@ from damqc_desktop.engine.analysis import analyse_with, load_readings, with_dige
 from damqc_desktop.engine.history import read_decisions
 from damqc_desktop.engine.overview import summarise
 from damqc_desktop.engine.project import Project
-from damqc_desktop.model.about import VERSION
 from damqc_desktop.model.errors import Cancelled, DamQCError
 from damqc_desktop.model.events import KEPT, REJECTED
 from damqc_desktop.model.flags import unevaluated
 from damqc_desktop.model.job import Job, on_all_cores
 from damqc_desktop.model.result import Result
 from damqc_desktop.model.sensor import Sensor
-from damqc_desktop.numerics.memo import Memo
 from damqc_desktop.store import results
 from damqc_desktop.store.database import digest, to_json
 
@@ -38,25 +35,13 @@ class RunReport:
     failures: list[str] = field(default_factory=list)
 
 
-def _earlier_work(connection: Connection, project: Project, key: int) -> tuple[Memo, results.StoredArrays | None]:
-    earlier = project.analysed.get((key, results.READINGS))
-    if not earlier or earlier.stored.version != VERSION:
-        return Memo(), None
-    stored = results.arrays(connection, earlier.stored.id)
-    curve = stored.arrays["denoised"]
-    judged = curve[~unjudged] if (unjudged := np.isnan(curve)).any() else curve
-    outputs = {"denoised": judged, "expected": stored.arrays["expected"]}
-    return Memo(results.memo(connection, earlier.stored.id), outputs), stored
-
-
 def project_loads(project: Project, roles: dict[str, int]) -> Loads:
     sensors = {}
     for role, key in roles.items():
         with project.database.reading() as connection:
             sensor = project.read_sensor(connection, key)
             decisions, _ = read_decisions(connection, key, sensor)
-            memo, _ = _earlier_work(connection, project, key)
-        values = np.where(decisions == KEPT, sensor.values, load_readings(role, sensor, memo).values)
+        values = np.where(decisions == KEPT, sensor.values, load_readings(role, sensor).values)
         sensors[role] = replace(sensor, values=np.where(decisions == REJECTED, np.nan, values))
     return Loads(sensors)
 
@@ -68,10 +53,9 @@ def _analyse(project: Project, key: int, loads: Loads, job: Job, report: RunRepo
     with project.database.reading() as connection:
         sensor = project.read_sensor(connection, key)
         decisions, _ = read_decisions(connection, key, sensor)
-        memo, stored = _earlier_work(connection, project, key)
     fingerprint = project.fingerprint(key)
     try:
-        result = analyse_with(sensor, chosen, job, loads, project.limits(key), decisions == REJECTED, memo)
+        result = analyse_with(sensor, chosen, job, loads, project.limits(key), decisions == REJECTED)
     except (Cancelled, DamQCError):
         raise
     except Exception as error:  # one sensor must not cost the others their analysis, nor pass for clean
@@ -79,10 +63,10 @@ def _analyse(project: Project, key: int, loads: Loads, job: Job, report: RunRepo
         result = Result.blank(unevaluated(sensor.values), f"Not evaluated: the analysis failed ({error!r}).")
         result.events = with_digests(limit_events(sensor, project.limits(key)), sensor)
         report.failures.append(f"{info.name}: {result.note}")
-        fingerprint, memo = "", Memo()
+        fingerprint = ""
     summary = summarise(sensor, result) | {"batches": [batch.id for batch in info.batches]}
-    chunks = results.in_chunks(result, stored)
-    return results.NewResult(key, results.READINGS, fingerprint, settings, summary, result.events, chunks, memo.facts)
+    chunks = results.in_chunks(result)
+    return results.NewResult(key, results.READINGS, fingerprint, settings, summary, result.events, chunks)
 
 
 def _crack_results(project: Project, history: Sequence[Sensor], job: Job) -> list[results.NewResult]:

@@ -140,3 +140,9 @@ def huber_fit(design: np.ndarray, target: np.ndarray, least_scale: float) -> tup
         knee = 1.345 * max(1.4826 * median(residuals), least_scale)
         weights = knee / np.maximum(residuals, knee)
     return coefficients, weights
+
+
+def pieces(count: int, length: int) -> list[slice]:
+    """Rows in pieces of this length. A short remainder joins the last piece."""
+    starts = list(range(0, max(count - length // 4, 1), length))
+    return [slice(start, stop) for start, stop in zip(starts, [*starts[1:], count], strict=True)]

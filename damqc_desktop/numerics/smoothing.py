@@ -1,14 +1,13 @@
 """Denoising: daily and annual harmonics plus a Whittaker trend, as stiff as cross-validation allows."""
 
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from damqc_desktop.model.times import YEAR_DAYS
 from damqc_desktop.numerics.jit import kernel
-from damqc_desktop.numerics.memo import Memo, digest, pieces
-from damqc_desktop.numerics.robust import harmonics, median, thinned, usual_step
+from damqc_desktop.numerics.robust import harmonics, median, pieces, thinned, usual_step
 
 # Plain generalised cross-validation now and then picks a curve that follows the noise.
 _COST_OF_FREEDOM = 1.4
@@ -118,11 +117,11 @@ def _mix(cross: np.ndarray) -> np.ndarray:
     return np.append(1, -np.linalg.solve(cross[1:, 1:] + 1e-9 * np.eye(len(cross) - 1), cross[1:, 0]))
 
 
-def _tune(days: np.ndarray, values: np.ndarray, usable: np.ndarray, repeated: list[float]) -> list[float]:
+def _tune(days: np.ndarray, values: np.ndarray, usable: np.ndarray, repeated: list[float]) -> _Tuning:
     step = usual_step(days) or float(np.diff(days).max()) or 1.0
     period = next((period for period in repeated if step <= period / 6), 0.0)
     stiffness, used = _stiffness(*_system(days, values, usable, step, period, 4 * bool(period))[:3])
-    return [step, period, used, float(stiffness)]
+    return _Tuning(step, period, used, float(stiffness))
 
 
 def _curve(
@@ -143,29 +142,22 @@ def denoise(
     usable: np.ndarray,
     resolution: float,
     keep_peaks: bool = True,
-    memo: Memo | None = None,
-    taken_out: np.ndarray | None = None,
 ) -> np.ndarray:
-    """The smooth signal at every time, fitted to the usable readings. Take steps out first.
-
-    The `memo`'s earlier curve is without this run's steps, `taken_out`, so it serves only where those are the same."""
+    """The smooth signal at every time, fitted to the usable readings. Take steps out first."""
     if usable.sum() < 5:
         return np.full(len(values), median(values))
-    memo, out = memo or Memo(), np.empty(len(values))
+    out = np.empty(len(values))
     repeated = [period for period in (1.0, YEAR_DAYS) if days[-1] - days[0] >= 2 * period]
     least_noise = resolution / 2 if keep_peaks else None
     tuning, tuned_pace = _Tuning(1.0, 0.0, 0, 1.0), np.nan
-    for own, _ in pieces(len(values), _PIECE, 0):
+    for own in pieces(len(values), _PIECE):
         pace = (days[own.stop - 1] - days[own.start]) / (own.stop - own.start)
         # A new reading schedule is tuned anew.
         if not tuned_pace / 2 <= pace <= 2 * tuned_pace and usable[own].sum() >= 5:
-            trial = days[own], values[own], usable[own], repeated
-            tuning, tuned_pace = _Tuning(*memo.recall(digest("tuning", *trial), partial(_tune, *trial))), pace
+            tuning, tuned_pace = _tune(days[own], values[own], usable[own], repeated), pace
         # By here a reading's pull on the curve has died away, so the pieces meet.
         context = min(64 + int(12 * tuning.stiffness**0.25), _PIECE // 2)
         wide = slice(max(own.start - context, 0), own.stop + context)
         inner = slice(own.start - wide.start, own.stop - wide.start)
-        inputs = days[wide], values[wide], usable[wide], tuning, least_noise, inner
-        key = digest(*inputs, None if taken_out is None or not taken_out[own].any() else taken_out[own])
-        out[own] = memo.recall_rows(key, "denoised", own, partial(_curve, *inputs))
+        out[own] = _curve(days[wide], values[wide], usable[wide], tuning, least_noise, inner)
     return out

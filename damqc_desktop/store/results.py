@@ -5,7 +5,7 @@ current until the last: killed or cancelled, it changes nothing.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
@@ -29,12 +29,6 @@ class Chunk(NamedTuple):
     data: np.ndarray
 
 
-@dataclass(frozen=True)
-class StoredArrays:
-    arrays: dict[str, np.ndarray]
-    keys: dict[str, list[bytes]]
-
-
 @dataclass
 class NewResult:
     sensor: int
@@ -44,7 +38,6 @@ class NewResult:
     summary: dict[str, Any]
     events: Sequence[Event]
     chunks: Sequence[Chunk] = ()
-    memo: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -61,27 +54,17 @@ def start_run(connection: Connection) -> int:
     return connection.execute("INSERT INTO runs VALUES (NULL, ?, ?, 0)", (now(), VERSION)).lastrowid or 0
 
 
-def in_chunks(outcome: Result, earlier: StoredArrays | None) -> list[Chunk]:
-    """A chunk that is as it was keeps its key, since comparing is ten times faster than hashing."""
-    chunks = []
-    for name in _ARRAYS:
-        array = getattr(outcome, name)
-        before = earlier.arrays[name] if earlier else array[:0]
-        whole = min(len(array), len(before)) // _CHUNK
-        new, old = (
-            each[: whole * _CHUNK].view(np.int64).reshape(whole, _CHUNK * each.itemsize // 8)
-            for each in (array, before)
-        )
-        alike = (new == old).all(1).tolist()
-        for number, start in enumerate(range(0, len(array), _CHUNK)):
-            data = array[start : start + _CHUNK]
-            key = earlier.keys[name][number] if earlier and number < whole and alike[number] else array_key(data)
-            chunks.append(Chunk(name, key, data))
-    return chunks
+def in_chunks(outcome: Result) -> list[Chunk]:
+    parts = [
+        (name, getattr(outcome, name)[start : start + _CHUNK])
+        for name in _ARRAYS
+        for start in range(0, len(outcome.flags), _CHUNK)
+    ]
+    return [Chunk(name, array_key(data), data) for name, data in parts]
 
 
 def add_result(connection: Connection, run: int, new: NewResult) -> None:
-    row = (run, new.sensor, new.stage, new.fingerprint, to_json(new.settings), to_json(new.summary), to_json(new.memo))
+    row = (run, new.sensor, new.stage, new.fingerprint, to_json(new.settings), to_json(new.summary), None)
     result = connection.execute("INSERT INTO results VALUES (NULL, ?, ?, ?, 0, ?, ?, ?, ?)", row).lastrowid
     put_arrays(connection, {chunk.key: chunk.data for chunk in new.chunks})
     connection.executemany("INSERT INTO chunks VALUES (?, ?, ?)", [(result, *chunk[:2]) for chunk in new.chunks])
@@ -140,14 +123,10 @@ def result(connection: Connection, result_id: int) -> StoredResult:
     return StoredResult(result_id, fingerprint, orjson.loads(settings), orjson.loads(summary), at, version)
 
 
-def memo(connection: Connection, result_id: int) -> dict[str, Any]:
-    return orjson.loads(connection.execute("SELECT memo FROM results WHERE id = ?", (result_id,)).fetchone()[0] or "{}")
-
-
-def arrays(connection: Connection, result_id: int) -> StoredArrays:
+def arrays(connection: Connection, result_id: int) -> dict[str, np.ndarray]:
     rows = connection.execute("SELECT name, hash FROM chunks WHERE result = ? ORDER BY rowid", (result_id,)).fetchall()
     keys = {name: [key for owner, key in rows if owner == name] for name in _ARRAYS}
-    return StoredArrays({name: get_arrays(connection, keys[name], dtype) for name, dtype in _ARRAYS.items()}, keys)
+    return {name: get_arrays(connection, keys[name], dtype) for name, dtype in _ARRAYS.items()}
 
 
 def events(connection: Connection, result_id: int) -> list[Event]:
