@@ -18,7 +18,7 @@ UNUSED_MODULES = [
     *("pyqtgraph.examples", "pyqtgraph.opengl", "pyqtgraph.flowchart", "reportlab.graphics", "reportlab.platypus"),
     *("numba.np.ufunc.omppool", "numba.np.ufunc.tbbpool", "scipy.cluster", "pydoc_data", "readline", "_ssl"),
     *("asyncio", "formulaic", "narwhals", "patsy", "wrapt"),  # statsmodels' formulas; STL needs none
-    *("sklearn", "damqc_desktop.detectors.patterns.train"),  # they make the shipped forest, which is plain arrays
+    *("sklearn", "damqc_desktop.analysis.outliers.patterns.train"),  # they make the shipped forest, which is plain arrays
 ]
 # Qt's plugins for phones, VNC and GTK themes each bring a tree of libraries with them.
 UNUSED_FILES = re.compile(

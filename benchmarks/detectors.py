@@ -8,7 +8,7 @@ import saqc
 
 import damqc_desktop as damqc
 from benchmarks.timing import REAL_DATA, best, race, show
-from damqc_desktop.detectors.patterns import PATTERNS
+from damqc_desktop.analysis.outliers.patterns import PATTERNS
 from tests.simulated import dam_table, flagged, noise, pattern_case, sensor
 
 

@@ -9,9 +9,9 @@ from matplotlib.figure import Figure
 
 from benchmarks.timing import best, command, race, show
 from damqc_desktop import read_sensors
-from damqc_desktop.engine import edits
-from damqc_desktop.engine.history import read_history
 from damqc_desktop.model.job import Job
+from damqc_desktop.project import edits
+from damqc_desktop.project.history import read_history
 from damqc_desktop.report.export import export
 from damqc_desktop.report.options import ExportOptions
 from tests.helpers import add, rerun, table

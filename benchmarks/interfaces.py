@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QApplication
 from benchmarks.timing import best, command, show
 from benchmarks.window import until_idle
 from damqc_desktop import engine
-from damqc_desktop.engine import edits
-from damqc_desktop.engine.project import Project
 from damqc_desktop.gui import application
 from damqc_desktop.gui.dialogs.exporting import ExportDialog
 from damqc_desktop.model.job import Job
+from damqc_desktop.project import edits
+from damqc_desktop.project.snapshot import Project
 from damqc_desktop.report.export import export
 from damqc_desktop.report.options import ExportOptions
 from tests.helpers import add, rerun

@@ -7,8 +7,8 @@ from sklearn.ensemble import GradientBoostingRegressor
 
 import damqc_desktop as damqc
 from benchmarks.timing import REAL_DATA, best, race, show
-from damqc_desktop.behaviour import load_model
-from damqc_desktop.behaviour.loads import Loads
+from damqc_desktop.analysis.baseline import load_model
+from damqc_desktop.analysis.baseline.loads import Loads
 from damqc_desktop.model.events import MOVEMENT_KINDS
 from damqc_desktop.model.times import to_days
 from tests.simulated import dam_table

@@ -4,8 +4,8 @@ import shutil
 
 from benchmarks.timing import best, command, show
 from damqc_desktop import engine
-from damqc_desktop.engine import edits
 from damqc_desktop.model.job import Job
+from damqc_desktop.project import edits
 from tests.helpers import add, rerun
 from tests.simulated import dam_table
 

@@ -10,11 +10,10 @@ from PySide6.QtCore import QEvent, QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.timing import in_new_process, show
-from damqc_desktop.engine import edits
-from damqc_desktop.engine.review import Review
 from damqc_desktop.gui import application
 from damqc_desktop.model.events import Verdict
-from damqc_desktop.store import results
+from damqc_desktop.project import edits, results
+from damqc_desktop.review.queue import Review
 from tests.helpers import add, rerun, table
 from tests.simulated import crack_table, dam_table, noise, plant_faults
 

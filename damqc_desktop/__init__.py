@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING, Any
 from damqc_desktop.model.about import VERSION as __version__
 
 if TYPE_CHECKING:
-    from damqc_desktop.engine.analysis import analyse
-    from damqc_desktop.engine.cracking import rate_cracks
+    from damqc_desktop.engine.library import analyse, rate_cracks
+    from damqc_desktop.ingest.readers.files import read_sensors
     from damqc_desktop.model.errors import DamQCError
     from damqc_desktop.model.flags import Flag
     from damqc_desktop.model.sensor import Sensor
     from damqc_desktop.numerics.vmd import vmd
-    from damqc_desktop.readers.files import read_sensors
 
 __all__ = ["DamQCError", "Flag", "Sensor", "__version__", "analyse", "rate_cracks", "read_sensors", "vmd"]
 
@@ -21,9 +20,9 @@ _HOMES = {
     "DamQCError": "model.errors",
     "Flag": "model.flags",
     "Sensor": "model.sensor",
-    "analyse": "engine.analysis",
-    "rate_cracks": "engine.cracking",
-    "read_sensors": "readers.files",
+    "analyse": "engine.library",
+    "rate_cracks": "engine.library",
+    "read_sensors": "ingest.readers.files",
     "vmd": "numerics.vmd",
 }
 

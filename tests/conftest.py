@@ -47,6 +47,11 @@ def demo_file(tmp_path_factory):
 
 @pytest.fixture
 def demo(demo_file, write):
-    from damqc_desktop.engine.project import Project
+    from damqc_desktop.project.snapshot import Project
 
     return Project.open(write(demo_file.read_bytes(), "demo.damqc"), "Tester")
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "site.damqc"

@@ -3,9 +3,10 @@ import pandas as pd
 
 from damqc_desktop import engine
 from damqc_desktop.cli import main
-from damqc_desktop.engine.history import read_history
-from damqc_desktop.engine.project import Project
 from damqc_desktop.model.job import Job
+from damqc_desktop.project.history import read_history
+from damqc_desktop.project.snapshot import Project
+from damqc_desktop.review.queue import Review
 from tests.simulated import noise
 
 
@@ -44,3 +45,11 @@ def history(project, name="LEVEL"):
 
 def same(first, second):
     np.testing.assert_array_equal(first, second)
+
+
+def items(project, kind=None):
+    return [item for item in Review(project.reloaded()).ranked if kind in (None, item.event.kind)]
+
+
+def names(project):
+    return [info.name for info in project.sensors.values()]

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NoReturn
 
+from damqc_desktop.analysis.settings import sections
 from damqc_desktop.cli import COMMANDS
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.kinds import ROLES
@@ -67,8 +68,6 @@ def parse(command: str, words: list[str]) -> argparse.Namespace:
         )
         _add_settings(parser, "Export", describe(ExportOptions))
     if command != "export":
-        from damqc_desktop.engine import options
-
         for role, label in ROLES.items():
             parser.add_argument(f"--{role}", metavar="COLUMN", help=f"the sensor that is this load: {label.lower()}")
         parser.add_argument(
@@ -79,6 +78,6 @@ def parse(command: str, words: list[str]) -> argparse.Namespace:
             parser.add_argument(
                 "--history", type=Path, action="extend", nargs="+", metavar="FILE", help="other cracks to compare with"
             )
-        for title, settings in options.sections().items():
+        for title, settings in sections().items():
             _add_settings(parser, title, settings)
     return parser.parse_args(words)

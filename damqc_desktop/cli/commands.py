@@ -10,10 +10,8 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from damqc_desktop import engine
+from damqc_desktop.analysis.settings import all_settings, checked
 from damqc_desktop.cli.arguments import given, parse
-from damqc_desktop.engine import edits
-from damqc_desktop.engine.project import PROJECT_SCOPE, Project
-from damqc_desktop.engine.review import Review
 from damqc_desktop.model import words
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.events import EVENT_KINDS
@@ -22,8 +20,11 @@ from damqc_desktop.model.kinds import ROLES
 from damqc_desktop.model.settings import build, describe
 from damqc_desktop.model.sources import ImportChoices
 from damqc_desktop.model.times import Period
+from damqc_desktop.project import edits
+from damqc_desktop.project.snapshot import PROJECT_SCOPE, Project
 from damqc_desktop.report.export import export
 from damqc_desktop.report.options import ExportOptions
+from damqc_desktop.review.queue import Review
 
 _EXAMPLES = 5
 
@@ -41,9 +42,8 @@ def _choices(arguments: Namespace) -> dict[str, Any]:
 
 
 def _settings(arguments: Namespace) -> dict[str, Any]:
-    from damqc_desktop.engine import options
 
-    return options.checked(given(arguments, options.all_settings()))
+    return checked(given(arguments, all_settings()))
 
 
 def _save_settings(project: Project, arguments: Namespace) -> None:

@@ -8,16 +8,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from damqc_desktop.engine.crack_figures import crack_figure
-    from damqc_desktop.engine.cracking import mark_cracks
+    from damqc_desktop.analysis.comparison import compare, explain
+    from damqc_desktop.analysis.detection_limit import probe
+    from damqc_desktop.analysis.settings import checked, method_labels, sections
+    from damqc_desktop.engine.cracks import mark_cracks
     from damqc_desktop.engine.demo import build_demo
-    from damqc_desktop.engine.importing import commit_import, expand, plan_import, read_files
-    from damqc_desktop.engine.limit_sheets import limits_from_sheet
-    from damqc_desktop.engine.load_figures import load_views
-    from damqc_desktop.engine.options import checked, method_labels, sections
+    from damqc_desktop.engine.library import warm_up
     from damqc_desktop.engine.running import run
-    from damqc_desktop.engine.trials import compare, explain, probe, warm_up
+    from damqc_desktop.engine.views import crack_figure, load_views
     from damqc_desktop.engine.watching import Watcher
+    from damqc_desktop.ingest.importing import commit_import, expand, plan_import, read_files
+    from damqc_desktop.ingest.limit_sheets import limits_from_sheet
 
 __all__ = [
     "Watcher",
@@ -41,21 +42,22 @@ __all__ = [
 ]
 
 _HOMES = {
-    "crack_figures": ("crack_figure",),
-    "cracking": ("mark_cracks",),
-    "demo": ("build_demo",),
-    "importing": ("commit_import", "expand", "plan_import", "read_files"),
-    "limit_sheets": ("limits_from_sheet",),
-    "load_figures": ("load_views",),
-    "options": ("checked", "method_labels", "sections"),
-    "running": ("run",),
-    "trials": ("compare", "explain", "probe", "warm_up"),
-    "watching": ("Watcher",),
+    "analysis.comparison": ("compare", "explain"),
+    "analysis.detection_limit": ("probe",),
+    "analysis.settings": ("checked", "method_labels", "sections"),
+    "engine.cracks": ("mark_cracks",),
+    "engine.demo": ("build_demo",),
+    "engine.library": ("warm_up",),
+    "engine.running": ("run",),
+    "engine.views": ("crack_figure", "load_views"),
+    "engine.watching": ("Watcher",),
+    "ingest.importing": ("commit_import", "expand", "plan_import", "read_files"),
+    "ingest.limit_sheets": ("limits_from_sheet",),
 }
 
 
 def __getattr__(name: str) -> Any:
     for module, names in _HOMES.items():
         if name in names:
-            return getattr(import_module(f"{__name__}.{module}"), name)
+            return getattr(import_module(f"damqc_desktop.{module}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -6,12 +6,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from damqc_desktop.engine import edits, importing
-from damqc_desktop.engine.project import Project
 from damqc_desktop.engine.running import run
+from damqc_desktop.ingest import importing
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.records import Limit
 from damqc_desktop.numerics.lags import lagged
+from damqc_desktop.project import edits
+from damqc_desktop.project.snapshot import Project
 
 TITLE = "Simulated dam"
 _END = "2025-01-01"

@@ -8,21 +8,22 @@ from dataclasses import asdict, dataclass, field, replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from damqc_desktop.behaviour.limits import limit_events
-from damqc_desktop.behaviour.loads import Loads
-from damqc_desktop.engine import cracking, options
-from damqc_desktop.engine.analysis import analyse_with, load_readings, with_digests
-from damqc_desktop.engine.history import read_decisions
-from damqc_desktop.engine.overview import summarise
-from damqc_desktop.engine.project import Project
+from damqc_desktop.analysis.baseline.loads import Loads
+from damqc_desktop.analysis.limits import limit_events
+from damqc_desktop.analysis.pipeline import analyse_with, load_readings, with_digests
+from damqc_desktop.analysis.settings import in_force
+from damqc_desktop.engine.cracks import rate_project, thermometers_of
 from damqc_desktop.model.errors import Cancelled, DamQCError
 from damqc_desktop.model.events import KEPT, REJECTED
 from damqc_desktop.model.flags import unevaluated
 from damqc_desktop.model.job import Job, on_all_cores
 from damqc_desktop.model.result import Result
 from damqc_desktop.model.sensor import Sensor
-from damqc_desktop.store import results
-from damqc_desktop.store.database import digest, to_json
+from damqc_desktop.project import results
+from damqc_desktop.project.database import digest, to_json
+from damqc_desktop.project.history import read_decisions
+from damqc_desktop.project.snapshot import Project
+from damqc_desktop.review.overview import summarise
 
 _SAVE_EVERY_SECONDS = 0.5
 log = logging.getLogger(__name__)
@@ -49,7 +50,7 @@ def project_loads(project: Project, roles: dict[str, int]) -> Loads:
 def _analyse(project: Project, key: int, loads: Loads, job: Job, report: RunReport) -> results.NewResult:
     info = project.sensors[key]
     chosen = project.settings(info.scopes)
-    settings = options.in_force(chosen, info.kind == "crack")
+    settings = in_force(chosen, info.kind == "crack")
     with project.database.reading() as connection:
         sensor = project.read_sensor(connection, key)
         decisions, _ = read_decisions(connection, key, sensor)
@@ -71,7 +72,7 @@ def _analyse(project: Project, key: int, loads: Loads, job: Job, report: RunRepo
 
 def _crack_results(project: Project, history: Sequence[Sensor], job: Job) -> list[results.NewResult]:
     """Each crack is set against all the others, so a change to any rates them all again."""
-    pairs = cracking.thermometers_of(project)
+    pairs = thermometers_of(project)
     basis = [
         [
             project.fingerprint(key),
@@ -86,11 +87,11 @@ def _crack_results(project: Project, history: Sequence[Sensor], job: Job) -> lis
     if all(each and each.stored.fingerprint == fingerprint for each in stored):
         return []
     found = []
-    for key, (rating, events) in cracking.rate_project(project, history, job).items():
+    for key, (rating, events) in rate_project(project, history, job).items():
         if events:
             with project.database.reading() as connection:
                 events = with_digests(events, project.read_sensor(connection, key))
-        settings = options.in_force(project.settings(project.sensors[key].scopes), True)
+        settings = in_force(project.settings(project.sensors[key].scopes), True)
         found.append(results.NewResult(key, results.CRACK, fingerprint, settings, asdict(rating), events))
     return found
 

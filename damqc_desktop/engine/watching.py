@@ -5,15 +5,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from damqc_desktop.behaviour.limits import limit_events
-from damqc_desktop.cracks import rules
-from damqc_desktop.engine import cracking, importing
-from damqc_desktop.engine.project import Project
+from damqc_desktop.analysis.cracks import rules
+from damqc_desktop.analysis.limits import limit_events
+from damqc_desktop.engine.cracks import project_crack, thermometers_of
+from damqc_desktop.ingest import importing
+from damqc_desktop.ingest.readers.files import expand, read_source
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.times import show_time
-from damqc_desktop.readers.files import expand, read_source
-from damqc_desktop.store import results
+from damqc_desktop.project import results
+from damqc_desktop.project.snapshot import Project
 
 
 @dataclass
@@ -60,7 +61,7 @@ class Watcher:
         return project
 
     def _check(self, project: Project, news: News, job: Job) -> None:
-        thermometers = cracking.thermometers_of(project)
+        thermometers = thermometers_of(project)
         found, checked = [], {}
         for key, info in project.sensors.items():
             limits = project.limits(key)
@@ -68,7 +69,7 @@ class Watcher:
                 with project.database.reading() as connection:
                     events = limit_events(project.read_sensor(connection, key), limits) if limits else []
                 if key in thermometers:
-                    events += rules.alarms(cracking.project_crack(project, key, thermometers[key], job, periodic=False))
+                    events += rules.alarms(project_crack(project, key, thermometers[key], job, periodic=False))
                 found += [(info, event) for event in events]
                 checked[key] = fingerprint
         if found:

@@ -6,9 +6,6 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from damqc_desktop import engine
-from damqc_desktop.engine import edits
-from damqc_desktop.engine.project import SensorInfo
-from damqc_desktop.engine.review import Item
 from damqc_desktop.gui.dialogs.corrections import CalibrationDialog, ReadingDialog, RezeroDialog
 from damqc_desktop.gui.dialogs.forms import ask
 from damqc_desktop.gui.dialogs.limits import LimitsDialog
@@ -21,6 +18,9 @@ from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.kinds import KINDS
 from damqc_desktop.model.settings import Setting
 from damqc_desktop.model.times import Period, show_date, show_time
+from damqc_desktop.project import edits
+from damqc_desktop.project.snapshot import SensorInfo
+from damqc_desktop.review.queue import Item
 
 _PROPERTIES = {
     "name": Setting("", "Name", "Later files still find the sensor by its heading."),

@@ -17,8 +17,6 @@ from PySide6.QtWidgets import (
 )
 
 from damqc_desktop import engine
-from damqc_desktop.engine import edits
-from damqc_desktop.engine.review import Item
 from damqc_desktop.gui import commands, theme
 from damqc_desktop.gui.dialogs import reference
 from damqc_desktop.gui.dialogs.exporting import ExportDialog
@@ -38,6 +36,8 @@ from damqc_desktop.model import words
 from damqc_desktop.model.about import user_folder
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.times import Period
+from damqc_desktop.project import edits
+from damqc_desktop.review.queue import Item
 
 LOG_NAME = "damqc.log"
 log = logging.getLogger(__name__)

@@ -9,8 +9,6 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from damqc_desktop import engine
-from damqc_desktop.engine.project import Project
-from damqc_desktop.engine.review import Review
 from damqc_desktop.gui.dialogs.importing import ImportDialog
 from damqc_desktop.gui.session import Session, reviewer
 from damqc_desktop.gui.views.start import remember_project
@@ -19,6 +17,8 @@ from damqc_desktop.model.about import user_folder
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.sources import SUFFIXES
+from damqc_desktop.project.snapshot import Project
+from damqc_desktop.review.queue import Review
 
 _WATCH_EVERY_MS = 1000
 

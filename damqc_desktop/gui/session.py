@@ -6,14 +6,14 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from damqc_desktop import engine
-from damqc_desktop.engine.evidence import Witnesses
-from damqc_desktop.engine.project import Project, default_reviewer
-from damqc_desktop.engine.review import Review
 from damqc_desktop.gui.jobs import Jobs
 from damqc_desktop.gui.widgets import preferences, tr
 from damqc_desktop.model import words
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.job import Job
+from damqc_desktop.project.snapshot import Project, default_reviewer
+from damqc_desktop.review.evidence import Witnesses
+from damqc_desktop.review.queue import Review
 
 
 def reviewer() -> str:

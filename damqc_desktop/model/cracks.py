@@ -1,6 +1,11 @@
-"""How a crack is rated, cycle by cycle."""
+"""A crack's settings, and its rating cycle by cycle."""
 
 from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from damqc_desktop.model.kinds import MILLIMETRES
+from damqc_desktop.model.settings import CommonSettings, setting
 
 NO_DATA = "No data"
 TOO_FEW_CYCLES = "Too few cycles"
@@ -134,3 +139,49 @@ class CrackRating:
     @property
     def growth_text(self) -> str:
         return "too short" if self.growth is None else f"{round(self.growth, 3) + 0.0:+.3f} ± {self.growth_margin:.3f}"
+
+
+@dataclass(frozen=True)
+class CrackSettings(CommonSettings):
+    allowable_width: float = setting(
+        0.4, "Allowable width", "Wider than this is an alarm.", unit="mm", bounds=(0.001, 1e4)
+    )
+    initial_width: float = setting(
+        0.0,
+        "Initial width",
+        "The crack's width at its first reading. At 0, only the change counts.",
+        unit="mm",
+        bounds=(0, 1e4),
+    )
+    gauge_reads: str = setting(
+        "position",
+        "The gauge reads",
+        "'position': only its changes mean anything. 'width': the crack's true width. 'adc': converter counts.",
+        choices=("position", "width", "adc"),
+    )
+    major_width: float = setting(
+        0.5, "Major width", "From here an alarm is graded major.", unit="mm", bounds=(0.001, 1e4)
+    )
+    jump: float = setting(
+        0.1, "Jump", "A change this large between readings is an alarm.", unit="mm", bounds=(0.001, 1e4)
+    )
+    least_movement: float = setting(
+        0.04, "Least movement", "A periodic detection needs a lasting movement this large.", unit="mm", bounds=(0, 1e4)
+    )
+    cycle: str = setting("1 month", "Cycle", "Such as '1 month', '2 weeks' or '10 days'. Set it for the whole project.")
+    adc_bits: int = setting(10, "Converter bits", "For a gauge that reads counts.", bounds=(1, 32))
+    adc_travel: float = setting(25.0, "Gauge travel", "The length at full count.", unit="mm", bounds=(0.001, 1e4))
+
+
+def to_millimetres(values: np.ndarray, unit: str, settings: CrackSettings) -> np.ndarray:
+    if settings.gauge_reads == "adc":
+        return values * settings.adc_travel / (2**settings.adc_bits - 1)
+    return values * MILLIMETRES.get(unit.lower(), 1.0)
+
+
+def allowable_reading(first: float, unit: str, settings: CrackSettings) -> float:
+    """What a gauge that began at `first` reads when its crack has the allowable width."""
+    millimetres = float(to_millimetres(np.ones(1), unit, settings)[0])
+    if settings.gauge_reads == "width":
+        return settings.allowable_width / millimetres
+    return first + (settings.allowable_width - settings.initial_width) / millimetres

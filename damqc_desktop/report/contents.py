@@ -6,19 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from damqc_desktop.behaviour.limits import crossing
-from damqc_desktop.engine.audit import AUDIT_COLUMNS, amendments, audit_log
-from damqc_desktop.engine.evidence import Witnesses
-from damqc_desktop.engine.history import History
-from damqc_desktop.engine.overview import completeness
-from damqc_desktop.engine.project import SensorInfo
-from damqc_desktop.engine.review import Item, Review
+from damqc_desktop.analysis.limits import crossing
 from damqc_desktop.model.cracks import CrackRating
 from damqc_desktop.model.events import READING_DECISIONS, REJECTED
 from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.result import unchecked_note
 from damqc_desktop.model.times import Period, ticks
 from damqc_desktop.numerics import robust
+from damqc_desktop.project.history import History
+from damqc_desktop.project.snapshot import SensorInfo
+from damqc_desktop.review.audit import AUDIT_COLUMNS, amendments, audit_log
+from damqc_desktop.review.evidence import Witnesses
+from damqc_desktop.review.overview import completeness
+from damqc_desktop.review.queue import Item, Review
 
 Table = list[Sequence[Any]]  # the first row is the heading
 READING_COLUMNS = (

@@ -6,16 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from damqc_desktop.engine.history import read_history
-from damqc_desktop.engine.project import Project
-from damqc_desktop.engine.review import Review
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.files import staged
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.times import Period
+from damqc_desktop.project.history import read_history
+from damqc_desktop.project.snapshot import Project
 from damqc_desktop.report.contents import READING_COLUMNS, Contents, reading_columns
 from damqc_desktop.report.csv_files import ROWS_AT_ONCE, CsvStyle, has_fractions
 from damqc_desktop.report.options import ExportOptions
+from damqc_desktop.review.queue import Review
 
 
 def export(

@@ -2,14 +2,14 @@
 
 from collections import Counter, defaultdict
 
-from damqc_desktop.engine.audit import amendments
-from damqc_desktop.engine.overview import silent_sensors
-from damqc_desktop.engine.review import Item
 from damqc_desktop.model import words
 from damqc_desktop.model.events import FAULT_KINDS, WHOLE_RECORD_RULES, Verdict
 from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.times import from_ticks, show_date, show_duration
 from damqc_desktop.report.contents import Contents
+from damqc_desktop.review.audit import amendments
+from damqc_desktop.review.overview import silent_sensors
+from damqc_desktop.review.queue import Item
 
 _MOST_NAMED = 20
 _PAGE_LINES, _LINE = 28, 112  # what is left of a Letter page, and the letters to a line

@@ -8,9 +8,7 @@ import numpy as np
 from reportlab.lib.utils import ImageReader
 
 from damqc_desktop import engine
-from damqc_desktop.engine import figures
-from damqc_desktop.engine.audit import amendments, spans_of
-from damqc_desktop.engine.history import read_history
+from damqc_desktop.figures.series import load_panel, readings_panel
 from damqc_desktop.model import words
 from damqc_desktop.model.about import VERSION
 from damqc_desktop.model.cracks import NO_DATA, STATUS_COLOURS, STATUSES
@@ -20,11 +18,13 @@ from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.kinds import ROLES
 from damqc_desktop.model.times import Period, show_date, show_time
+from damqc_desktop.project.history import read_history
 from damqc_desktop.report.contents import Contents
 from damqc_desktop.report.findings import findings
 from damqc_desktop.report.options import SECTIONS, ExportOptions
 from damqc_desktop.report.pages import ACCENT, ALERT, FAINT, MARGIN, Pages
 from damqc_desktop.report.plots import draw_panel
+from damqc_desktop.review.audit import amendments, spans_of
 
 _CYCLES_SHOWN = 6
 
@@ -166,14 +166,14 @@ class Report:
         pages, project, facts = self.pages, self.project, self.contents.facts[key]
         history, info = read_history(project, key), facts.info
         span = facts.span or self.contents.period
-        panels = [figures.readings_panel(history, project.limits(key))]
+        panels = [readings_panel(history, project.limits(key))]
         # Paper cannot be zoomed, so a failed reading is marked on the edge and does not set the scale.
         line = next(trace for trace in panels[0].traces if trace.style == "raw")
         line.y = np.where(history.result.flags == Flag.FAIL, np.nan, line.y)
         for role in (role for role in ROLES if role in project.loads(key)):
             load = project.loads(key)[role]
             if (role, load) not in self._load_panels:
-                self._load_panels[role, load] = figures.load_panel(role, read_history(project, load))
+                self._load_panels[role, load] = load_panel(role, read_history(project, load))
             panels.append(self._load_panels[role, load])
         pages.heading(info.name, f"sensor-{key}", 1, 290 + 78 * (len(panels) - 1))
         about = [

@@ -5,11 +5,6 @@ from datetime import datetime
 
 from PySide6.QtWidgets import QComboBox, QListWidget, QWidget
 
-from damqc_desktop.behaviour.corrections import formula
-from damqc_desktop.engine import edits
-from damqc_desktop.engine.history import read_history
-from damqc_desktop.engine.plausibility import doubt_about
-from damqc_desktop.engine.project import SensorInfo
 from damqc_desktop.gui.dialogs.forms import Dialog, Form, typed_number
 from damqc_desktop.gui.session import Session
 from damqc_desktop.gui.widgets import button, label, row, tr
@@ -18,6 +13,11 @@ from damqc_desktop.model.events import Event
 from damqc_desktop.model.records import Calibration, Rezero
 from damqc_desktop.model.settings import Setting, build, describe
 from damqc_desktop.model.times import parse_time, show_time
+from damqc_desktop.project import edits
+from damqc_desktop.project.corrections import formula
+from damqc_desktop.project.history import read_history
+from damqc_desktop.project.snapshot import SensorInfo
+from damqc_desktop.review.typing_check import doubt_about
 
 
 class RezeroDialog(Dialog):

@@ -10,8 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
 
 from damqc_desktop import engine
-from damqc_desktop.engine import figures
-from damqc_desktop.engine.project import Project
+from damqc_desktop.figures.series import gaps_in
 from damqc_desktop.gui.dialogs.forms import Dialog, Form
 from damqc_desktop.gui.figure_view import FigureView
 from damqc_desktop.gui.session import Session
@@ -23,6 +22,7 @@ from damqc_desktop.model.job import Job
 from damqc_desktop.model.settings import describe
 from damqc_desktop.model.sources import COUNTS, ONE_FILE_ONLY, ImportChoices, Source
 from damqc_desktop.model.times import show_time, to_seconds
+from damqc_desktop.project.snapshot import Project
 
 
 @dataclass
@@ -210,7 +210,7 @@ class ImportDialog(Dialog):
                 [
                     Panel(
                         axis_label("Reading", sensor.unit),
-                        [Trace("", x, sensor.values, breaks=figures.gaps_in(x, sensor.values))],
+                        [Trace("", x, sensor.values, breaks=gaps_in(x, sensor.values))],
                     )
                 ],
                 caption,

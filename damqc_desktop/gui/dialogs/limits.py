@@ -8,13 +8,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from damqc_desktop import engine
-from damqc_desktop.engine import edits
 from damqc_desktop.gui.dialogs.forms import Dialog, typed_number
 from damqc_desktop.gui.session import Session
 from damqc_desktop.gui.widgets import Role, button, label, row, tr
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.figures import axis_label
 from damqc_desktop.model.records import Limit
+from damqc_desktop.project import edits
 
 
 class LimitsDialog(Dialog):

@@ -2,13 +2,13 @@
 
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 
-from damqc_desktop.engine import edits
-from damqc_desktop.engine.project import Project
 from damqc_desktop.gui.dialogs.forms import Dialog
 from damqc_desktop.gui.session import Session
 from damqc_desktop.gui.widgets import label, tr
 from damqc_desktop.model.kinds import ROLES
 from damqc_desktop.model.times import parse_time
+from damqc_desktop.project import edits
+from damqc_desktop.project.snapshot import Project
 
 
 class LoadsDialog(Dialog):

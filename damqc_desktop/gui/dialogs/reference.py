@@ -7,12 +7,12 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QListWidget, QPlainTextEdit, QTextBrowser, QWidget
 
-from damqc_desktop.engine.audit import AUDIT_COLUMNS, audit_log
-from damqc_desktop.engine.project import Project
 from damqc_desktop.gui.dialogs.forms import Dialog
 from damqc_desktop.gui.widgets import Table, row, tr
 from damqc_desktop.model.about import DOCS
 from damqc_desktop.model.sources import COUNTS
+from damqc_desktop.project.snapshot import Project
+from damqc_desktop.review.audit import AUDIT_COLUMNS, audit_log
 
 _PAGES = ("review", "importing", "methods", "reports", "command", "project-format", "install")
 _PICTURE_WIDTH = 720

@@ -6,12 +6,12 @@ from typing import Any
 from PySide6.QtWidgets import QComboBox, QListWidget, QStackedWidget, QWidget
 
 from damqc_desktop import engine
-from damqc_desktop.engine import edits
-from damqc_desktop.engine.project import PROJECT_SCOPE, Project, SensorInfo
 from damqc_desktop.gui.dialogs.forms import Dialog, Form
 from damqc_desktop.gui.session import Session
 from damqc_desktop.gui.widgets import button, label, row, scrolling, tr
 from damqc_desktop.model.settings import Setting, default_of
+from damqc_desktop.project import edits
+from damqc_desktop.project.snapshot import PROJECT_SCOPE, Project, SensorInfo
 
 
 class SettingsDialog(Dialog):

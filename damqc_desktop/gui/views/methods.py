@@ -9,9 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QSplitter, QWidget
 
 from damqc_desktop import engine
-from damqc_desktop.detectors.patterns import PATTERNS
-from damqc_desktop.engine import edits
-from damqc_desktop.engine.history import History
+from damqc_desktop.analysis.outliers.patterns import PATTERNS
 from damqc_desktop.gui import theme
 from damqc_desktop.gui.figure_view import FigureView
 from damqc_desktop.gui.session import Session
@@ -20,6 +18,8 @@ from damqc_desktop.model import words
 from damqc_desktop.model.figures import Figure
 from damqc_desktop.model.flags import is_flagged
 from damqc_desktop.model.job import Job
+from damqc_desktop.project import edits
+from damqc_desktop.project.history import History
 
 _MODE_HEIGHT = 54
 

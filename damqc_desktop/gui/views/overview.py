@@ -7,13 +7,13 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
-from damqc_desktop.engine.overview import Overview, State, overview
 from damqc_desktop.gui import theme
 from damqc_desktop.gui.session import Session
 from damqc_desktop.gui.views.heat_table import Cell, HeatTable, Side
 from damqc_desktop.gui.widgets import column, label, tr
 from damqc_desktop.model import words
 from damqc_desktop.model.times import Period, show_duration
+from damqc_desktop.review.overview import Overview, State, overview
 
 # name, fill on light, fill on dark, sign
 _STATES = {

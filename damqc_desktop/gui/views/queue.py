@@ -7,8 +7,6 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QSplitter, QWidget
 
-from damqc_desktop.engine import review
-from damqc_desktop.engine.review import Item
 from damqc_desktop.gui import theme
 from damqc_desktop.gui.session import Session
 from damqc_desktop.gui.widgets import Role, Table, button, column, holding, label, message, row, scrolling, tr
@@ -17,6 +15,8 @@ from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.events import EVENT_KINDS, FAULT_KINDS, Verdict
 from damqc_desktop.model.figures import style_colour
 from damqc_desktop.model.times import FIRST_TIME, Period, parse_time, show_duration, show_time
+from damqc_desktop.review.decisions import decide, movement_readings
+from damqc_desktop.review.queue import Item
 
 _STATES: dict[str, Callable[[Item], bool]] = {
     "Open": lambda item: item.is_open,
@@ -276,7 +276,7 @@ class QueuePanel(QWidget):
         if (
             verdict == Verdict.BAD
             and not confirmed
-            and (count := review.movement_readings(self.session.project, items)) > _REJECT_UNASKED
+            and (count := movement_readings(self.session.project, items)) > _REJECT_UNASKED
         ):
             question = tr("This rejects {:,} readings that may be real movement. Reject them all?").format(count)
             message(self, question, if_yes=lambda: self.decide(verdict, True))
@@ -284,7 +284,7 @@ class QueuePanel(QWidget):
         items, comment = self.session.review.with_twins(items), self.comment.text()
         decided = set(items)
         upcoming = next((item for item in self.items[lines[0] :] if item not in decided), None)
-        self.session.change(lambda project: review.decide(project, items, verdict, comment))
+        self.session.change(lambda project: decide(project, items, verdict, comment))
         self.comment.clear()
         self.session.tell_last_action()
         self.table.clearSelection()

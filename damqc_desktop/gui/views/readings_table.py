@@ -4,12 +4,12 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from damqc_desktop.engine.history import History
 from damqc_desktop.gui.widgets import Table, column, label, row, tr
 from damqc_desktop.model import words
 from damqc_desktop.model.events import READING_DECISIONS
 from damqc_desktop.model.flags import Flag, is_flagged
 from damqc_desktop.model.times import show_time
+from damqc_desktop.project.history import History
 
 _MOST_MIRRORED = 2000  # separate runs of rows; Qt's selections are slow beyond that
 

@@ -6,9 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QStackedWidget, QTabWidget, QWidget
 
 from damqc_desktop import engine
-from damqc_desktop.engine import edits, figures
-from damqc_desktop.engine.history import History, read_history
-from damqc_desktop.engine.project import Project
+from damqc_desktop.figures.series import load_panel, readings_panel
 from damqc_desktop.gui import theme
 from damqc_desktop.gui.figure_view import FigureView
 from damqc_desktop.gui.session import Session
@@ -18,6 +16,9 @@ from damqc_desktop.gui.widgets import button, column, holding, label, message, r
 from damqc_desktop.model.figures import Panel
 from damqc_desktop.model.kinds import ROLES
 from damqc_desktop.model.times import Period
+from damqc_desktop.project import edits
+from damqc_desktop.project.history import History, read_history
+from damqc_desktop.project.snapshot import Project
 
 _IN_BACKGROUND_FROM = 300_000  # readings; fewer load faster than a thread starts to pay
 _MOST_OVERLAID = 16
@@ -162,7 +163,7 @@ class SensorPage(QStackedWidget):
             loads = [
                 self._load_panel(project, role, load) for role in ROLES if (load := project.loads(keys[0]).get(role))
             ]
-            return histories, [figures.readings_panel(histories[0], project.limits(keys[0])), *loads]
+            return histories, [readings_panel(histories[0], project.limits(keys[0])), *loads]
 
         self.session.jobs.drop("sensor")
         if (
@@ -180,7 +181,7 @@ class SensorPage(QStackedWidget):
     def _load_panel(self, project: Project, role: str, key: int) -> Panel:
         version = (role, *_version(project, key))
         if key not in self._load_panels or self._load_panels[key][0] != version:
-            self._load_panels[key] = version, figures.load_panel(role, read_history(project, key))
+            self._load_panels[key] = version, load_panel(role, read_history(project, key))
         return self._load_panels[key][1]
 
     def _present(self, loaded: tuple[list[History], list[Panel]]) -> None:

@@ -5,9 +5,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QSplitter, QToolButton, QWidget
 
-from damqc_desktop.engine import figures, review
-from damqc_desktop.engine.audit import spans_of
-from damqc_desktop.engine.history import History
+from damqc_desktop.figures.series import overlay
 from damqc_desktop.gui import theme
 from damqc_desktop.gui.figure_view import FigureView
 from damqc_desktop.gui.session import Session
@@ -20,6 +18,9 @@ from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.result import unchecked_note
 from damqc_desktop.model.times import Period, show_time, to_seconds
 from damqc_desktop.numerics.axes import padded
+from damqc_desktop.project.history import History
+from damqc_desktop.review.audit import spans_of
+from damqc_desktop.review.decisions import decide_readings
 
 _REACH = 14  # pixels from a click to the reading that it means
 _CONTEXT = 40  # readings either side of an event
@@ -164,7 +165,7 @@ class SeriesView(QWidget):
         self.event_region.hide()
         self.show_loads.hide()
         self._toggle_table(False)
-        self.view.show_figure(figures.overlay(histories))
+        self.view.show_figure(overlay(histories))
         self._selection_changed()
 
     def _draw(self, keep_view: bool) -> None:
@@ -289,5 +290,5 @@ class SeriesView(QWidget):
             self.session.said.emit(tr("Select readings first: click one, or Shift+drag a box."))
         elif history := self.history:
             rows = self.selection
-            self.session.change(lambda _: review.decide_readings(self.session.review, history, rows, reject))
+            self.session.change(lambda _: decide_readings(self.session.review, history, rows, reject))
             self.session.tell_last_action()

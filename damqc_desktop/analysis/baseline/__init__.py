@@ -1,0 +1,1 @@
+"""What a sensor should read, learned from its loads over its baseline period."""

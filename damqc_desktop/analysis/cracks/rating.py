@@ -1,0 +1,125 @@
+"""Puts the rules, the periodic detections and the growth rate together."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from damqc_desktop.analysis.cracks import periodic, rules
+from damqc_desktop.analysis.cracks.crack import Crack
+from damqc_desktop.analysis.cracks.cycles import cycles
+from damqc_desktop.analysis.cracks.growth import Growth, growth, shortest_record
+from damqc_desktop.model import words
+from damqc_desktop.model.cracks import NO_DATA, CrackRating
+from damqc_desktop.model.events import Event
+from damqc_desktop.model.job import Job
+from damqc_desktop.model.times import DAY, YEAR_DAYS, Period, from_ticks, show_date, ticks
+
+_JUMPS_APART_DAYS = 3.0
+_FORESEEABLE_YEARS = 100
+
+
+def _limit_date(crack: Crack, grown: Growth | None) -> str:
+    """When the width passed the limit, or when its trend line will."""
+    allowable = crack.settings.allowable_width
+    over = crack.width > allowable
+    if over[-1:].any():
+        return show_date(crack.times[over.argmax()])
+    if not grown or not grown.growing:
+        return ""
+    years = max(allowable - grown.width_now, 0) / grown.rate
+    return show_date(from_ticks((crack.days[-1] + years * YEAR_DAYS) * DAY)) if years < _FORESEEABLE_YEARS else ""
+
+
+def _events(crack: Crack, detections: list[periodic.Detection], grown: Growth | None, limit_date: str) -> list[Event]:
+    events = rules.alarms(crack, _JUMPS_APART_DAYS)
+    jumps = [event for event in events if event.kind == "crack"]
+    for found in {found.row: found for found in detections}.values():
+        time = crack.times[found.row]
+        if not any(jump.start <= time <= jump.end for jump in jumps):
+            reason = (
+                f"Unusual ({found.status}): the crack {'opens' if found.size > 0 else 'closes'} by "
+                f"{words.amount(abs(found.size), 'mm')}, "
+                f"with an anomaly score of {found.alone:.2f} in its cycle and {found.with_history:.2f} "
+                "against the history."
+            )
+            events.append(Event("crack", time, time, found.size, max(found.alone, found.with_history), reason, False))
+    if grown and grown.growing:
+        reason = f"The crack is growing by {words.amount(grown.rate)} ± {words.amount(grown.margin, 'mm', 2)} a year"
+        reason += ", net of temperature" if crack.temperature is not None else ", net of the seasons"
+        reason += f"; its limit date is {limit_date}." if limit_date else "."
+        events.append(Event("crack", crack.times[0], crack.times[-1], grown.rate, 1.0, reason, False, rule="growth"))
+    return events
+
+
+def _rate(
+    crack: Crack, detections: list[periodic.Detection], edges: np.ndarray, labels: list[str]
+) -> tuple[CrackRating, list[Event]]:
+    bounds = crack.times.searchsorted(edges)
+    sizes = np.diff(bounds)
+    broken, summed = (np.diff(np.append(0, np.cumsum(each))[bounds]) for each in (rules.over_limit(crack), crack.width))
+    statuses = ["X" if size else NO_DATA for size in sizes]
+    counts, scores = [0] * len(labels), list[float | None]([None] * len(labels))
+    for found in sorted(detections, key=lambda found: found.status):
+        statuses[found.cycle] = found.status
+        counts[found.cycle] += 1
+        scores[found.cycle] = round(max(scores[found.cycle] or 0, found.alone, found.with_history), 3)
+    settings = crack.settings
+    rating = CrackRating(
+        crack.site,
+        crack.name,
+        labels,
+        edges.view(np.int64).tolist(),
+        ["Ao" if alarms else status for status, alarms in zip(statuses, broken, strict=True)],
+        counts,
+        scores,
+        [round(float(total / size), 4) if size else None for total, size in zip(summed, sizes, strict=True)],
+        settings.allowable_width,
+        crack.width_known,
+        detections=[
+            [
+                ticks(crack.times[found.row]),
+                found.size,
+                found.alone,
+                found.with_history,
+                found.status,
+                list(found.persistence),
+            ]
+            for found in detections
+        ],
+    )
+    if len(sizes) >= 3 and sizes[-3:].all():
+        levels = [crack.compensated[start:stop].mean() for start, stop in pairwise(bounds[-4:])]
+        if min(np.diff(levels)) >= settings.least_movement * 0.75:
+            rating.opening = round(float(levels[2] - levels[0]), 4)
+    grown = growth(crack)
+    if grown:
+        rating.growth, rating.growth_margin, rating.growing = grown.rate, grown.margin, grown.growing
+    else:
+        rating.note = f"The record is too short for a growth rate, which needs {shortest_record(crack)} days."
+    if not crack.width_known:
+        rating.note = (
+            f"{rating.note} The initial width is not set, "
+            "so only the opening since the first reading counts against the limit."
+        ).strip()
+    rating.limit_date = _limit_date(crack, grown)
+    return rating, _events(crack, detections, grown, rating.limit_date)
+
+
+def rate(
+    cracks: Sequence[Crack], history: Sequence[Crack], span: Period, job: Job
+) -> list[tuple[CrackRating, list[Event]]]:
+    """All cracks share one set of cycles, so that one that has fallen silent shows."""
+    settings = cracks[0].settings
+    edges, labels = cycles(span.start, span.end, settings.cycle)
+    if settings.published:
+        cracks, history = ([periodic.cleaned_as_published(crack) for crack in group] for group in (cracks, history))
+    else:
+        for crack in cracks:
+            crack.movements = periodic.cycle_by_cycle(crack, edges)
+    detections = (periodic.detect_as_published if settings.published else periodic.detect)(cracks, history, edges, job)
+    rated: list[tuple[CrackRating, list[Event]]] = []
+    for crack, found in zip(cracks, detections, strict=True):
+        job.step(len(rated) / len(cracks), "Rating cracks")
+        rated.append(_rate(crack, found, edges, labels))
+    return rated

@@ -1,0 +1,16 @@
+"""The default: the survey's own spikes, and the smoothest curve that the readings support."""
+
+from damqc_desktop.analysis.outliers.detector import Detection, Detector
+from damqc_desktop.analysis.series import Series
+from damqc_desktop.model.flags import Flag
+from damqc_desktop.model.job import Job
+from damqc_desktop.model.settings import CommonSettings
+from damqc_desktop.numerics.smoothing import denoise
+
+
+def detect(series: Series, settings: CommonSettings, job: Job) -> Detection:
+    smooth = denoise(series.days, series.values, series.spike_flags == Flag.GOOD, series.resolution)
+    return Detection(series.spike_flags, smooth, series.spike_scores)
+
+
+AUTO = Detector("Automatic", CommonSettings, detect, least_readings=12, from_paper=False)

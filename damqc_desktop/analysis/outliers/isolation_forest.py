@@ -1,0 +1,41 @@
+"""Isolation Forest: a reading that few random cuts set apart is an outlier."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from damqc_desktop.analysis.outliers.detector import Detection, Detector, grade
+from damqc_desktop.analysis.outliers.residuals import FAIL_DEPTH, residuals
+from damqc_desktop.analysis.series import Series
+from damqc_desktop.model.job import Job
+from damqc_desktop.model.settings import CommonSettings, setting
+from damqc_desktop.numerics.isolation import distinct_rows, isolation_scores
+
+
+@dataclass(frozen=True)
+class ForestSettings(CommonSettings):
+    trees: int = setting(100, "Trees", "The size of the forest.", bounds=(10, 2000))
+    contamination: float = setting(
+        0.1, "Contamination", "The share of readings that the forest puts forward.", bounds=(1e-5, 0.5), published=0.01
+    )
+    least_size: float = setting(
+        4.5,
+        "Least size",
+        "What is put forward is flagged only if this far off. At 0, something is always flagged.",
+        unit="σ",
+        bounds=(0, 50),
+        published=0.0,
+    )
+
+
+def detect(series: Series, settings: ForestSettings, job: Job) -> Detection:
+    found = residuals(series, settings.published)
+    rows, place, counts = distinct_rows(np.round(found.z, 2)[:, None])
+    scores = isolation_scores(rows, counts, settings.trees, settings.seed)[place]
+    isolated = scores >= np.quantile(scores, 1 - settings.contamination)
+    size = np.abs(found.z)
+    depth = size * settings.sensitivity / settings.least_size if settings.least_size else 1.001
+    return Detection(grade(isolated * depth, FAIL_DEPTH), found.baseline, size)
+
+
+ISOLATION_FOREST = Detector("Isolation Forest", ForestSettings, detect)

@@ -1,1 +1,0 @@
-"""Is the structure behaving? Load models, departures from them, limits and corrections."""

@@ -1,0 +1,70 @@
+"""Rates a project's cracks."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from damqc_desktop.analysis.cracks import rating
+from damqc_desktop.analysis.cracks.crack import Crack
+from damqc_desktop.analysis.cracks.gauges import likely_cracks, thermometer_for
+from damqc_desktop.analysis.cracks.preparation import loose_cracks, prepare
+from damqc_desktop.model.cracks import CrackRating, CrackSettings
+from damqc_desktop.model.errors import DamQCError
+from damqc_desktop.model.events import Event
+from damqc_desktop.model.job import Job, on_all_cores
+from damqc_desktop.model.sensor import Sensor
+from damqc_desktop.model.times import Period
+from damqc_desktop.project import edits
+from damqc_desktop.project.history import read_decisions
+from damqc_desktop.project.snapshot import Project
+
+
+def mark_cracks(project: Project, names: Sequence[str] = ()) -> None:
+    """Makes the named sensors cracks; with no names, those that look like crack gauges."""
+    chosen = [project.find(name) for name in names] or likely_cracks(list(project.sensors.values()))
+    if not chosen:
+        raise DamQCError("No column looks like a crack gauge. Name the columns (--cracks).")
+    if others := [info.id for info in chosen if info.kind != "crack"]:
+        edits.edit_sensors(project, others, kind="crack")
+
+
+def thermometers_of(project: Project) -> dict[int, int | None]:
+    """For each crack of a project, its thermometer."""
+    found = [info for info in project.sensors.values() if info.kind == "temperature" or info.role == "temperature"]
+    found.sort(key=lambda info: info.role != "temperature")
+    origins = [(info.site, info.identity.logger, info.identity.name) for info in found]
+    own = {origin[:2]: info.id for origin, info in zip(origins, found, strict=True)}
+    pairs: dict[int, int | None] = {}
+    for key, info in project.sensors.items():
+        if info.kind == "crack":
+            origin = (info.site, info.identity.logger, info.identity.name)
+            if origin[1] == origin[2] and origin[:2] in own:
+                pairs[key] = own[origin[:2]]
+            else:
+                paired = thermometer_for(origin, origins)
+                pairs[key] = None if paired is None else found[paired].id
+    return pairs
+
+
+def project_crack(project: Project, key: int, thermometer: int | None, job: Job, periodic: bool = True) -> Crack:
+    with project.database.reading() as connection:
+        sensor = project.read_sensor(connection, key)
+        decisions, _ = read_decisions(connection, key, sensor)
+        warmth = None if thermometer is None else project.read_sensor(connection, thermometer)
+    info = project.sensors[key]
+    # The cycle is the grid's columns, so all cracks share it.
+    chosen = project.settings(info.scopes) | {
+        "cycle": project.settings(info.scopes[:1]).get("cycle", CrackSettings.cycle)
+    }
+    return prepare(sensor, warmth and replace(warmth, kind="temperature"), chosen, job, decisions, periodic)
+
+
+def rate_project(project: Project, history: Sequence[Sensor], job: Job) -> dict[int, tuple[CrackRating, list[Event]]]:
+    pairs = thermometers_of(project)
+    cracks = []
+    for crack in on_all_cores(lambda key: project_crack(project, key, pairs[key], job.quiet()), pairs):
+        cracks.append(crack)
+        job.step(len(cracks) / len(pairs), "Looking for crack movements")
+    spans = [project.sensors[key].span for key in pairs]
+    span = Period(min(each.start for each in spans), max(each.end for each in spans))
+    earlier = loose_cracks(history, project.settings(["project"]), job, periodic=False)
+    return dict(zip(pairs, rating.rate(cracks, earlier, span, job), strict=True))

@@ -1,0 +1,1 @@
+"""Plots as plain data, which the screen and the report each draw."""

@@ -1,0 +1,95 @@
+"""The views of a sensor against its loads."""
+
+import numpy as np
+
+from damqc_desktop.analysis.baseline.expectation import expect
+from damqc_desktop.analysis.baseline.load_model import LoadSettings
+from damqc_desktop.analysis.baseline.loads import Loads
+from damqc_desktop.figures.series import gaps_in, shade, year_over_year
+from damqc_desktop.model import words
+from damqc_desktop.model.events import REJECTED
+from damqc_desktop.model.figures import Figure, Panel, Trace, axis_label
+from damqc_desktop.model.times import DAY, SECOND, show_date, to_days, to_seconds
+from damqc_desktop.project.history import History
+
+_NO_LOADS = (
+    "Mark the reservoir level, air temperature or rain under Project ▸ Loads, to judge this sensor against them."
+)
+_SPELLS = 6
+
+
+def _against_level(history: History, level: np.ndarray, unit: str) -> Figure:
+    rows = np.flatnonzero(~np.isnan(history.accepted + level))
+    traces = []
+    for index, spell in enumerate(part for part in np.array_split(rows, _SPELLS) if len(part)):
+        label = " to ".join(show_date(time)[:7] for time in history.sensor.times[spell[[0, -1]]])
+        traces.append(Trace(label, level[spell], history.accepted[spell], shade(index / (_SPELLS - 1)), "points"))
+    return Figure(
+        [Panel(axis_label("Reading", history.info.unit), traces, x_label=axis_label("Reservoir level", unit))]
+    )
+
+
+def against_loads(history: History, loads: Loads, settings: LoadSettings) -> dict[str, Figure]:
+    sensor, unit = history.sensor, history.info.unit
+    views = {"Year over year": year_over_year(history)}
+    days, x = to_days(sensor.times), to_seconds(sensor.times)
+    # The readings that the run's own model was fitted to.
+    screened = np.isnan(history.result.denoised) & bool(history.result.method)
+    expectation = expect(
+        days, np.where(screened | (history.decisions == REJECTED), np.nan, sensor.values), loads, settings, unit
+    )
+    if "level" in (aligned := loads.at(days)):
+        views = {
+            "Against reservoir level": _against_level(history, aligned["level"][:, 0], loads.sensors["level"].unit)
+        } | views
+    model, expected = expectation.model, expectation.values
+    if model is None:
+        return {"Measured and expected": Figure([], expectation.note or _NO_LOADS)} | views
+
+    note = expectation.note
+    breaks, beyond = gaps_in(x, history.accepted + expected), model.terms.extrapolated
+    until = Trace(
+        "End of reference period",
+        np.array([min(model.until, days[-1]) * DAY / SECOND]),
+        np.zeros(1),
+        "movement",
+        "marks",
+    )
+    measured = [
+        Trace("Band", x, expected - model.band, "expected", "band", expected + model.band, breaks),
+        Trace("Measured", x, history.accepted, breaks=gaps_in(x, history.accepted)),
+        Trace("Expected", x, expected, "expected", breaks=breaks),
+        Trace("Loads beyond those seen", x[beyond], expected[beyond], "extrapolated", "points"),
+        until,
+    ]
+    band = np.full(2, model.band)
+    residuals = [
+        Trace("", x[[0, -1]], -band, "expected", "band", band),
+        Trace("", x, history.accepted - expected, breaks=breaks),
+        Trace("", until.x, until.y, "movement", "marks"),
+    ]
+    names = [name for name in ("level", "season", "rain", "time") if name in model.terms.components]
+    components = [
+        Panel(
+            axis_label(name.capitalize(), unit), [Trace("", x, values - np.nanmean(values), "denoised", breaks=breaks)]
+        )
+        for name, values in zip(names, map(model.component, names), strict=True)
+    ]
+    table = []
+    if settings.load_model == "hst":
+        table = [
+            ["Term", "Coefficient"],
+            *([term, words.amount(size, digits=6)] for term, size in model.hst_coefficients().items()),
+        ]
+        low, high = model.terms.low["level"][0], model.terms.high["level"][0]
+        note += (
+            f" h runs from 0 at {low:g} to 1 at {high:g}; s is the year's angle, "
+            "and t is years since the first reading."
+        )
+    return {
+        "Measured and expected": Figure(
+            [Panel(axis_label("Reading", unit), measured, weight=2), Panel(axis_label("Residual", unit), residuals)],
+            note,
+        ),
+        "Components": Figure(components, note, table),
+    } | views

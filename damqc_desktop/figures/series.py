@@ -1,0 +1,140 @@
+"""The main plots of a sensor, as figure data for the screen and the PDF."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from damqc_desktop.analysis.limits import level_at
+from damqc_desktop.model.events import KEPT, REJECTED, WHOLE_RECORD_RULES
+from damqc_desktop.model.figures import SERIES_COLOURS, Figure, Panel, Trace, axis_label
+from damqc_desktop.model.flags import Flag
+from damqc_desktop.model.records import Limit
+from damqc_desktop.model.times import DAY, SECOND, TIME, parse_time, to_seconds
+from damqc_desktop.numerics import schedule
+from damqc_desktop.project.history import History
+
+_LOAD_LABELS = {"level": "Level", "tailwater": "Tailwater", "temperature": "Air", "rain": "Rain"}
+
+
+def gaps_in(x: np.ndarray, values: np.ndarray) -> np.ndarray:
+    known = np.flatnonzero(~np.isnan(values))
+    return known[schedule.gaps(x[known])]
+
+
+def _limit_traces(times: np.ndarray, limits: Sequence[Limit]) -> list[Trace]:
+    changes = [parse_time(limit.since) for limit in limits if limit.since]
+    edges = np.unique(np.array([times[0], *changes, times[-1]], TIME).clip(times[0], times[-1]))
+    x = np.repeat(to_seconds(edges), 2)[1:-1]
+    traces: list[Trace] = []
+    for style in ("warning", "action"):
+        for side in ("high", "low"):
+            levels = level_at(edges[:-1], limits, f"{style}_{side}")
+            if np.isfinite(levels).any():
+                label = "" if traces and traces[-1].style == style else f"{style.capitalize()} level"
+                traces.append(
+                    Trace(
+                        label,
+                        x,
+                        np.repeat(levels, 2),
+                        style,
+                        "dashes",
+                        breaks=2 * np.flatnonzero(np.isnan(levels[1:])) + 1,
+                    )
+                )
+    return traces
+
+
+def readings_panel(history: History, limits: Sequence[Limit]) -> Panel:
+    sensor, result = history.sensor, history.result
+    x, values = to_seconds(sensor.times), sensor.values
+    breaks = gaps_in(x, values)
+    traces = []
+    if np.isfinite(result.band):
+        model_breaks = np.union1d(breaks, gaps_in(x, result.expected))
+        traces.append(
+            Trace(
+                "Expected band",
+                x,
+                result.expected - result.band,
+                "expected",
+                "band",
+                result.expected + result.band,
+                model_breaks,
+            )
+        )
+    traces.append(Trace("Readings", x, values, breaks=breaks))
+    if np.isfinite(result.denoised).any():
+        traces.append(Trace("Denoised", x, result.denoised, "denoised", breaks=gaps_in(x, result.denoised)))
+    traces += _limit_traces(sensor.times, limits) if limits else []
+    # Far above a quiet crack, the line would flatten its record.
+    if history.allowable is not None and history.allowable < 2 * np.nanmax(history.accepted) - np.nanmin(
+        history.accepted
+    ):
+        traces.append(Trace("Allowable width", x[[0, -1]], np.full(2, history.allowable), "action", "dashes"))
+    starts = np.array(
+        [
+            event.start
+            for event in result.events
+            if event.kind in ("shift", "drift", "behaviour", "crack") and event.rule not in WHOLE_RECORD_RULES
+        ],
+        TIME,
+    )
+    moved = np.zeros(len(x), bool)
+    moved[sensor.times.searchsorted(starts).clip(max=len(x) - 1)] = True
+    marks = (
+        ("Suspect", result.flags == Flag.SUSPECT, "suspect"),
+        ("Failed", result.flags == Flag.FAIL, "fail"),
+        ("Movement", moved, "movement"),
+        ("Rejected", history.decisions == REJECTED, "rejected"),
+        ("Kept", history.decisions == KEPT, "kept"),
+    )
+    traces += [Trace(label, x[where], values[where], style, "points") for label, where, style in marks if where.any()]
+    return Panel(axis_label("Reading", sensor.unit), traces, weight=6)
+
+
+def load_panel(role: str, history: History) -> Panel:
+    x = to_seconds(history.sensor.times)
+    return Panel(
+        axis_label(_LOAD_LABELS[role], history.info.unit),
+        [Trace("", x, history.accepted, "load", breaks=gaps_in(x, history.accepted))],
+    )
+
+
+def overlay(histories: Sequence[History]) -> Figure:
+    """Several sensors as changes from their first reading, with one panel for each unit."""
+    panels: dict[str, Panel] = {}
+    for index, history in enumerate(histories):
+        x, values, unit = to_seconds(history.sensor.times), history.accepted, history.info.unit
+        change = values - values[np.isnan(values).argmin()]
+        trace = Trace(
+            history.info.name,
+            x,
+            change,
+            SERIES_COLOURS[index % len(SERIES_COLOURS)],
+            "dashes" if index >= len(SERIES_COLOURS) else "line",
+            breaks=gaps_in(x, values),
+        )
+        panels.setdefault(unit, Panel(axis_label("Change", unit), [])).traces.append(trace)
+    return Figure(list(panels.values()), "Each sensor is drawn as its change since its first reading.")
+
+
+def shade(share: float) -> str:
+    """From pale blue for the earliest to deep orange for the latest, through grey."""
+    stops = np.array([[86, 180, 233], [120, 120, 140], [213, 94, 0]])
+    return "#" + "".join(f"{round(np.interp(share, [0, 0.5, 1], channel)):02x}" for channel in stops.T)
+
+
+def year_over_year(history: History) -> Figure:
+    times, values = history.sensor.times, history.accepted
+    years = times.astype("M8[Y]")
+    shown = np.unique(years[~np.isnan(values)])[-12:]
+    traces = []
+    for index, year in enumerate(shown):
+        rows = slice(*years.searchsorted([year, year + 1]))
+        day = (to_seconds(times[rows]) - to_seconds(year)) * SECOND / DAY + 1
+        traces.append(
+            Trace(
+                str(year), day, values[rows], shade(index / max(len(shown) - 1, 1)), breaks=gaps_in(day, values[rows])
+            )
+        )
+    return Figure([Panel(axis_label("Reading", history.info.unit), traces, x_label="Day of the year")])

@@ -1,0 +1,1 @@
+"""The stored project: one SQLite file that is whole after every change."""

@@ -1,0 +1,1 @@
+"""Events, the decisions on them, and sign-off."""

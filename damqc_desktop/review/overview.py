@@ -1,0 +1,146 @@
+"""Completeness and state of every sensor, month by month."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+
+from damqc_desktop.model.events import WHOLE_RECORD_RULES
+from damqc_desktop.model.flags import Flag
+from damqc_desktop.model.result import Result
+from damqc_desktop.model.sensor import Sensor
+from damqc_desktop.model.times import DAY, TIME, ticks, to_days
+from damqc_desktop.numerics import schedule
+from damqc_desktop.project.snapshot import Project
+from damqc_desktop.review.queue import Item, Review
+
+_MOST_MONTHS = 2400
+
+
+class State(IntEnum):
+    """Worse is higher."""
+
+    NO_DATA = 0
+    NOT_EVALUATED = 1
+    GOOD = 2
+    REVIEWED = 3
+    FAULT = 4
+    MOVEMENT = 5
+    LIMIT = 6
+
+
+def completeness(sensor: Sensor, edges: np.ndarray) -> np.ndarray:
+    """Readings with a value, over those that the sensor's own schedule promised, between each two edges."""
+    clock, marks = sensor.times.view(np.int64), edges.view(np.int64)
+    clock = clock[~missing] if (missing := np.isnan(sensor.values)).any() else clock
+    reached = clock.searchsorted(marks)
+    if len(clock) < 2:
+        return np.diff(reached).astype(float)
+    clock = np.append(clock, ticks(sensor.times[-1]) + clock[-1] - clock[-2])
+    after, absent = schedule.missed(clock)
+    # The running count of readings due is needed only either side of each edge.
+    rows = np.unique((clock.searchsorted(marks, "right") + np.array([[-1], [0]])).clip(0, len(clock) - 1))
+    due = rows + np.append(0, np.cumsum(absent))[after.searchsorted(rows)]
+    present, promised = np.diff(reached), np.diff(np.ceil(np.interp(marks, clock[rows], due) - 1e-3))
+    return present / np.maximum(np.maximum(promised, present), 1)
+
+
+def summarise(sensor: Sensor, result: Result) -> dict[str, Any]:
+    months = np.arange(sensor.times[0].astype("M8[M]"), sensor.times[-1].astype("M8[M]") + 2)[-_MOST_MONTHS:]
+    edges = months.astype(TIME)
+    bounds = sensor.times.searchsorted(edges)
+    unjudged = np.flatnonzero((result.flags == Flag.MISSING) | (result.flags == Flag.NOT_EVALUATED))
+    known = sensor.times[np.flatnonzero(result.flags != Flag.MISSING)[-50:]]
+    recent = np.diff(to_days(known))
+    return {
+        "method": result.method,
+        "pattern": result.pattern,
+        "note": result.note,
+        "model_note": result.model_note,
+        "unchecked": result.unchecked,
+        "band": result.band,
+        "first_month": int(months[0].astype(int)),
+        "complete": np.round(100 * completeness(sensor, edges)).astype(int),
+        "judged": np.diff(bounds - unjudged.searchsorted(bounds)) > 0,
+        "last_value": ticks(known[-1]) if len(known) else None,
+        "step_days": float(np.quantile(recent, 0.7)) if len(recent) else 1.0,
+    }
+
+
+def silent_sensors(project: Project) -> dict[int, float]:
+    """Days of silence, for sensors whose site has gone on without them."""
+    newest: dict[str, int] = {}
+    for info in project.sensors.values():
+        newest[info.site] = max(newest.get(info.site, -(2**62)), *(batch.last for batch in info.batches))
+    found = {}
+    for key, info in project.sensors.items():
+        summary = project.summary(key)
+        if summary and summary["batches"] == [batch.id for batch in info.batches]:
+            days = (newest[info.site] - (summary["last_value"] or info.batches[0].first)) / DAY
+            if days > max(2.0, 4 * summary["step_days"]) or summary["last_value"] is None:
+                found[key] = days
+    return found
+
+
+@dataclass(frozen=True)
+class Overview:
+    sensors: list[int]  # the most urgent first
+    months: np.ndarray
+    states: np.ndarray
+    complete: np.ndarray  # per cent
+    silent: dict[int, float]
+
+
+def _state(item: Item) -> State:
+    if not item.is_unsettled:
+        return State.REVIEWED
+    return State.LIMIT if item.event.kind == "limit" else State.MOVEMENT if item.may_be_movement else State.FAULT
+
+
+def _event_months(items: list[Item]) -> set[tuple[int, int, State]]:
+    """The first month, last month and state of each event but the gaps, without repeats."""
+    items = [item for item in items if item.event.kind != "gap"]
+    starts = [item.event.end if item.event.rule in WHOLE_RECORD_RULES else item.event.start for item in items]
+    first, last = (
+        np.array(times, TIME).astype("M8[M]").astype(int).tolist()
+        for times in (starts, [item.event.end for item in items])
+    )
+    return set(zip(first, last, map(_state, items), strict=True))
+
+
+def overview(review: Review) -> Overview:
+    project = review.project
+    keys = list(project.sensors)
+    spans = (
+        np.array([[info.span.start, info.span.end] for info in project.sensors.values()], TIME)
+        .astype("M8[M]")
+        .astype(int)
+        .reshape(-1, 2)
+    )
+    last = int(spans.max()) if keys else 0
+    first = max(int(spans.min()), last - _MOST_MONTHS) if keys else 1
+    states, complete = (np.zeros((len(keys), last + 1 - first), np.uint8) for _ in range(2))
+    for row, key in enumerate(keys):
+        own = slice(max(spans[row, 0] - first, 0), max(spans[row, 1] + 1 - first, 0))
+        states[row, own], complete[row, own] = State.NOT_EVALUATED, 100
+        if summary := project.summary(key):
+            columns = summary["first_month"] - first + np.arange(len(summary["complete"]))
+            inside = (columns >= own.start) & (columns < own.stop)
+            shares, judged = np.array(summary["complete"])[inside], np.array(summary["judged"], bool)[inside]
+            complete[row, columns[inside]] = shares
+            states[row, columns[inside]] = np.where(
+                judged, State.GOOD, np.where(shares, State.NOT_EVALUATED, State.NO_DATA)
+            )
+        for start, end, state in _event_months(review.by_sensor[key]):
+            cells = states[row, max(start - first, 0) : max(end + 1 - first, 0)]
+            np.maximum(cells, np.uint8(state), out=cells)
+    silent = silent_sensors(project)
+    worst = states.max(1, initial=0).tolist()
+    order = sorted(
+        range(len(keys)),
+        key=lambda row: (worst[row] != State.LIMIT, keys[row] not in silent, -max(worst[row], State.REVIEWED)),
+    )
+    return Overview(
+        [keys[row] for row in order], np.arange(first, last + 1).astype("M8[M]"), states[order], complete[order], silent
+    )

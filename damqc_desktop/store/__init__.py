@@ -1,1 +1,0 @@
-"""The project file: one SQLite database that is whole after every change."""
