@@ -36,7 +36,6 @@ from damqc_desktop.model.times import Period, show_date, to_days
 from damqc_desktop.numerics import robust
 
 _HIGHEST_SCORE = 1e9  # on a record with no scatter at all, a score has no bound
-_SETTLED = 8192  # readings
 
 
 def _guarded(detector: Detector, series: Series, shapes: Shapes, settings: Any, job: Job) -> Detection:
@@ -68,12 +67,6 @@ def _check_evaluable(series: Series, detector: Detector) -> None:
         raise NotEvaluated(f"every reading is {words.reading(series.values[0], series.unit)}")
     if series.days[0] == series.days[-1]:
         raise NotEvaluated("every reading has the same time")
-
-
-def _resolution(values: np.ndarray) -> float:
-    """A long record's comes from its settled start, so that new readings do not change old verdicts."""
-    settled = values[: len(values) // _SETTLED * _SETTLED]
-    return robust.resolution(settled) or robust.resolution(values)
 
 
 def with_digests(events: list[Event], sensor: Sensor, loads: Loads | None = None) -> list[Event]:
@@ -146,7 +139,7 @@ def analyse_with(
     series = Series(
         robust.picked(days, rows),
         values,
-        general.resolution or _resolution(values),
+        general.resolution or robust.resolution(values),
         sensor.unit,
         sensor.kind,
         general.resolution,

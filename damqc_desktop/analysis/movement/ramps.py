@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from damqc_desktop.analysis.movement.long_records import PIECE, shapes_in_pieces
+from damqc_desktop.analysis.movement.long_records import shapes_in_pieces
 from damqc_desktop.analysis.series import Series, Step, levelled
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.times import YEAR_DAYS
@@ -16,7 +16,6 @@ _AVERAGING_DAYS = (1 / 1440, 1 / 144, 1 / 24, 1 / 4, 1.0, 7.0, 28.0)
 _LEAST_MEANS = 16
 _MOST_FOR_RAMPS = 20_000
 _EXCURSION_SCATTERS, _NEWEST_SCATTERS = 10, 7
-_FIFTY_TWO_WEEKS = 364
 
 
 def is_daily(series: Series, step: Step) -> bool:
@@ -57,11 +56,7 @@ def season_of(series: Series) -> np.ndarray | None:
     days, span = series.days, series.days[-1] - series.days[0]
     if span < 1.9 * YEAR_DAYS:
         return None
-    # A long record's comes from its whole years, and so stays the same from one month's review to the next.
-    whole_years = len(series) >= 2 * PIECE and span >= 2 * _FIFTY_TWO_WEEKS
-    count = days.searchsorted(days[0] + span // _FIFTY_TWO_WEEKS * _FIFTY_TWO_WEEKS) if whole_years else len(days)
-    fitted = days[:count], series.values[:count]
-    sizes = _season_sizes(*fitted)
+    sizes = _season_sizes(days, series.values)
     return robust.annual_cycle(days, sizes) if sizes else None
 
 
