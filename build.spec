@@ -68,8 +68,8 @@ analysis = Analysis(
     datas=[(str(ROOT / name), f"damqc_desktop/{name}") for name in ("resources", "docs")] + licences(),
     hiddenimports=[name for name in collect_submodules("damqc_desktop") if name not in UNUSED_MODULES],
     excludes=UNUSED_MODULES,
-    # numba caches a kernel only if it can see its source.
-    module_collection_mode={"damqc_desktop.numerics": "py"},
+    # numba caches a kernel only if it can see its source, and a result is current only for the source that made it.
+    module_collection_mode={"damqc_desktop": "pyz+py", "damqc_desktop.numerics": "py"},
     optimize=2,  # without docstrings
 )
 binaries, datas = (

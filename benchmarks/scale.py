@@ -1,4 +1,4 @@
-"""A whole dam: 300 hourly sensors with loads, for one year and for ten, and the months that follow."""
+"""A whole dam: 300 hourly sensors with loads, for one year and for ten, and the month that follows."""
 
 import shutil
 
@@ -11,7 +11,6 @@ from tests.simulated import dam_table
 
 LOADS = ("--level", "Reservoir level", "--temperature", "Air temperature")
 TEN_YEARS, MONTH = 87_600, 720
-NEW_MODEL = 4170 * 24  # by here, the default reference period has grown by a year
 
 
 def through_the_command(project, file):
@@ -32,13 +31,11 @@ def through_the_engine(path, file):
 
 
 def main(scratch):
-    table, files = dam_table(298, 4200), {}
+    table, files = dam_table(298, 3700), {}
     parts = {
         "year": table[:8760],
         "ten": table[:TEN_YEARS],
         "month": table[TEN_YEARS : TEN_YEARS + MONTH],
-        "later": table[TEN_YEARS + MONTH : NEW_MODEL - MONTH],
-        "refit": table[NEW_MODEL - MONTH : NEW_MODEL + 48],
     }
     for name, rows in parts.items():
         rows.to_csv(files.setdefault(name, scratch / f"{name}.csv"), index=False)
@@ -50,15 +47,14 @@ def main(scratch):
         year, text = way(folder / "year.damqc", files["year"])
         show("  import and analysis of 2.6 million readings", text)
         first, text = way(project, files["ten"])
-        show("  26 million", f"{text}; {first / year:.1f} times", "60 s, 1500 MB; 12 times")
+        show("  26 million", f"{text}; {first / year:.1f} times", "30 s, 1500 MB; 12 times")
         size = project.stat().st_size
         seconds, text = way(project, files["month"])
-        show("  one more month", f"{text}; {seconds / first:.2f} of the first", "0.1")
+        show("  one more month", f"{text}; {seconds / first:.2f} of the first", "1")
         show("  the project file, before and after", f"{size / 1e6:.0f} MB, {project.stat().st_size / 1e6:.0f} MB")
         if way is through_the_command:
             exported = command("export", project, "--out", folder / "out", "--start", "2024-12-29")
+            signed = command("sign", project, "--start", "2024-12-29", "--end", "2025-01-27", "--reviewer", "A")
+            show("  signing off that month", "{:.1f} s, {:.0f} MB".format(*signed))
             show("  exporting that month, with the PDF", "{:.1f} s, {:.0f} MB".format(*exported))
-        way(project, files["later"])
-        seconds, text = way(project, files["refit"])
-        show("  a month in which the load models are fitted again", f"{text}; {seconds / first:.2f} of the first")
         shutil.rmtree(folder)

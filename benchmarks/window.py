@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from benchmarks.timing import in_new_process, show
 from damqc_desktop.gui import application
+from damqc_desktop.model.about import remember_reviewer
 from damqc_desktop.model.events import Verdict
 from damqc_desktop.project import edits, results
 from damqc_desktop.review.queue import Review
@@ -58,20 +59,23 @@ def project_of(scratch, name, rows):
 
 def with_many_events(project):
     """Copies of one real event, as no honest record of this size raises 100,000."""
-    event = Review(project).ranked[0].event
+    model, contents, times = (
+        Review(project).ranked[-1].stored,
+        dict(project.analysed),
+        np.datetime64("2015-01-02", "us") + np.arange(400) * np.timedelta64(20, "h"),
+    )
     with project.database.writing() as connection:
-        run = results.start_run(connection)
         for key in list(project.sensors)[:250]:
-            stored, events = (
-                project.analysed[key, "readings"].stored,
-                [replace(event, score=float(score)) for score in range(400)],
-            )
-            results.add_result(
-                connection,
-                run,
-                results.NewResult(key, "readings", stored.fingerprint, stored.settings, stored.summary, events),
-            )
-        results.finish_run(connection, run)
+            events = [
+                replace(
+                    model,
+                    id=f"E{key}-{number}",
+                    event=replace(model.event, kind="spike", start=time, end=time, score=float(number)),
+                )
+                for number, time in enumerate(times)
+            ]
+            contents[key, "readings"] = results.put(connection, contents[key, "readings"].stored, events)
+        results.set_contents(connection, contents)
 
 
 def main(scratch):
@@ -80,6 +84,7 @@ def main(scratch):
         min(in_new_process(code)[0] for _ in range(3)) for code in (START, "import PySide6.QtWidgets, pyqtgraph")
     )
     show("Window on screen, against importing Qt and pyqtgraph", f"{ours:.2f} s; {ours / bare:.1f} times", "4 times")
+    remember_reviewer("Benchmark")
     _qt = QApplication.instance() or QApplication([])
     window = application.open_window()
     window.resize(1366, 740)
@@ -114,6 +119,7 @@ def main(scratch):
     frames(
         "A decision saved, and the next event on screen", lambda index: window.queue.decide(Verdict.VALID), 15, "100 ms"
     )
+    until_idle(window)
     leaves, used = list(window.tree.leaves.values()), []
     for count in (100, 500):
         frames(
@@ -134,6 +140,16 @@ def main(scratch):
         "16 ms",
     )
 
+    window.queue.step(1)
+    for verdict in (Verdict.EXPLAINED, Verdict.BAD):  # each starts a run on its sensor, behind the next decision
+        frames(
+            f"  '{verdict}' saved among them, and the next event on screen",
+            lambda index, verdict=verdict: window.queue.decide(verdict),
+            30,
+            "100 ms",
+        )
+        job("  the runs that those decisions start", lambda: None)
+
     million = project_of(
         scratch,
         "million",
@@ -146,7 +162,7 @@ def main(scratch):
     window.projects.open(million.path)
     until_idle(window)
     job("Analysing a million readings", window.session.run)
-    job("Showing them", lambda: window.tree.tree.setCurrentItem(window.tree.leaves[1]))
+    job("Showing them", lambda: window.tree.tree.setCurrentItem(next(iter(window.tree.leaves.values()))))
     view = window.sensor_page.series.view
     assert view.isVisible()
     frames("Panning the whole million", lambda index: view.step(pan=0.004 * (-1) ** (index // 10)), 100, "16 ms")

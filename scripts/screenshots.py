@@ -8,13 +8,13 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from damqc_desktop.gui import application
-from damqc_desktop.gui.widgets import preferences
+from damqc_desktop.model.about import remember_reviewer
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 
 
 def main() -> None:
-    preferences().setValue("reviewer", "Demo")
+    remember_reviewer("Demo")
     window = application.open_window()
     window.resize(1366, 768)
 

@@ -55,3 +55,8 @@ def demo(demo_file, write):
 @pytest.fixture
 def path(tmp_path):
     return tmp_path / "site.damqc"
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"

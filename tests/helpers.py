@@ -1,11 +1,15 @@
 import numpy as np
 import pandas as pd
+import pypdf
 
 from damqc_desktop import engine
 from damqc_desktop.cli import main
 from damqc_desktop.model.job import Job
+from damqc_desktop.project import edits
 from damqc_desktop.project.history import read_history
 from damqc_desktop.project.snapshot import Project
+from damqc_desktop.review.amendments import all_amendments
+from damqc_desktop.review.audit import audit_log
 from damqc_desktop.review.queue import Review
 from tests.simulated import noise
 
@@ -53,3 +57,65 @@ def items(project, kind=None):
 
 def names(project):
     return [info.name for info in project.sensors.values()]
+
+
+def key(project, name="LEVEL"):
+    return project.reloaded().find(name).id
+
+
+def log_of(project):
+    return audit_log(all_amendments(Review(project.reloaded()), Job()))
+
+
+def pdf_text(folder):
+    return " ".join(" ".join(page.extract_text() for page in pypdf.PdfReader(folder / "report.pdf").pages).split())
+
+
+def exported(project, folder, *options):
+    """events.csv, with empty cells as empty texts."""
+    assert damqc("export", project.path, "--out", folder, *options) == 0
+    return pd.read_csv(folder / "events.csv", keep_default_na=False, dtype={"amendment": str})
+
+
+def with_loads(project):
+    edits.set_loads(project.reloaded(), edits.suggested_loads(project, ""))
+    return rerun(project)
+
+
+def months(rows, first):
+    """What a logger's file holds after each month from this one on, and that month's last day."""
+    for end in pd.date_range(pd.Timestamp(first) + pd.offsets.MonthEnd(), rows.time.max(), freq="ME"):
+        yield rows[rows.time < end + pd.Timedelta(days=1)], str(end.date())
+
+
+# Forks once for each kill, so that the libraries load only once. The child dies at a seeded
+# random step of SQLite's engine, with a cache so small that the file is always half written.
+KILLER = """
+import itertools, os, random, shutil, signal, sys
+from damqc_desktop.cli import main
+from damqc_desktop.engine import running
+from damqc_desktop.ingest import importing
+from damqc_desktop.project.database import Database
+
+folder, *command = sys.argv[1:]
+running._SAVE_EVERY_SECONDS, connect, steps, fatal = 0, Database.connect, itertools.count(), -1
+
+def dying(self):
+    connection = connect(self)
+    connection.execute("PRAGMA cache_size = 1")
+    connection.set_progress_handler(lambda: next(steps) == fatal and os.kill(os.getpid(), signal.SIGKILL), 20)
+    return connection
+
+def attempt(name):
+    main([command[0], shutil.copy(command[1], f"{folder}/{name}.damqc"), *command[2:]])
+
+Database.connect = dying
+attempt("whole")
+total = next(steps)
+for number in range(25):
+    steps, fatal = itertools.count(), random.Random(number).randrange(total // 4, total)
+    if not os.fork():
+        attempt(number)
+        os._exit(0)
+    os.wait()
+"""

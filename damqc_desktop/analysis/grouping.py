@@ -6,18 +6,21 @@ from statistics import fmean
 
 import numpy as np
 
+from damqc_desktop.analysis.baseline.loads import Loads
 from damqc_desktop.analysis.movement.spike_or_step import SETTLING
 from damqc_desktop.analysis.outliers.detector import Detection
 from damqc_desktop.analysis.series import Series, Step
-from damqc_desktop.model import words
-from damqc_desktop.model.events import Event
+from damqc_desktop.model.events import RESPONSE_RULE, Event
 from damqc_desktop.model.flags import is_flagged
+from damqc_desktop.model.messages import message
 from damqc_desktop.model.sensor import Sensor
-from damqc_desktop.model.times import show_duration
+from damqc_desktop.model.times import Period, to_days
 from damqc_desktop.numerics import robust
 
-_SPELLS = {"spike": "spikes", "gap": "gaps", "shift": "shifts"}
+_SPELLS = ("spike", "gap", "shift")
+_STEADY = 1000  # times the usual scatter, from which the figure means nothing
 _SPELL_READINGS = 24
+_HIGHEST_SCORE = 1e9  # on a record with no scatter at all, a score has no bound
 _SUDDEN_READINGS = 6
 
 
@@ -34,33 +37,29 @@ def spike_events(series: Series, times: np.ndarray, detection: Detection) -> lis
         around = series.values[beside].tolist() or detection.denoised[start:stop].tolist()
         size = max((value - fmean(around) for value in series.values[start:stop].tolist()), key=abs)
         score = max(detection.scores[start:stop].tolist())
-        subject = "The reading is" if stop - start == 1 else f"{stop - start:,} readings are up to"
-        reason = (
-            f"{subject} {words.amount(abs(size), series.unit)} {'above' if size > 0 else 'below'} the readings around"
-        )
-        reason += f", {score:.0f} times the usual scatter" if score < 1000 else ", on an otherwise steady record"
         newest = stop == len(series)
-        reason += "; it is too new to tell from a step." if newest else "."
+        scale = message("scale.scatter", score=score) if score < _STEADY else message("scale.steady")
+        code = "spike.one" if stop - start == 1 else "spike.several"
+        reason = message(code, count=stop - start, size=size, unit=series.unit, scale=scale, newest=newest)
         events.append(Event("spike", times[start], times[stop - 1], size, score, reason, None if newest else True))
     return events
 
 
+def _repeats(event: Event, other: Event) -> bool:
+    if other.rule == RESPONSE_RULE and event.kind == "shift":  # the jump with which the response changed
+        return bool(event.start <= other.start <= event.end)
+    return bool(
+        event.kind in ("drift", "behaviour")
+        and other.start <= event.end
+        and other.end >= event.start
+        and other.size / event.size > 0.7
+        and other.rule in ("model", "turn")
+    )
+
+
 def without_repeats(events: list[Event], fuller: list[Event]) -> list[Event]:
-    """Leaves out the ramps that an event from a model tells better, with its onset and rate."""
-
-    def repeats(event: Event, other: Event) -> bool:
-        return bool(
-            other.start <= event.end
-            and other.end >= event.start
-            and other.size / event.size > 0.7
-            and other.rule in ("model", "turn")
-        )
-
-    return [
-        event
-        for event in events
-        if event.kind not in ("drift", "behaviour") or not any(repeats(event, other) for other in fuller)
-    ]
+    """Leaves out what an event from a model tells better, with its onset and rate."""
+    return [event for event in events if not any(_repeats(event, other) for other in fuller)]
 
 
 def in_spells(events: list[Event], sensor: Sensor) -> list[Event]:
@@ -69,7 +68,7 @@ def in_spells(events: list[Event], sensor: Sensor) -> list[Event]:
         return events
     times = sensor.times[~np.isnan(sensor.values)]
     kept = [event for event in events if event.kind not in _SPELLS or (event.returned is None and event.kind != "gap")]
-    for kind, plural in _SPELLS.items():
+    for kind in _SPELLS:
         own = sorted(
             (event for event in events if event.kind == kind and (event.returned is not None or kind == "gap")),
             key=lambda event: event.start,
@@ -86,26 +85,53 @@ def in_spells(events: list[Event], sensor: Sensor) -> list[Event]:
                 kept += spell
                 continue
             largest = max(spell, key=lambda event: abs(event.size))
-            lasted = show_duration((spell[-1].end - spell[0].start) / np.timedelta64(1, "D"))
-            reason = (
-                f"{len(spell):,} {plural} within {lasted}; at the largest, "
-                f"{largest.reason[0].lower()}{largest.reason[1:]}"
-            )
-            kept.append(replace(largest, start=spell[0].start, end=spell[-1].end, reason=reason))
+            lasted = (spell[-1].end - spell[0].start) / np.timedelta64(1, "D")
+            reason = message(f"spell.{kind}", count=len(spell), days=lasted, largest=largest.message)
+            kept.append(replace(largest, start=spell[0].start, end=spell[-1].end, message=reason, repeats=len(spell)))
     return kept
 
 
 def step_event(series: Series, times: np.ndarray, step: Step) -> Event:
-    moves = f"{'rises' if step.size > 0 else 'falls'} by {words.amount(abs(step.size), series.unit)}"
-    lasted = show_duration(series.days[step.end] - series.days[step.start - 1])
     settled = step.end <= len(series) - SETTLING
     if not step.lasting:
-        reason = f"The reading {moves} and is back within {lasted}, which is too long or too gradual for a spike."
+        code = "step.back"
     elif step.gradual or step.end - step.start > _SUDDEN_READINGS:
-        reason = f"The reading {moves} within {lasted}, far faster than it usually moves."
+        code = "ramp"
     else:
-        reason = f"The reading {moves} and stays there"
-        reason += f", a step of {step.score:.0f} times the usual scatter." if step.score < 1000 else "."
+        code = "step" if step.score < _STEADY else "step.steady"
+    lasted = series.days[step.end] - series.days[step.start - 1]
+    reason = message(code, size=step.size, unit=series.unit, days=lasted, score=step.score)
     kind = "drift" if step.gradual and step.lasting else "behaviour" if step.gradual else "shift"
     returned = not step.lasting if settled or not step.lasting else None
     return Event(kind, times[step.start], times[step.end], step.size, step.score, reason, returned)
+
+
+def with_digests(events: list[Event], sensor: Sensor, loads: Loads | None = None) -> list[Event]:
+    """In time order, each with the digest of its readings and whether the loads moved at the time."""
+    finished, events = [], sorted(events, key=lambda event: event.start)
+    starts = sensor.times.searchsorted(np.array([event.start for event in events], sensor.times.dtype)).tolist()
+    stops = sensor.times.searchsorted(np.array([event.end for event in events], sensor.times.dtype), "right").tolist()
+    for event, start, stop in zip(events, starts, stops, strict=True):
+        moved = None
+        if loads and event.kind not in ("gap", "stuck", "range"):
+            moved = loads.moved(to_days(sensor.times[max(start - 1, 0)]), to_days(event.end))
+        finished.append(
+            replace(
+                event,
+                size=float(event.size),
+                score=float(min(event.score, _HIGHEST_SCORE)),
+                returned=None if event.returned is None else bool(event.returned),
+                loads_moved=moved,
+                digest=sensor.digest(slice(start, stop)),
+            )
+        )
+    return finished
+
+
+def faulty_readings(sensor: Sensor, flags: np.ndarray, events: list[Event]) -> np.ndarray:
+    """The flagged readings, but for a jump that is too new to tell from a step."""
+    faulty = is_flagged(flags)
+    for event in events:
+        if event.kind == "spike" and event.returned is None:
+            faulty[Period(event.start, event.end).rows(sensor.times)] = False
+    return faulty

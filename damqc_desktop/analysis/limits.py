@@ -1,18 +1,20 @@
-"""The engineer's own warning and action levels, checked on every reading whatever its flag."""
+"""The engineer's own warning and action levels, checked on every reading that nobody has rejected."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from damqc_desktop.model import words
-from damqc_desktop.model.events import Event
+from damqc_desktop.model.events import Crossing, Event
+from damqc_desktop.model.messages import message
 from damqc_desktop.model.records import Limit
 from damqc_desktop.model.sensor import Sensor
-from damqc_desktop.model.times import parse_since, to_days
+from damqc_desktop.model.times import Period, parse_since, ticks, to_days
 from damqc_desktop.numerics import robust
 
-_SAME_EVENT_DAYS = 7.0
+# A reading that breathes across a level each day, or hovers at it, is one episode and not hundreds.
+_BREATHING_DAYS, _HOVERING_DAYS = 1.0, 7.0
+_CLEARLY_INSIDE = 2.0  # standard deviations of the change between readings
 
 
 @dataclass(frozen=True)
@@ -58,46 +60,81 @@ def checks(times: np.ndarray, values: np.ndarray, limits: Sequence[Limit]) -> It
             yield Check(measure, level_at(times, limits, names[0]), level_at(times, limits, names[1]), side)
 
 
-def crossing(sensor: Sensor, limits: Sequence[Limit]) -> np.ndarray:
-    """For each reading, whether it is beyond any limit."""
-    known = ~np.isnan(sensor.values)
-    crossed = np.zeros(len(sensor), bool)
-    for check in checks(sensor.times[known], sensor.values[known], limits):
-        crossed[known] |= check.crossed
+def crossing(times: np.ndarray, values: np.ndarray, limits: Sequence[Limit], side: str = "") -> np.ndarray:
+    """For each reading, whether it is beyond a limit: on one side, or on any."""
+    known = ~np.isnan(values)
+    crossed = np.zeros(len(values), bool)
+    for check in checks(times[known], values[known], limits):
+        if side in ("", check.side):
+            crossed[known] |= check.crossed
     return crossed
 
 
-def limit_events(sensor: Sensor, limits: Sequence[Limit]) -> list[Event]:
+def episodes(days: np.ndarray, beyond: np.ndarray, excess: np.ndarray) -> list[tuple[int, int]]:
+    """Start and stop of each spell beyond a level. `excess` is how far past it each reading is; negative inside."""
+    starts, stops = robust.runs(beyond)
+    if len(starts) < 2:
+        return list(zip(starts.tolist(), stops.tolist(), strict=True))
+    noise = robust.robust_sd(np.nan_to_num(np.diff(excess)))
+    deepest = np.minimum.reduceat(
+        np.nan_to_num(excess, nan=-np.inf), np.column_stack([stops[:-1], starts[1:]]).ravel()
+    )[::2]
+    away = days[starts[1:]] - days[stops[:-1] - 1]
+    apart = away > np.where(deepest > -_CLEARLY_INSIDE * noise, _HOVERING_DAYS, _BREATHING_DAYS) + 1e-6
+    return list(zip(starts[np.append(True, apart)].tolist(), stops[np.append(apart, True)].tolist(), strict=True))
+
+
+def _events(check: Check, times: np.ndarray, crossed: np.ndarray, unit: str, flagged: bool) -> Iterator[Event]:
+    acted = check.beyond(check.action) & crossed
+    first_level = np.where(np.isnan(check.warning), check.action, check.warning)
+    excess = check.sign * (check.measure - first_level)
+    # Flagged readings are no part of one another's story, however close to the level the rest lie.
+    for start, stop in episodes(to_days(times), crossed, np.where(crossed | (not flagged), excess, np.nan)):
+        action, own = bool(acted[start:stop].any()), crossed[start:stop]
+        levels = (check.action if action else check.warning)[start:stop]
+        peak = int(np.nanargmax(np.where(own, check.sign * (check.measure[start:stop] - levels), np.nan)))
+        value, level, count = float(check.measure[start + peak]), float(levels[peak]), int(own.sum())
+        at = ticks(times[start + peak])
+        reason = message(
+            "limit.rate" if check.side == "rate" else "limit",
+            peak=value,
+            at=at,
+            unit=unit,
+            high=check.sign,
+            action=action,
+            level=level,
+            count=count,
+            flagged=flagged,
+        )
+        yield Event(
+            "limit",
+            times[start],
+            times[stop - 1],
+            value - level,
+            1.0 + action,
+            reason,
+            stop < len(times),
+            rule=check.side,
+            repeats=len(robust.runs(own)[0]),
+            crossing=Crossing("action" if action else "warning", value, at, count),
+        )
+
+
+def limit_events(sensor: Sensor, limits: Sequence[Limit], rejected: np.ndarray, flagged: np.ndarray) -> list[Event]:
+    """Flagged readings make episodes of their own, so that no fault hides a real crossing or sets its peak."""
     if not limits:
         return []
-    known = ~np.isnan(sensor.values)
-    times = sensor.times[known]
+    standing = ~np.isnan(sensor.values) & ~rejected
+    sound, times = standing & ~flagged, sensor.times[standing]
+    values = sensor.values
     events = []
-    for check in checks(times, sensor.values[known], limits):
-        crossed, acted = check.crossed, check.beyond(check.action)
-        unit = f"{sensor.unit} a day".strip() if check.side == "rate" else sensor.unit
-        for start, stop in robust.joined_runs(crossed, to_days(times), _SAME_EVENT_DAYS):
-            action = bool(acted[start:stop].any())
-            levels = (check.action if action else check.warning)[start:stop]
-            peak = int(np.nanargmax(check.sign * (check.measure[start:stop] - levels)))
-            value, level = float(check.measure[start + peak]), float(levels[peak])
-            reason = (
-                f"The {'rate of change' if check.side == 'rate' else 'reading'} reaches "
-                f"{words.amount(value, unit, 6)}, "
-                f"{'above' if check.sign > 0 else 'below'} the {'action' if action else 'warning'} level of "
-                f"{words.reading(level, unit)} ({words.count(int(crossed[start:stop].sum()), 'reading')} "
-                "beyond a level)."
-            )
-            events.append(
-                Event(
-                    "limit",
-                    times[start],
-                    times[stop - 1],
-                    value - level,
-                    1.0 + action,
-                    reason,
-                    stop < len(times),
-                    rule=check.side,
-                )
-            )
+    for of_sound, of_all in zip(
+        checks(sensor.times[sound], values[sound], limits), checks(times, values[standing], limits), strict=True
+    ):
+        found = list(_events(of_sound, sensor.times[sound], of_sound.crossed, sensor.unit, False))
+        untold, acted = of_all.crossed, of_all.beyond(of_all.action)
+        for event in found:
+            rows = Period(event.start, event.end).rows(times)
+            untold[rows] &= acted[rows] & (event.score < 2)
+        events += [*found, *_events(of_all, times, untold, sensor.unit, True)]
     return events

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from damqc_desktop.model import words
 from damqc_desktop.model.events import Event
 from damqc_desktop.model.flags import Flag, unevaluated
 from damqc_desktop.model.kinds import possible_range
+from damqc_desktop.model.messages import Message, message
 from damqc_desktop.model.sensor import Sensor
-from damqc_desktop.model.times import show_duration, show_time
+from damqc_desktop.model.times import ticks
 from damqc_desktop.numerics import robust, schedule
 
 _CODES = (99.99, 999, 999.9, 999.99, 6999, 7999, 9999, 9999.9, 9999.99, 32767, 32768, 65535, 99999, 999999)
@@ -74,28 +74,20 @@ def _gap_events(sensor: Sensor, present: np.ndarray, days: np.ndarray) -> list[E
     events = []
     for at, length, usual in zip(*schedule.long_steps(robust.picked(days, present), schedule.GAP_STEPS), strict=True):
         start, end = sensor.times[present[at]], sensor.times[present[at + 1]]
-        reason = (
-            f"No readings for {show_duration(length)} after {show_time(start)}, "
-            f"where one comes every {show_duration(usual)}."
-        )
+        reason = message("gap", days=length, after=ticks(start), usual=usual)
         events.append(Event("gap", start, end, float(length), float(length / usual), reason))
     return events
 
 
-def _range_events(sensor: Sensor, rows: np.ndarray, bad: np.ndarray, cause: str, whole: bool) -> list[Event]:
+def _range_events(sensor: Sensor, rows: np.ndarray, bad: np.ndarray, cause: Message, whole: bool) -> list[Event]:
     values, events = sensor.values[rows], []
     middle = float(np.median(values[~bad])) if not bad.all() else 0.0
     spans = [(0, len(rows))] if whole else robust.joined_runs(bad, np.arange(len(rows)), _SAME_EVENT)
     for start, stop in spans:
         wrong = values[start:stop][bad[start:stop]]
         wildest = float(wrong[np.abs(wrong - middle).argmax()])
-        shown = words.reading(wildest, sensor.unit)
-        if whole:
-            reason = f"The sensor is faulty: {bad.mean():.0%} of its readings are {cause}, as far as {shown}."
-        elif len(wrong) == 1:
-            reason = f"The reading of {shown} is {cause}."
-        else:
-            reason = f"{len(wrong):,} readings, as far as {shown}, are {cause}."
+        code = "range.faulty" if whole else "range.one" if len(wrong) == 1 else "range.several"
+        reason = message(code, value=wildest, unit=sensor.unit, cause=cause, count=len(wrong), share=bad.mean())
         first, last = sensor.times[rows[start]], sensor.times[rows[stop - 1]]
         events.append(Event("range", first, last, wildest - middle, float(len(wrong)), reason))
     return events
@@ -110,7 +102,7 @@ def screen(sensor: Sensor, days: np.ndarray) -> Screening:
 
     coded = _logger_codes(robust.picked(sensor.values, rows), robust.picked(sensor.raw, rows))
     if coded.any():
-        events += _range_events(sensor, rows, coded, "a logger's code for no reading", whole=False)
+        events += _range_events(sensor, rows, coded, message("cause.code"), whole=False)
         flags[rows[coded]] = Flag.FAIL
         rows = rows[~coded]
 
@@ -119,9 +111,9 @@ def screen(sensor: Sensor, days: np.ndarray) -> Screening:
     impossible = (values < low) | (values > high)
     if impossible.any():
         faulty = impossible.mean() > 0.5 and len(rows) >= 10
-        bounds = f"{low:g} to {high:g}" if np.isfinite(high) else f"at least {low:g}"
-        cause = f"impossible for {sensor.kind} ({bounds} {sensor.unit})"
-        events += _range_events(sensor, rows, impossible, cause, faulty)
+        cause_code = "cause.outside" if np.isfinite(high) else "cause.below"
+        bounds = message(cause_code, kind=sensor.kind, low=low, high=high, unit=sensor.unit)
+        events += _range_events(sensor, rows, impossible, bounds, faulty)
         if faulty:
             flags[rows] = Flag.SUSPECT
         flags[rows[impossible]] = Flag.FAIL
@@ -131,10 +123,8 @@ def screen(sensor: Sensor, days: np.ndarray) -> Screening:
     for start, stop in _stuck_runs(values, sensor.kind):
         # The first reading of the run may well be true.
         flags[rows[start + 1 : stop]] = Flag.SUSPECT
-        reason = (
-            f"The reading stays at {words.reading(values[start], sensor.unit)} for {stop - start:,} readings "
-            f"({show_duration(days[rows[stop - 1]] - days[rows[start]])}), on a sensor that otherwise moves."
-        )
+        lasted = days[rows[stop - 1]] - days[rows[start]]
+        reason = message("stuck", value=values[start], unit=sensor.unit, count=stop - start, days=lasted)
         first, last = sensor.times[rows[start + 1]], sensor.times[rows[stop - 1]]
         events.append(Event("stuck", first, last, 0.0, float(stop - start), reason))
     return Screening(flags, events)

@@ -17,6 +17,8 @@ COMMANDS = {
     "cracks": "The same for crack sites; also writes crack_trends.csv.",
     "import": "Create a project, or add files to it.",
     "run": "Analyse what is new or changed in a project.",
+    "decide": "Decide events, by their ids.",
+    "sign": "Sign off a period.",
     "export": "Write a project's outputs.",
     "watch": "Import and check logger files as they grow.",
 }

@@ -8,10 +8,13 @@ from typing import Any, NoReturn
 from damqc_desktop.analysis.settings import sections
 from damqc_desktop.cli import COMMANDS
 from damqc_desktop.model.errors import DamQCError
+from damqc_desktop.model.events import Verdict
 from damqc_desktop.model.kinds import ROLES
 from damqc_desktop.model.settings import Setting, describe
 from damqc_desktop.model.sources import ImportChoices
 from damqc_desktop.report.options import ExportOptions
+
+VERDICTS = dict(zip(("bad", "valid", "instrument", "explained", "unexplained", "re-read"), Verdict, strict=True))
 
 
 class _Parser(argparse.ArgumentParser):
@@ -44,11 +47,21 @@ def given(arguments: argparse.Namespace, settings: Mapping[str, Setting]) -> dic
 
 def parse(command: str, words: list[str]) -> argparse.Namespace:
     parser = _Parser(f"damqc {command}", description=COMMANDS[command], allow_abbrev=False)
-    if command in ("import", "run", "export", "watch"):
+    if command in ("import", "run", "decide", "sign", "export", "watch"):
         parser.add_argument("project", type=Path, help="a *.damqc file")
     if command in ("check", "cracks", "import"):
         parser.add_argument("files", type=Path, nargs="+", metavar="FILE", help="data files, or folders of them")
     parser.add_argument("--reviewer", default="", help="the name in the audit log and the report")
+    if command == "decide":
+        parser.add_argument("ids", nargs="+", metavar="ID", help="as in events.csv")
+        parser.add_argument("--as", dest="verdict", required=True, type=str.lower, choices=VERDICTS, help="the verdict")
+        parser.add_argument("--new-normal", action="store_true", help="start a new baseline where the event does")
+    if command == "sign":
+        parser.add_argument("--start", required=True, metavar="DATE", help="the first day or month, such as 2024-03")
+        parser.add_argument("--end", required=True, metavar="DATE", help="the last day or month")
+        parser.add_argument("--site", action="append", metavar="NAME", help="only this site; may be repeated")
+    if command in ("decide", "sign"):
+        parser.add_argument("--comment", default="", metavar="TEXT")
     if command == "import":
         parser.add_argument("--dry-run", action="store_true", help="show the counts and change nothing")
     if command == "watch":
@@ -66,8 +79,9 @@ def parse(command: str, words: list[str]) -> argparse.Namespace:
         parser.add_argument(
             "--sensor", action="append", metavar="NAME", help="export only this sensor; may be repeated"
         )
+        parser.add_argument("--site", action="append", metavar="NAME", help="export only this site; may be repeated")
         _add_settings(parser, "Export", describe(ExportOptions))
-    if command != "export":
+    if command not in ("decide", "sign", "export"):
         for role, label in ROLES.items():
             parser.add_argument(f"--{role}", metavar="COLUMN", help=f"the sensor that is this load: {label.lower()}")
         parser.add_argument(

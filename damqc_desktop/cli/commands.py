@@ -1,40 +1,35 @@
 """What each command does."""
 
-import os
 import sys
 import tempfile
 import time
 from argparse import Namespace
 from collections import Counter
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from damqc_desktop import engine
 from damqc_desktop.analysis.settings import all_settings, checked
+from damqc_desktop.cli import reviewing
 from damqc_desktop.cli.arguments import given, parse
+from damqc_desktop.cli.terminal import tell
 from damqc_desktop.model import words
+from damqc_desktop.model.about import remembered_reviewer
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.events import EVENT_KINDS
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.kinds import ROLES
+from damqc_desktop.model.messages import say
 from damqc_desktop.model.settings import build, describe
 from damqc_desktop.model.sources import ImportChoices
-from damqc_desktop.model.times import Period
+from damqc_desktop.model.times import Period, show_date
 from damqc_desktop.project import edits
 from damqc_desktop.project.snapshot import PROJECT_SCOPE, Project
 from damqc_desktop.report.export import export
 from damqc_desktop.report.options import ExportOptions
 from damqc_desktop.review.queue import Review
 
-_EXAMPLES = 5
-
-
-def _say(line: str, file: TextIO | None = None) -> None:
-    """A reader that stops listening, as `head` does, must not stop the job."""
-    try:
-        print(line, file=file)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), (file or sys.stdout).fileno())
+_EXAMPLES, _NEWS = 5, 10
 
 
 def _choices(arguments: Namespace) -> dict[str, Any]:
@@ -63,15 +58,18 @@ def _import(path: Path, arguments: Namespace) -> Project:
         )
         plan = engine.plan_import(project, sources, Job())
     for file in plan.files:
-        _say(f"{file.source.path.name}: {words.count(len(file.source.sensors), 'sensor')}; readings: {file.summary}")
-        for line in (*file.source.problems[:_EXAMPLES], *(f"conflict: {each}" for each in file.conflicts[:_EXAMPLES])):
-            _say(f"  {line}")
+        tell(f"{file.source.path.name}: {words.count(len(file.source.sensors), 'sensor')}; readings: {file.summary}")
+        for line in (
+            *map(say, file.source.problems[:_EXAMPLES]),
+            *(f"conflict: {say(each)}" for each in file.conflicts[:_EXAMPLES]),
+        ):
+            tell(f"  {line}")
         if len(file.source.problems) > _EXAMPLES:
-            _say(f"  and {max(file.source.unreadable, len(file.source.problems)) - _EXAMPLES:,} more")
+            tell(f"  and {max(file.source.unreadable, len(file.source.problems)) - _EXAMPLES:,} more")
         if file.new_sensors and project.sensors:
-            _say(f"  new to the project: {words.listed(file.new_sensors, 8)}")
+            tell(f"  new to the project: {words.listed(file.new_sensors, 8)}")
         if file.source.left_out:
-            _say(f"  not taken as sensors: {words.listed(list(dict.fromkeys(file.source.left_out)), 8)}")
+            tell(f"  not taken as sensors: {words.listed(list(dict.fromkeys(file.source.left_out)), 8)}")
     return project.reloaded() if not dry_run and engine.commit_import(project, plan, Job()) else project
 
 
@@ -85,10 +83,28 @@ def _configure(project: Project, arguments: Namespace) -> Project:
     )
     if arguments.cracks:
         engine.mark_cracks(project, arguments.cracks)
-    _save_settings(project, arguments)
-    edits.set_loads(project, loads)
-    edits.set_limits(project, limits)
+    with project.one_action() as together:
+        _save_settings(together, arguments)
+        edits.set_loads(together, loads)
+        edits.set_limits(together, limits)
     return project.reloaded()
+
+
+def _tell_news(before: Review, review: Review) -> None:
+    """What this run has put in the queue, with the ids that `damqc decide` takes."""
+    waiting, withdrawn = {item.id for item in before.open}, {item.id for item in before.items() if item.is_withdrawn}
+    news = [item for item in review.open if item.id not in waiting and item.may_be_movement]
+    for item in news[:_NEWS]:
+        again = f" It asks again, as {item.asks_again}." * bool(item.asks_again)
+        name = review.project.every_sensor[item.sensor].name
+        tell(f"  {item.id}  {name}, {show_date(item.event.start)}: {item.event.reason}{again}")
+    if len(news) > _NEWS:
+        tell(f"  and {len(news) - _NEWS:,} more possible movements")
+    if count := sum(item.is_withdrawn and item.id not in withdrawn for item in review.items()):
+        tell(f"Withdrawn: {words.count(count, 'event')}. events.csv says why.")
+    if marked := [review.project.every_sensor[item.sensor].name for item in review.items() if item.is_unexplained]:
+        names = words.listed(list(dict.fromkeys(marked)))
+        tell(f"Still marked as unexplained: {words.count(len(marked), 'event')}, on {names}.")
 
 
 def _run(project: Project, arguments: Namespace) -> Project:
@@ -102,28 +118,33 @@ def _run(project: Project, arguments: Namespace) -> Project:
         if files
         else []
     )
+    before = Review(project)
     report = engine.run(project, Job(), history=history)
     for failure in report.failures:
-        _say(f"damqc: {failure}", file=sys.stderr)
+        tell(f"damqc: {failure}", file=sys.stderr)
     project = project.reloaded()
-    kinds = Counter(item.event.kind for item in Review(project).items() if item.is_open)
+    review = Review(project, before)
+    kinds = Counter(item.event.kind for item in review.open)
     counts = ", ".join(f"{kinds[kind]:,} {kind}" for kind in EVENT_KINDS if kinds[kind]) or "none"
     current = sum(map(project.is_current, project.sensors))
-    _say(f"Up to date: {current:,} of {words.count(len(project.sensors), 'sensor')}. Open events: {counts}.")
+    tell(f"Up to date: {current:,} of {words.count(len(project.sensors), 'sensor')}. Open events: {counts}.")
+    _tell_news(before, review)
     noted = {info.name: project.summary(key) for key, info in project.sensors.items() if info.kind != "rain"}
     for faulty, heading, file in ((True, "Faulty", "events"), (False, "Not evaluated", "sensors")):
         # A sensor with a note and yet with flags has lost all its readings to the screening.
-        if names := [name for name, own in noted.items() if own.get("note") and any(own["judged"]) == faulty]:
-            _say(f"{heading}: {words.listed(names)}. {file}.csv says why.")
-    if unchecked := [name for name, own in noted.items() if own.get("unchecked")]:
-        _say(f"Not fully checked against the loads: {words.listed(unchecked)}. sensors.csv says why.")
+        if names := [
+            name for name, own in noted.items() if own.get("why_not_evaluated") and any(own["judged"]) == faulty
+        ]:
+            tell(f"{heading}: {words.listed(names)}. {file}.csv says why.")
+    if unchecked := [name for name, own in noted.items() if own.get("why_unchecked")]:
+        tell(f"Not fully checked for movement: {words.listed(unchecked)}. sensors.csv says why.")
     if any(rating and not rating.width_known for rating in map(project.rating, project.sensors)):
-        _say(
+        tell(
             "With no --initial-width or --gauge-reads width, "
             "only a crack's opening since its first reading counts against its limit."
         )
     if trends := Counter(rating.trend for key in project.sensors if (rating := project.rating(key))):
-        _say(f"Cracks: {', '.join(f'{count:,} {trend}' for trend, count in trends.most_common())}.")
+        tell(f"Cracks: {', '.join(f'{count:,} {trend}' for trend, count in trends.most_common())}.")
     return project
 
 
@@ -134,10 +155,14 @@ def _export_options(arguments: Namespace) -> ExportOptions:
 
 
 def _export(project: Project, arguments: Namespace, folder: Path) -> None:
-    sensors = list(dict.fromkeys(project.find(name).id for name in arguments.sensor)) if arguments.sensor else None
+    sites = set(map(project.find_site, arguments.site or ()))
+    named = [project.find(name).id for name in arguments.sensor or ()]
+    sensors = (
+        list(dict.fromkeys([*named, *(key for key, info in project.sensors.items() if info.site in sites)])) or None
+    )
     inputs = [path for name in ("files", "history") for path in getattr(arguments, name, None) or ()]
     written = export(project, folder, _export_options(arguments), Job(), sensors, inputs)
-    _say(f"Wrote {words.listed([file.name for file in written], 9)} in {folder.absolute()}")
+    tell(f"Wrote {words.listed([file.name for file in written], 9)} in {folder.absolute()}")
 
 
 def _check(arguments: Namespace, cracks: bool) -> None:
@@ -170,14 +195,14 @@ def _watch(arguments: Namespace) -> None:
     watcher = engine.Watcher(arguments.folder, _choices(arguments))
     project = Project.open(arguments.project, arguments.reviewer, create=True)
     _save_settings(project, arguments)
-    _say(f"Watching {arguments.folder}." + " Press Ctrl+C to stop." * (not arguments.once))
+    tell(f"Watching {arguments.folder}." + " Press Ctrl+C to stop." * (not arguments.once))
     configured = behind = False
     while True:
         news = watcher.poll(project, Job())
         for line in (*news.imported, *(f"ALARM {alarm}" for alarm in news.alarms)):
-            _say(line)
+            tell(line)
         for problem in news.problems:
-            _say(f"damqc: {problem}", file=sys.stderr)
+            tell(f"damqc: {problem}", file=sys.stderr)
         behind |= bool(news.imported)
         if not configured and (project := project.reloaded()).sensors:
             # Options that name sensors must wait for the first file.
@@ -185,7 +210,7 @@ def _watch(arguments: Namespace) -> None:
             watched = [
                 info.name for key, info in project.sensors.items() if info.kind == "crack" or project.limits(key)
             ]
-            _say(
+            tell(
                 f"Rules apply to {words.listed(watched)}."
                 if watched
                 else "No rules apply yet: name the cracks (--cracks) or set limits (--limits)."
@@ -196,7 +221,7 @@ def _watch(arguments: Namespace) -> None:
                 engine.run(project := project.reloaded(), Job())
             behind = False
         except DamQCError as error:  # the alarms matter more; the analysis is tried again
-            _say(f"damqc: {error}", file=sys.stderr)
+            tell(f"damqc: {error}", file=sys.stderr)
         if arguments.once:
             return
         time.sleep(arguments.interval)
@@ -204,6 +229,7 @@ def _watch(arguments: Namespace) -> None:
 
 def run_command(command: str, words_after: list[str]) -> int:
     arguments = parse(command, words_after)
+    arguments.reviewer = arguments.reviewer or remembered_reviewer()
     if command == "demo":
         return _demo(arguments)
     if command in ("check", "cracks"):
@@ -215,6 +241,8 @@ def run_command(command: str, words_after: list[str]) -> int:
             _configure(project, arguments)
     elif command == "run":
         _run(_configure(Project.open(arguments.project, arguments.reviewer), arguments), arguments)
+    elif command in ("decide", "sign"):
+        (reviewing.decide if command == "decide" else reviewing.sign)(arguments)
     elif command == "export":
         _export(Project.open(arguments.project, arguments.reviewer), arguments, arguments.out)
     else:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from damqc_desktop.engine.demo import build_demo
     from damqc_desktop.engine.library import warm_up
     from damqc_desktop.engine.running import run
+    from damqc_desktop.engine.signing import sign_off
     from damqc_desktop.engine.views import crack_figure, load_views
     from damqc_desktop.engine.watching import Watcher
     from damqc_desktop.ingest.importing import commit_import, expand, plan_import, read_files
@@ -38,6 +39,7 @@ __all__ = [
     "read_files",
     "run",
     "sections",
+    "sign_off",
     "warm_up",
 ]
 
@@ -49,6 +51,7 @@ _HOMES = {
     "engine.demo": ("build_demo",),
     "engine.library": ("warm_up",),
     "engine.running": ("run",),
+    "engine.signing": ("sign_off",),
     "engine.views": ("crack_figure", "load_views"),
     "engine.watching": ("Watcher",),
     "ingest.importing": ("commit_import", "expand", "plan_import", "read_files"),

@@ -1,7 +1,6 @@
 """Rates a project's cracks."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from damqc_desktop.analysis.cracks import rating
 from damqc_desktop.analysis.cracks.crack import Crack
@@ -14,7 +13,8 @@ from damqc_desktop.model.job import Job, on_all_cores
 from damqc_desktop.model.sensor import Sensor
 from damqc_desktop.model.times import Period
 from damqc_desktop.project import edits
-from damqc_desktop.project.history import read_decisions
+from damqc_desktop.project.freshness import digest
+from damqc_desktop.project.history import read_history
 from damqc_desktop.project.snapshot import Project
 
 
@@ -45,17 +45,34 @@ def thermometers_of(project: Project) -> dict[int, int | None]:
     return pairs
 
 
-def project_crack(project: Project, key: int, thermometer: int | None, job: Job, periodic: bool = True) -> Crack:
-    with project.database.reading() as connection:
-        sensor = project.read_sensor(connection, key)
-        decisions, _ = read_decisions(connection, key, sensor)
-        warmth = None if thermometer is None else project.read_sensor(connection, thermometer)
-    info = project.sensors[key]
-    # The cycle is the grid's columns, so all cracks share it.
-    chosen = project.settings(info.scopes) | {
-        "cycle": project.settings(info.scopes[:1]).get("cycle", CrackSettings.cycle)
+def crack_inputs(project: Project) -> list[int]:
+    """The cracks and their thermometers."""
+    return [key for pair in thermometers_of(project).items() for key in pair if key]
+
+
+def crack_basis(project: Project, history: Sequence[Sensor]) -> dict[int, dict[str, str]]:
+    """For each crack, what its rating rests on."""
+    pairs, sensors = thermometers_of(project), project.sensors
+    own = {
+        key: {part: value for part, value in project.basis(key).items() if part != "baseline"}
+        for key in crack_inputs(project)
     }
-    return prepare(sensor, warmth and replace(warmth, kind="temperature"), chosen, job, decisions, periodic)
+    everything = [
+        [key, sensors[key].name, sensors[key].site, own[key], other and own[other]] for key, other in pairs.items()
+    ]
+    shared = digest([everything, [each.digest(slice(None)) for each in history]])
+    return {key: {part: own[key][part] for part in ("settings", "corrections")} | {"cracks": shared} for key in pairs}
+
+
+def project_crack(project: Project, key: int, thermometer: int | None, job: Job, periodic: bool = True) -> Crack:
+    history, warmth = read_history(project, key, with_result=False), None
+    if thermometer is not None:
+        own = read_history(project, thermometer)
+        warmth = Sensor(own.info.name, own.sensor.times, own.accepted, own.info.unit, "temperature")
+    scopes = history.info.scopes
+    # The cycle is the grid's columns, so all cracks share it.
+    chosen = project.settings(scopes) | {"cycle": project.settings(scopes[:1]).get("cycle", CrackSettings.cycle)}
+    return prepare(history.sensor, warmth, chosen, job, history.decisions, periodic)
 
 
 def rate_project(project: Project, history: Sequence[Sensor], job: Job) -> dict[int, tuple[CrackRating, list[Event]]]:

@@ -143,7 +143,7 @@ def build_demo(path: Path, job: Job, reviewer: str = "") -> Project:
             )
         elif info.kind == "temperature":
             records.append(("sensor", key, {"name": f"{info.identity.logger} temperature"}))
-    project.record("Arrange the simulated sensors", records)
+    project.record(records)
     project = project.reloaded()
     edits.set_loads(project, edits.suggested_loads(project, TITLE))
     edits.set_limits(project, {project.find("Piezometer PZ2").id: [Limit(warning_high=373.8, action_high=375.0)]})

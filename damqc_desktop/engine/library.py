@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from damqc_desktop.analysis.baseline.loads import Loads
+from damqc_desktop.analysis.baseline.loads import Loads, as_load
 from damqc_desktop.analysis.cracks import rating
 from damqc_desktop.analysis.cracks.gauges import likely_cracks
 from damqc_desktop.analysis.cracks.preparation import loose_cracks
-from damqc_desktop.analysis.pipeline import analyse_with, load_readings
+from damqc_desktop.analysis.pipeline import analyse_with
 from damqc_desktop.analysis.settings import checked
 from damqc_desktop.model import words
 from damqc_desktop.model.cracks import CrackRating
@@ -49,7 +49,12 @@ def analyse(
     chosen = checked({**settings, "method": method})
     if unknown := set(loads or ()) - ROLES.keys():
         raise DamQCError(f"'{min(unknown)}' is not a load. The loads are {words.listed(list(ROLES))}.")
-    prepared = Loads({role: load_readings(role, load) for role, load in (loads or {}).items()})
+    prepared = Loads(
+        {
+            role: as_load(role, load, analyse_with(load, {"load_model": "none"}, Job()))
+            for role, load in (loads or {}).items()
+        }
+    )
     return analyse_with(sensor, chosen, Job(), prepared, limits)
 
 

@@ -1,31 +1,46 @@
 """Analyses what is new or changed in a project, on all cores."""
 
 import logging
+import threading
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
+from graphlib import TopologicalSorter
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from damqc_desktop.analysis.baseline.loads import Loads
+from damqc_desktop.analysis.baseline.loads import Loads, as_load
+from damqc_desktop.analysis.grouping import with_digests
 from damqc_desktop.analysis.limits import limit_events
-from damqc_desktop.analysis.pipeline import analyse_with, load_readings, with_digests
+from damqc_desktop.analysis.pipeline import analyse_with, load_settings
 from damqc_desktop.analysis.settings import in_force
-from damqc_desktop.engine.cracks import rate_project, thermometers_of
+from damqc_desktop.engine.cracks import crack_basis, crack_inputs, rate_project
+from damqc_desktop.model.baseline import Baseline
 from damqc_desktop.model.errors import Cancelled, DamQCError
-from damqc_desktop.model.events import KEPT, REJECTED
+from damqc_desktop.model.events import REJECTED, Event, StoredEvent
 from damqc_desktop.model.flags import unevaluated
 from damqc_desktop.model.job import Job, on_all_cores
+from damqc_desktop.model.messages import message
 from damqc_desktop.model.result import Result
 from damqc_desktop.model.sensor import Sensor
-from damqc_desktop.project import results
-from damqc_desktop.project.database import digest, to_json
-from damqc_desktop.project.history import read_decisions
+from damqc_desktop.model.times import FIRST_TIME, Period, from_ticks, ticks
+from damqc_desktop.numerics import robust
+from damqc_desktop.project import freshness, journal, results
+from damqc_desktop.project.blobs import LATEST_BLOBS, to_json
+from damqc_desktop.project.edits import baseline_record
+from damqc_desktop.project.history import History, read_history
+from damqc_desktop.project.results import CRACK, READINGS, StoredResult
 from damqc_desktop.project.snapshot import Project
+from damqc_desktop.review.baselines import next_baseline
 from damqc_desktop.review.overview import summarise
+from damqc_desktop.review.queue import sensor_items
+from damqc_desktop.review.tracking import Occasion, track
 
 _SAVE_EVERY_SECONDS = 0.5
+_MOST_TRIES = 3
+_ONE_AT_A_TIME = threading.Lock()
 log = logging.getLogger(__name__)
 
 
@@ -36,102 +51,207 @@ class RunReport:
     failures: list[str] = field(default_factory=list)
 
 
+@dataclass(frozen=True, eq=False)
+class _Outcome:
+    """One stage of one sensor, analysed and not yet stored."""
+
+    history: History
+    stage: str
+    stored: StoredResult
+    events: Sequence[Event]
+    chunks: results.Chunks = field(default_factory=dict)
+    baseline: Baseline | None = None  # where it has been set or has grown
+    failure: str = ""
+
+
 def project_loads(project: Project, roles: dict[str, int]) -> Loads:
-    sensors = {}
-    for role, key in roles.items():
-        with project.database.reading() as connection:
-            sensor = project.read_sensor(connection, key)
-            decisions, _ = read_decisions(connection, key, sensor)
-        values = np.where(decisions == KEPT, sensor.values, load_readings(role, sensor).values)
-        sensors[role] = replace(sensor, values=np.where(decisions == REJECTED, np.nan, values))
-    return Loads(sensors)
+    histories = {role: read_history(project, key) for role, key in roles.items()}
+    return Loads({role: as_load(role, each.sensor, each.result, each.decisions) for role, each in histories.items()})
 
 
-def _analyse(project: Project, key: int, loads: Loads, job: Job, report: RunReport) -> results.NewResult:
-    info = project.sensors[key]
-    chosen = project.settings(info.scopes)
-    settings = in_force(chosen, info.kind == "crack")
-    with project.database.reading() as connection:
-        sensor = project.read_sensor(connection, key)
-        decisions, _ = read_decisions(connection, key, sensor)
-    fingerprint = project.fingerprint(key)
+def _baselines(project: Project, history: History) -> list[Baseline]:
+    key, baselines = history.info.id, project.baselines(history.info.id)
+    ends = robust.known_ends(history.unrejected)
+    if not ends or load_settings(history.sensor, project.settings(history.info.scopes)).load_model == "none":
+        return baselines
+    judged = project.summary(key).get("last_value")
+    span, analysed_until = (
+        Period(*history.sensor.times[list(ends)]),
+        FIRST_TIME if judged is None else from_ticks(judged),
+    )
+    return [*baselines[:-1], next_baseline(baselines[-1], span, analysed_until, sensor_items(project, key))]
+
+
+def _with_its_cause(history: History, event: Event) -> Event:
+    """A gap in a derived sensor says which input is to blame."""
+    if event.kind == "gap" and history.lacking is not None:
+        rows = Period(event.start, event.end).rows(history.sensor.times)
+        if causes := [(int(where[rows].sum()), cause) for cause, where in history.lacks() if where[rows].any()]:
+            cause = max(causes, key=lambda pair: pair[0])[1]
+            return replace(event, message=message("gap.derived", gap=event.message, cause=cause))
+    return event
+
+
+def _analyse(project: Project, key: int, loads: Loads, job: Job) -> _Outcome:
+    history = read_history(project, key, with_result=False)
+    info, sensor, rejected = history.info, history.sensor, history.decisions == REJECTED
+    chosen, baselines, failure = project.settings(info.scopes), _baselines(project, history), ""
+    basis = project.basis(key) | {"baseline": freshness.baseline_digest(baselines)}
     try:
-        result = analyse_with(sensor, chosen, job, loads, project.limits(key), decisions == REJECTED)
+        result = analyse_with(sensor, chosen, job, loads, project.limits(key), rejected, baselines)
     except (Cancelled, DamQCError):
         raise
     except Exception as error:  # one sensor must not cost the others their analysis, nor pass for clean
         log.exception("The analysis of %s failed", info.name)
-        result = Result.blank(unevaluated(sensor.values), f"Not evaluated: the analysis failed ({error!r}).")
-        result.events = with_digests(limit_events(sensor, project.limits(key)), sensor)
-        report.failures.append(f"{info.name}: {result.note}")
-        fingerprint = ""
-    summary = summarise(sensor, result) | {"batches": [batch.id for batch in info.batches]}
-    chunks = results.in_chunks(result)
-    return results.NewResult(key, results.READINGS, fingerprint, settings, summary, result.events, chunks)
+        result = Result.blank(unevaluated(sensor.values))
+        result.why_not_evaluated = message("not_evaluated", cause=message("why.failed", error=repr(error)))
+        result.events = with_digests(
+            limit_events(sensor, project.limits(key), rejected, np.zeros_like(rejected)), sensor
+        )
+        failure, basis = f"{info.name}: {result.note}", basis | {"code": ""}
+    if info.role:  # nobody asks whether the reservoir is moving
+        result.why_unchecked = None
+    summary = summarise(sensor, result) | {"readings": project.readings_digest(key)}
+    stored = StoredResult(basis, in_force(chosen, info.kind == "crack"), summary)
+    events = [_with_its_cause(history, event) for event in result.events]
+    grown = baselines[-1] if baselines != project.baselines(key) else None
+    return _Outcome(history, READINGS, stored, events, results.in_chunks(result), grown, failure)
 
 
-def _crack_results(project: Project, history: Sequence[Sensor], job: Job) -> list[results.NewResult]:
+def _rate_cracks(project: Project, others: Sequence[Sensor], job: Job) -> Iterator[_Outcome]:
     """Each crack is set against all the others, so a change to any rates them all again."""
-    pairs = thermometers_of(project)
-    basis = [
-        [
-            project.fingerprint(key),
-            project.sensors[key].name,
-            project.sensors[key].site,
-            other and project.data_version(other),
-        ]
-        for key, other in pairs.items()
-    ]
-    fingerprint = digest(to_json([basis, [digest(each.raw.tobytes()).hex() for each in history]]).encode()).hex()
-    stored = [project.analysed.get((key, results.CRACK)) for key in pairs]
-    if all(each and each.stored.fingerprint == fingerprint for each in stored):
-        return []
-    found = []
-    for key, (rating, events) in rate_project(project, history, job).items():
-        if events:
-            with project.database.reading() as connection:
-                events = with_digests(events, project.read_sensor(connection, key))
-        settings = in_force(project.settings(project.sensors[key].scopes), True)
-        found.append(results.NewResult(key, results.CRACK, fingerprint, settings, asdict(rating), events))
-    return found
+    bases = crack_basis(project, others)
+    if any(not (own := project.analysed.get((key, CRACK))) or own.stored.basis != bases[key] for key in bases):
+        for key, (rating, events) in rate_project(project, others, job).items():
+            history, settings = (
+                read_history(project, key, with_result=False),
+                project.settings(project.sensors[key].scopes),
+            )
+            stored = StoredResult(bases[key], in_force(settings, True), asdict(rating))
+            yield _Outcome(history, CRACK, stored, with_digests(events, history.sensor))
+
+
+class _Run:
+    """Stores results as they come. None counts until `finish`."""
+
+    def __init__(self, project: Project) -> None:
+        self.project, self.report = project, RunReport()
+        self.stored: results.Contents = {}
+        self._waiting: list[tuple[tuple[int, str], StoredResult, results.Chunks, list[StoredEvent]]] = []
+        self._baselines: list[journal.Record] = []
+        self._ids = {each.id for own in project.analysed.values() for each in own.events}
+        self._saved_at = time.monotonic()
+
+    def _tracked(self, outcome: _Outcome) -> list[StoredEvent]:
+        key, earlier = outcome.history.info.id, self.project.analysed.get((outcome.history.info.id, outcome.stage))
+        known, basis = (list(earlier.events), earlier.stored.basis) if earlier else ([], {})
+        occasion = Occasion(
+            outcome.history,
+            outcome.stored.at,
+            self.project.summary(key).get("last_value") or ticks(FIRST_TIME),
+            [part for part, digest in basis.items() if outcome.stored.basis.get(part) != digest],
+            self.project.baselines(key)[-1].since,
+            {item.id for item in sensor_items(self.project, key) if item.is_unsettled},
+        )
+        # An analysis that has failed says nothing of any event but the limits.
+        untouched = [each for each in known if outcome.failure and each.event.kind != "limit"]
+        return untouched + track(
+            [each for each in known if not outcome.failure or each.event.kind == "limit"],
+            outcome.events,
+            occasion,
+            self._ids,
+        )
+
+    def add(self, outcome: _Outcome) -> None:
+        key = outcome.history.info.id
+        self._waiting.append(((key, outcome.stage), outcome.stored, outcome.chunks, self._tracked(outcome)))
+        self.report.analysed += outcome.stage == READINGS
+        self.report.cracks += outcome.stage == CRACK
+        self.report.failures += [outcome.failure] * bool(outcome.failure)
+        if outcome.baseline:
+            cause = "set" if self.project.baselines(key)[-1].until is None else "grown"
+            self._baselines.append(baseline_record(key, outcome.baseline, cause))
+        if time.monotonic() - self._saved_at > _SAVE_EVERY_SECONDS:
+            self.save()
+
+    def save(self) -> Project:
+        """Returns the project with the results so far."""
+        if self._waiting:
+            with self.project.database.writing() as connection:
+                sources = LATEST_BLOBS.put(connection, to_json([source.id for source in self.project.sources]))
+                for place, stored, chunks, events in self._waiting:
+                    stored = replace(stored, arrays=results.put_chunks(connection, chunks), sources=sources)
+                    self.stored[place] = results.put(connection, stored, events)
+        self._waiting, self._saved_at = [], time.monotonic()
+        return self.project.with_results(self.stored)
+
+    def finish(self) -> bool:
+        """False if another program has finished a run meanwhile, whose events these must not overwrite."""
+        contents = self.save().analysed
+        if self.stored:
+            with self.project.database.writing() as connection:
+                if results.contents_key(connection) != self.project.contents_key:
+                    return False
+                results.set_contents(connection, contents)
+                if self._baselines:
+                    journal.add_action(connection, journal.AUTOMATIC, self._baselines)
+        return True
+
+
+def _in_order(project: Project, wanted: Collection[int]) -> Iterator[list[int]]:
+    """The sensors to analyse, in rounds: each after those that it rests on."""
+    graph, waiting = dict[int, list[int]](), list(wanted)
+    while waiting:
+        if (key := waiting.pop()) not in graph:
+            graph[key] = [each for each in project.rests_on(key) if project.every_sensor[each].batches]
+            waiting += graph[key]
+    sorter = TopologicalSorter(graph)
+    sorter.prepare()
+    while ready := set(sorter.get_ready()):
+        yield [key for key in project.every_sensor if key in ready and not project.is_current(key)]
+        sorter.done(*ready)
+
+
+def _attempt(project: Project, job: Job, only: Collection[int] | None, others: Sequence[Sensor]) -> RunReport | None:
+    wanted = [key for key in project.sensors if only is None or key in only]
+    rates_cracks = not set(wanted).isdisjoint(crack_inputs(project))
+    rounds, current = (
+        list(_in_order(project, [*wanted, *(crack_inputs(project) if rates_cracks else ())])),
+        _Run(project),
+    )
+    total = sum(map(len, rounds))
+    part = job if total == 1 else job.quiet()
+    for keys in filter(None, rounds):
+        ahead, roles = current.save(), {key: tuple(project.loads(key).items()) for key in keys}
+        loads = {each: project_loads(ahead, dict(each)) for each in set(roles.values())}
+        for outcome in on_all_cores(
+            lambda task: _analyse(*task), [(ahead, key, loads[roles[key]], part) for key in keys]
+        ):
+            current.add(outcome)
+            job.step(current.report.analysed / total, f"Analysed {current.report.analysed:,} of {total:,} sensors")
+    for outcome in _rate_cracks(current.save(), others, job) if rates_cracks else ():
+        current.add(outcome)
+    job.check()
+    return current.report if current.finish() else None
+
+
+@contextmanager
+def _alone(job: Job) -> Iterator[None]:
+    """The window's own run and its watcher's take turns."""
+    while not _ONE_AT_A_TIME.acquire(timeout=0.05):
+        job.check()
+    try:
+        yield
+    finally:
+        _ONE_AT_A_TIME.release()
 
 
 def run(project: Project, job: Job, only: Collection[int] | None = None, history: Sequence[Sensor] = ()) -> RunReport:
     """All of it is saved or none. `history` adds cracks from elsewhere to compare the project's with."""
-    report = RunReport()
-    wanted = [key for key in project.sensors if only is None or key in only]
-    stale = [key for key in wanted if not project.is_current(key, with_decisions=True)]
     job.step(0, "Preparing")
-    run_id, waiting = 0, list[results.NewResult]()
-
-    def save(finish: bool) -> None:
-        nonlocal run_id
-        with project.database.writing() as connection:
-            run_id = run_id or results.start_run(connection)
-            for each in waiting:
-                results.add_result(connection, run_id, each)
-            if finish:
-                results.finish_run(connection, run_id)
-        waiting.clear()
-
     # One thread a sensor already fills the cores, and sums then add up alike on any machine.
-    with threadpool_limits(1):
-        roles = {key: tuple(project.loads(key).items()) for key in stale}
-        loads = {each: project_loads(project, dict(each)) for each in set(roles.values())}
-        saved_at = time.monotonic()
-        part = job if len(stale) == 1 else job.quiet()
-        for new in on_all_cores(lambda key: _analyse(project, key, loads[roles[key]], part, report), stale):
-            waiting.append(new)
-            report.analysed += 1
-            job.step(report.analysed / len(stale), f"Analysed {report.analysed:,} of {len(stale):,} sensors")
-            if time.monotonic() - saved_at > _SAVE_EVERY_SECONDS:
-                save(finish=False)
-                saved_at = time.monotonic()
-        if any(project.sensors[key].kind == "crack" for key in wanted):
-            rated = _crack_results(project, history, job)
-            waiting += rated
-            report.cracks = len(rated)
-    if waiting or run_id:
-        job.check()
-        save(finish=True)
-    return report
+    with _alone(job), threadpool_limits(1):
+        for _ in range(_MOST_TRIES):
+            if report := _attempt(project := project.reloaded(), job, only, history):
+                return report
+    raise DamQCError(f"{project.path}: another program keeps analysing the project. Wait for it, and try again.")

@@ -15,7 +15,12 @@ from damqc_desktop.project.snapshot import Project
 def load_views(project: Project, history: History, job: Job) -> dict[str, Figure]:
     loads = project_loads(project, project.loads(history.info.id))
     job.check()
-    return against_loads(history, loads, build(LoadSettings, project.settings(history.info.scopes)))
+    return against_loads(
+        history,
+        loads,
+        project.baselines(history.info.id)[-1],
+        build(LoadSettings, project.settings(history.info.scopes)),
+    )
 
 
 def crack_figure(project: Project, key: int, job: Job) -> Figure:

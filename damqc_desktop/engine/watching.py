@@ -1,20 +1,20 @@
-"""Follows a folder of growing logger files and raises the real-time alarms, once each."""
+"""Follows a folder of growing logger files and raises the alarms, once each."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from damqc_desktop.analysis.cracks import rules
-from damqc_desktop.analysis.limits import limit_events
-from damqc_desktop.engine.cracks import project_crack, thermometers_of
+from damqc_desktop.engine.running import run
 from damqc_desktop.ingest import importing
 from damqc_desktop.ingest.readers.files import expand, read_source
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.times import show_time
-from damqc_desktop.project import results
+from damqc_desktop.project.journal import AUTOMATIC
 from damqc_desktop.project.snapshot import Project
+from damqc_desktop.review.alarms import raise_alarms
+from damqc_desktop.review.queue import Review
 
 
 @dataclass
@@ -22,6 +22,7 @@ class News:
     imported: list[str] = field(default_factory=list)
     alarms: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    analysed: bool = False
 
 
 class Watcher:
@@ -30,7 +31,8 @@ class Watcher:
             raise DamQCError(f"{folder}: there is no such folder.")
         self.folder, self.choices = folder, choices or {}
         self._seen: dict[Path, tuple[int, int]] = {}
-        self._checked: dict[int, str] = {}
+        self._checked = "", ""  # how the project stood
+        self._review: Review | None = None
         self._reported: set[str] = set()
         self._failing = False
 
@@ -61,29 +63,27 @@ class Watcher:
         return project
 
     def _check(self, project: Project, news: News, job: Job) -> None:
-        thermometers = thermometers_of(project)
-        found, checked = [], {}
-        for key, info in project.sensors.items():
-            limits = project.limits(key)
-            if (limits or key in thermometers) and self._checked.get(key) != (fingerprint := project.fingerprint(key)):
-                with project.database.reading() as connection:
-                    events = limit_events(project.read_sensor(connection, key), limits) if limits else []
-                if key in thermometers:
-                    events += rules.alarms(project_crack(project, key, thermometers[key], job, periodic=False))
-                found += [(info, event) for event in events]
-                checked[key] = fingerprint
-        if found:
-            with project.database.writing() as connection:
-                fresh = [(info, event) for info, event in found if results.raise_alarm(connection, info.id, event)]
-            for info, event in sorted(fresh, key=lambda pair: pair[1].start):
-                news.alarms.append(f"{show_time(event.start)}  {f'{info.site} {info.name}'.strip()}: {event.reason}")
-        self._checked |= checked
+        """Analyses the sensors that have rules, ahead of the rest. The alarms are their new events."""
+        watched = [key for key, info in project.sensors.items() if info.kind == "crack" or project.limits(key)]
+        if (state := (project.journal.seal, project.contents_key)) == self._checked:
+            return
+        report = run(project, job, watched)
+        news.problems += report.failures
+        news.analysed = bool(report.analysed or report.cracks)
+        review = self._review = Review(project.reloaded(), self._review)
+        for item in raise_alarms(review):
+            info = review.project.every_sensor[item.sensor]
+            news.alarms.append(
+                f"{show_time(item.event.start)}  {f'{info.site} {info.name}'.strip()}: {item.event.reason}"
+            )
+        # A failed analysis stays out of date, and must not be tried again every second.
+        self._checked = state if not report.failures else (review.project.journal.seal, review.project.contents_key)
 
     def poll(self, project: Project, job: Job) -> News:
         """What could not be saved now, because the project was busy, is tried again at the next poll."""
         news = News()
         try:
-            project = project.reloaded()
+            project = project.reloaded(AUTOMATIC)  # its imports are nobody's to undo with Ctrl+Z
             if not self.folder.is_dir():
                 raise DamQCError(f"{self.folder}: the watched folder cannot be reached, so no alarm can be raised.")
             for file in expand([self.folder]):

@@ -7,8 +7,10 @@ from damqc_desktop.analysis.baseline.load_model import LoadSettings
 from damqc_desktop.analysis.baseline.loads import Loads
 from damqc_desktop.figures.series import gaps_in, shade, year_over_year
 from damqc_desktop.model import words
+from damqc_desktop.model.baseline import Baseline
 from damqc_desktop.model.events import REJECTED
 from damqc_desktop.model.figures import Figure, Panel, Trace, axis_label
+from damqc_desktop.model.messages import say
 from damqc_desktop.model.times import DAY, SECOND, show_date, to_days, to_seconds
 from damqc_desktop.project.history import History
 
@@ -29,14 +31,20 @@ def _against_level(history: History, level: np.ndarray, unit: str) -> Figure:
     )
 
 
-def against_loads(history: History, loads: Loads, settings: LoadSettings) -> dict[str, Figure]:
-    sensor, unit = history.sensor, history.info.unit
-    views = {"Year over year": year_over_year(history)}
+def against_loads(history: History, loads: Loads, baseline: Baseline, settings: LoadSettings) -> dict[str, Figure]:
+    views, unit = {"Year over year": year_over_year(history)}, history.info.unit
+    history = history.since(baseline.since)  # the model shown is the newest
+    sensor = history.sensor
     days, x = to_days(sensor.times), to_seconds(sensor.times)
     # The readings that the run's own model was fitted to.
     screened = np.isnan(history.result.denoised) & bool(history.result.method)
     expectation = expect(
-        days, np.where(screened | (history.decisions == REJECTED), np.nan, sensor.values), loads, settings, unit
+        days,
+        np.where(screened | (history.decisions == REJECTED), np.nan, sensor.values),
+        loads,
+        baseline,
+        settings,
+        unit,
     )
     if "level" in (aligned := loads.at(days)):
         views = {
@@ -44,12 +52,12 @@ def against_loads(history: History, loads: Loads, settings: LoadSettings) -> dic
         } | views
     model, expected = expectation.model, expectation.values
     if model is None:
-        return {"Measured and expected": Figure([], expectation.note or _NO_LOADS)} | views
+        return {"Measured and expected": Figure([], say(expectation.note) or _NO_LOADS)} | views
 
-    note = expectation.note
+    note = say(expectation.note)
     breaks, beyond = gaps_in(x, history.accepted + expected), model.terms.extrapolated
     until = Trace(
-        "End of reference period",
+        "End of the baseline",
         np.array([min(model.until, days[-1]) * DAY / SECOND]),
         np.zeros(1),
         "movement",

@@ -49,16 +49,17 @@ def readings_panel(history: History, limits: Sequence[Limit]) -> Panel:
     x, values = to_seconds(sensor.times), sensor.values
     breaks = gaps_in(x, values)
     traces = []
-    if np.isfinite(result.band):
+    if np.isfinite(result.expected).any():
+        band = result.bands(sensor.times)
         model_breaks = np.union1d(breaks, gaps_in(x, result.expected))
         traces.append(
             Trace(
                 "Expected band",
                 x,
-                result.expected - result.band,
+                result.expected - band,
                 "expected",
                 "band",
-                result.expected + result.band,
+                result.expected + band,
                 model_breaks,
             )
         )

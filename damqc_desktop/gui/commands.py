@@ -99,24 +99,21 @@ def menus(window: "MainWindow") -> dict[str, list[Command | None]]:
             Command(
                 "sources", tr("Imported &files"), lambda: reference.show_sources(window, session.project), "", "project"
             ),
-            Command(
-                "audit",
-                tr("&Audit log"),
-                lambda: reference.show_audit_log(window, session.project),
-                "Ctrl+H",
-                "project",
-            ),
+            Command("audit", tr("&Audit log"), editing.audit_log, "Ctrl+H", "project"),
+            Command("amendments", tr("Sign-offs and am&endments"), editing.amendments, "", "project"),
         ],
         tr("&Review"): [
             Command("next", tr("&Next event"), partial(queue.step, 1), "Space"),
             Command("previous", tr("&Previous event"), partial(queue.step, -1), "Shift+Space"),
             Command("similar", tr("Select &similar events"), queue.select_similar, "S"),
             Command("comment", tr("&Comment"), queue.comment.setFocus, "C"),
+            Command("history", tr("&History of this event"), queue.show_history, "H"),
             None,
             *(
                 Command(verdict.name.lower(), tr(verdict.value).capitalize(), partial(queue.decide, verdict), str(key))
                 for key, verdict in enumerate(Verdict, 1)
             ),
+            Command("new-normal", tr("&Accept as the new normal…"), queue.accept_new_normal, "A"),
             None,
             Command("reject", tr("&Reject the selected readings"), partial(series.decide, True), "R"),
             Command("restore", tr("Restore (&keep) the selected readings"), partial(series.decide, False), "K"),

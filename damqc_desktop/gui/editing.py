@@ -10,16 +10,22 @@ from damqc_desktop.gui.dialogs.corrections import CalibrationDialog, ReadingDial
 from damqc_desktop.gui.dialogs.forms import ask
 from damqc_desktop.gui.dialogs.limits import LimitsDialog
 from damqc_desktop.gui.dialogs.loads import LoadsDialog
+from damqc_desktop.gui.dialogs.record import AuditDialog, show_amendments
+from damqc_desktop.gui.dialogs.reviewer import REVIEWER, as_reviewer
 from damqc_desktop.gui.dialogs.settings import SettingsDialog
-from damqc_desktop.gui.session import Session, reviewer
-from damqc_desktop.gui.widgets import message, preferences, tr
+from damqc_desktop.gui.dialogs.signing import SignOffDialog
+from damqc_desktop.gui.session import Session
+from damqc_desktop.gui.widgets import message, tr
 from damqc_desktop.model import words
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.kinds import KINDS
 from damqc_desktop.model.settings import Setting
-from damqc_desktop.model.times import Period, show_date, show_time
-from damqc_desktop.project import edits
+from damqc_desktop.model.times import Period, show_time
+from damqc_desktop.project import edits, undo
+from damqc_desktop.project.journal import Action
 from damqc_desktop.project.snapshot import SensorInfo
+from damqc_desktop.review.amendments import Amendments, all_amendments
+from damqc_desktop.review.audit import describe
 from damqc_desktop.review.queue import Item
 
 _PROPERTIES = {
@@ -100,63 +106,37 @@ class Editing:
 
     def note(self, key: int, span: Period) -> None:
         about = tr("On {} to {}").format(show_time(span.start), show_time(span.end))
-        ask(
-            self.window,
-            tr("Note"),
-            {"text": Setting("", "Note", "")},
-            {},
-            lambda values: self.session.change(lambda project: edits.add_note(project, key, span, values["text"])),
-            about,
-        )
+
+        def save(values: dict[str, Any]) -> None:
+            self.session.change(lambda project: edits.add_note(project, key, span, values["text"]))
+
+        fields = {"text": Setting("", "Note", "")}
+        as_reviewer(self.window, self.session, lambda: ask(self.window, tr("Note"), fields, {}, save, about))
 
     def sign_off(self) -> None:
-        last = max(info.span.end for info in self.session.project.sensors.values())
-        fields = {
-            "start": Setting("", "From", "Such as 2024-03-01."),
-            "end": Setting("", "To", "Such as 2024-03-31."),
-            "comment": Setting("", "Comment", ""),
-        }
+        sites = {self.session.project.sensors[key].site for key in self.chosen()}
+        site = sites.pop() if len(sites) == 1 else None
+        as_reviewer(self.window, self.session, lambda: SignOffDialog(self.window, self.session, site).open())
 
-        def sign(values: dict[str, Any]) -> None:
-            period = Period.parse(values["start"], values["end"] or show_date(last))
+    def _with_amendments(self, show: Callable[[Amendments], object]) -> None:
+        self.session.refresh()
+        review = self.session.review
+        self.session.jobs.start("record", tr("Loading"), lambda job: all_amendments(review, job), show)
 
-            def save() -> None:
-                self.session.change(lambda project: edits.sign_off(project, period, values["comment"]))
-                self.session.said.emit(tr("Signed off. Later changes to this period will show as amendments."))
+    def audit_log(self) -> None:
+        self._with_amendments(lambda found: AuditDialog(self.window, found, self._take_back).open())
 
-            waiting = sum(
-                item.is_open and period.overlaps(item.event.start, item.event.end)
-                for item in self.session.review.items()
-            )
-            if waiting:
-                message(
-                    self.window,
-                    tr("This period still has {}. Sign it off anyway?").format(words.count(waiting, "open event")),
-                    if_yes=save,
-                )
-            else:
-                save()
-
-        about = tr("Signing as {}. Later changes to the period show as amendments.").format(reviewer())
-        ask(
-            self.window,
-            tr("Sign off a period"),
-            fields,
-            {"start": f"{show_date(last)[:7]}-01", "end": show_date(last)},
-            sign,
-            about,
-            tr("Sign off"),
-        )
+    def amendments(self) -> None:
+        self._with_amendments(lambda found: show_amendments(self.window, found))
 
     def names(self) -> None:
         fields = {
-            "reviewer": Setting("", "Reviewer", "Stands beside each decision."),
+            "reviewer": REVIEWER,
             "title": Setting("", "Project title", "Stands on the report."),
         }
 
         def save(values: dict[str, Any]) -> None:
-            preferences().setValue("reviewer", values["reviewer"])
-            self.session.refresh()
+            self.session.set_reviewer(values["reviewer"])
             if values["title"] not in ("", self.session.project.title):
                 self.session.change(lambda project: edits.set_title(project, values["title"]))
 
@@ -164,27 +144,22 @@ class Editing:
             self.window,
             tr("Reviewer and title"),
             fields,
-            {"reviewer": reviewer(), "title": self.session.project.title},
+            {"reviewer": self.session.project.reviewer, "title": self.session.project.title},
             save,
         )
 
     def undo(self, redo: bool = False) -> None:
-        self._take_back(edits.next_to_undo(self.session.project, redo), redo)
+        if action := undo.next_to_undo(self.session.project, redo):
+            self._take_back(action, redo)
 
     def undo_import(self) -> None:
-        if action := edits.last_import(self.session.project):
-            message(
-                self.window, tr("Undo this?\n{}").format(action.label), if_yes=lambda: self._take_back(action, False)
+        if action := undo.last_import(project := self.session.project):
+            question = tr("Undo this, done by {} on {}?\n\n{}").format(
+                action.reviewer, action.at[:10], describe(project, action)
             )
+            message(self.window, question, if_yes=lambda: self._take_back(action, False))
 
-    def _take_back(self, action: Any, redo: bool) -> None:
-        if action:
-            before = self.session.project
-            self.session.change(lambda project: edits.undo(project, action, redo))
-            self.session.said.emit((tr("Redone: {}") if redo else tr("Undone: {}")).format(action.label))
-            after = self.session.project
-            if any(
-                not after.is_current(key) and (key not in before.sensors or before.is_current(key))
-                for key in after.sensors
-            ):
-                self.session.run()
+    def _take_back(self, action: Action, redo: bool) -> None:
+        self.session.change(lambda project: undo.undo(project, action, redo))
+        told = describe(self.session.project, action)
+        self.session.said.emit((tr("Redone: {}") if redo else tr("Undone: {}")).format(told))

@@ -37,6 +37,8 @@ from damqc_desktop.model.about import user_folder
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.times import Period
 from damqc_desktop.project import edits
+from damqc_desktop.project.undo import next_to_undo
+from damqc_desktop.review.audit import describe
 from damqc_desktop.review.queue import Item
 
 LOG_NAME = "damqc.log"
@@ -181,17 +183,20 @@ class MainWindow(QMainWindow):
             self.command_actions[name].setEnabled(met[command.needs])
         self.setWindowTitle(f"{project.title} – DamQC".replace("[*]", "*") if project else "DamQC")
         self.where.setText(
-            tr("Reviewer: {}   Saved in {}").format(project.reviewer, project.path.name[:50]) if project else ""
+            tr("Reviewer: {}   ").format(project.reviewer) * bool(project.reviewer)
+            + tr("Saved in {}").format(project.path.name[:50])
+            if project
+            else ""
         )
         self.where.setToolTip(tooltip(str(project.path) if project else ""))
         self._jobs_changed()
         if not project:
             return
         for name, redo in (("undo", False), ("redo", True)):
-            action = edits.next_to_undo(project, redo)
+            action = next_to_undo(project, redo)
             self.command_actions[name].setEnabled(action is not None)
             self.command_actions[name].setToolTip(
-                tooltip(f"{self.commands[name].short}: {action.label}" if action else "")
+                tooltip(f"{self.commands[name].short}: {describe(project, action)}" if action else "")
             )
         if any(info.role for info in project.sensors.values()):
             self.notice.hide()
@@ -235,7 +240,10 @@ class MainWindow(QMainWindow):
         self.sensor_page.show_sensors([key], span, mark)
 
     def _event_chosen(self, item: Item) -> None:
-        self._go_to(item.sensor, item.span, True)
+        if item.sensor in self.session.project.sensors:
+            self._go_to(item.sensor, item.span, True)
+        else:  # it has been removed, and another's plot must not stand in for it
+            self.sensor_page.show_sensors([])
 
     def _month_chosen(self, key: int, month: Period | None) -> None:
         self.queue.follow([key])

@@ -10,14 +10,16 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from damqc_desktop import engine
 from damqc_desktop.gui.dialogs.importing import ImportDialog
-from damqc_desktop.gui.session import Session, reviewer
+from damqc_desktop.gui.session import Session
 from damqc_desktop.gui.views.start import remember_project
 from damqc_desktop.gui.widgets import preferences, tr
-from damqc_desktop.model.about import user_folder
+from damqc_desktop.model.about import remembered_reviewer, user_folder
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.sources import SUFFIXES
+from damqc_desktop.project.database import Database
 from damqc_desktop.project.snapshot import Project
+from damqc_desktop.review.audit import describe
 from damqc_desktop.review.queue import Review
 
 _WATCH_EVERY_MS = 1000
@@ -50,12 +52,14 @@ class Projects(QObject):
             if review.project.sensors:
                 remember_project(review.project.path)
             self.session.adopt(review)
+            if upgrade := review.project.just_upgraded:
+                self.session.said.emit(f"{describe(review.project, upgrade)}.")
             then()
 
-        self.session.jobs.start("open", title, lambda job: Review(make(job)).in_order(), loaded)
+        self.session.jobs.start("open", title, lambda job: Review(make(job)), loaded)
 
     def open(self, path: Path, then: Callable[[], object] = lambda: None, create: bool = False) -> None:
-        name = reviewer()
+        name = remembered_reviewer()
         self._load(tr("Opening"), lambda job: Project.open(path, name, create), then)
 
     def choose_project(self) -> None:
@@ -89,12 +93,12 @@ class Projects(QObject):
 
             def copy(job: Job) -> Project:
                 project.database.copy_to(path)
-                return Project.open(path, project.reviewer)
+                return Project(Database.open(path), project.author)
 
             self._load(tr("Saving"), copy)
 
     def demo(self) -> None:
-        path, name = _unnamed_path("Simulated dam"), reviewer()
+        path, name = _unnamed_path("Simulated dam"), remembered_reviewer()
         self._load(tr("Building the simulated dam"), lambda job: engine.build_demo(path, job, name))
 
     def choose_files(self) -> None:
@@ -189,6 +193,5 @@ class Projects(QObject):
             self.session.said.emit(line)
         if news.alarms:
             self.alarmed.emit(news.alarms)
-        if news.imported:
-            self.session.refresh()
+        if news.imported or news.analysed:
             self.session.run()

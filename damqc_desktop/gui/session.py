@@ -7,17 +7,17 @@ from PySide6.QtCore import QObject, Signal
 
 from damqc_desktop import engine
 from damqc_desktop.gui.jobs import Jobs
-from damqc_desktop.gui.widgets import preferences, tr
+from damqc_desktop.gui.widgets import tr
 from damqc_desktop.model import words
+from damqc_desktop.model.about import remember_reviewer
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.job import Job
-from damqc_desktop.project.snapshot import Project, default_reviewer
+from damqc_desktop.project.journal import Author, new_id
+from damqc_desktop.project.snapshot import Project
+from damqc_desktop.project.undo import next_to_undo
+from damqc_desktop.review.audit import describe
 from damqc_desktop.review.evidence import Witnesses
 from damqc_desktop.review.queue import Review
-
-
-def reviewer() -> str:
-    return str(preferences().value("reviewer", "")) or default_reviewer()
 
 
 class Session(QObject):
@@ -49,8 +49,11 @@ class Session(QObject):
     def witnesses(self) -> Witnesses:
         # Decisions change no event, so the index outlives them.
         known = self._witnesses
-        if not known or known.project.sensors != self.project.sensors or known.results != self.project.result_ids:
-            known = self._witnesses = Witnesses(self.project)
+        if not known or (known.project.sensors, known.project.contents_key) != (
+            self.project.sensors,
+            self.project.contents_key,
+        ):
+            known = self._witnesses = Witnesses(self.review)
         return known
 
     def adopt(self, review: Review | None) -> None:
@@ -62,8 +65,7 @@ class Session(QObject):
     def refresh(self, newer: Review | None = None) -> None:
         """`newer` was read by a job, and spares the window from reading that job's results."""
         earlier = newer or self.review
-        earlier.project.reviewer = reviewer()
-        self._review = Review(earlier.project.reloaded(), earlier)
+        self._review = Review(earlier.project.reloaded(self.project.author), earlier)
         self.changed.emit()
 
     def refuse_during_import(self) -> None:
@@ -73,13 +75,25 @@ class Session(QObject):
     def change(self, edit: Callable[[Project], object], then_run: bool = False) -> None:
         """Saves an edit at once. A DamQCError leaves all as it was, and goes to the caller."""
         self.refuse_during_import()
-        edit(self.project)
+        before = self.project
+        edit(before)
         self.refresh()
         if then_run:
             self.run()
+        elif outdated := self.project.outdated_since(before):  # as when a reading is rejected
+            self.run(outdated, quietly=True)
+
+    def set_reviewer(self, name: str) -> None:
+        """Another person cannot undo what the last one did."""
+        remember_reviewer(name)
+        author = self.project.author
+        session = author.session if author.name in ("", name) else new_id()
+        self._review = Review(self.project.reloaded(Author(name, session)), self.review)
+        self.changed.emit()
 
     def tell_last_action(self) -> None:
-        self.said.emit(tr("{}. Ctrl+Z undoes it.").format(next(reversed(self.project.actions.values())).label))
+        if action := next_to_undo(self.project):
+            self.said.emit(tr("{}. Ctrl+Z undoes it.").format(describe(self.project, action)))
 
     def work(self, key: str, title: str, task: Callable[[Project, Job], Any], done: Callable[[Any], object]) -> None:
         """Runs a job that changes the project, and shows the project as that leaves it."""
@@ -95,7 +109,7 @@ class Session(QObject):
 
         self.jobs.start(key, title, in_background, finished)
 
-    def run(self, only: Collection[int] | None = None) -> None:
+    def run(self, only: Collection[int] | None = None, quietly: bool = False) -> None:
         if self.jobs.running("run"):
             self._run_again = True
             return
@@ -108,9 +122,10 @@ class Session(QObject):
                 if report.analysed or report.cracks
                 else tr("Everything is up to date.")
             )
-            self.said.emit(f"{done} {tr('Open events: {:,}.').format(sum(self.review.open_counts.values()))}")
+            if not quietly:
+                self.said.emit(f"{done} {tr('Open events: {:,}.').format(sum(self.review.open_counts.values()))}")
             if self._run_again:
-                self.run()
+                self.run(quietly=quietly)
 
         self._run_again = False
-        self.work("run", tr("Analysing"), lambda project, job: engine.run(project.reloaded(), job, only), finished)
+        self.work("run", tr("Analysing"), lambda project, job: engine.run(project, job, only), finished)

@@ -13,10 +13,13 @@ from damqc_desktop.ingest.readers.files import expand, read_source
 from damqc_desktop.model import words
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.job import Job
+from damqc_desktop.model.messages import Message, message
 from damqc_desktop.model.sensor import Sensor, locate
 from damqc_desktop.model.sources import COUNTS, ONE_FILE_ONLY, Source
-from damqc_desktop.model.times import Period, show_time
+from damqc_desktop.model.times import Period, ticks
 from damqc_desktop.project import journal, readings
+from damqc_desktop.project.database import OneTransaction
+from damqc_desktop.project.journal import Record
 from damqc_desktop.project.snapshot import Project
 
 
@@ -24,9 +27,10 @@ from damqc_desktop.project.snapshot import Project
 class FilePlan:
     source: Source
     counts: Counter[str] = field(default_factory=Counter)  # readings, but rows or cells for `unreadable`
-    conflicts: list[str] = field(default_factory=list)
+    conflicts: list[Message] = field(default_factory=list)
     additions: list[tuple[Target, Sensor]] = field(default_factory=list)
     new_sensors: list[str] = field(default_factory=list)
+    repeated: list[Target] = field(default_factory=list)  # those that held some of its readings already
 
     @property
     def summary(self) -> str:
@@ -80,23 +84,22 @@ def _sort_out(incoming: Sensor, known: Sensor, plan: FilePlan) -> Sensor:
             for part in (known, incoming)
             for value in part.raw[Period(times[row], times[row]).rows(part.times)][:9].tolist()
         ]
-        values = " and ".join(repr(value) for value in dict.fromkeys(others) if not np.isnan(value))
-        plan.conflicts.append(f"{incoming.name} at {show_time(times[row])}: {values}; each is kept")
+        values = [repr(value) for value in dict.fromkeys(others) if not np.isnan(value)]
+        plan.conflicts.append(message("conflict", name=incoming.name, time=ticks(times[row]), values=values))
     return Sensor("", times[~identical], raw[~identical])
 
 
 def plan_import(project: Project, sources: Sequence[Source], job: Job) -> ImportPlan:
     paths = {source.id: source.path for source in project.sources}
     targets: dict[tuple[str, str], list[Target]] = defaultdict(list)
-    for key, identity in project.identities.items():
-        info = project.every_sensor.get(key)
-        if identity.origin != "derived" and info and not info.removed:
+    for key, info in project.sensors.items():
+        if (identity := info.identity).origin != "derived":
             target = Target(identity, key, info.batches, {paths[batch.source] for batch in info.batches})
             targets[heading_key(identity.site), heading_key(identity.name)].append(target)
     removed = {
         (own.site, own.logger, own.name): info
         for info in project.every_sensor.values()
-        if info.removed and (own := info.identity)
+        if info.removed and info.batches and (own := info.identity)
     }
     clock, plans = project.utc_offset, list[FilePlan]()
     with project.database.reading() as connection:
@@ -144,6 +147,7 @@ def plan_import(project: Project, sources: Sequence[Source], job: Job) -> Import
                 used.add(id(chosen))
                 fresh = _sort_out(sensor, chosen.around(connection, sensor), plan)
                 chosen.paths.add(str(source.path.absolute()))
+                plan.repeated += [chosen] * (len(fresh) < len(sensor))
                 if len(fresh):
                     chosen.pending.append(fresh)
                     plan.additions.append((chosen, fresh))
@@ -156,37 +160,31 @@ def commit_import(project: Project, plan: ImportPlan, job: Job) -> bool:
     files = [file for file in plan.files if file.additions]
     if not files:
         return False
-    added = [fresh for file in files for _, fresh in file.additions]
-    span = Period(min(fresh.times[0] for fresh in added), max(fresh.times[-1] for fresh in added))
-    label = (
-        f"Import {words.listed([file.source.path.name for file in files], 3)} "
-        f"({words.count(sum(map(len, added)), 'reading')})"
-    )
     with project.database.writing() as connection:
-        if [source.id for source in readings.sources(connection)] != plan.sources_then:
+        project = Project(OneTransaction(project.path, connection), project.author, project)
+        if [source.id for source in project.sources] != plan.sources_then:
             raise DamQCError(
                 f"{project.path}: another program has just imported into the project. Import these files again."
             )
-        action = journal.add_action(connection, project.reviewer, label, span=span)
-        # A sensor whose import was undone takes its old number again, and with it its decisions.
-        unused = {identity: key for key, identity in project.identities.items() if key not in project.every_sensor}
-        made: dict[int, int] = {}
+        # A sensor whose import was undone takes its old id again, and with it its events and decisions.
+        taken = {key for key, info in project.every_sensor.items() if info.batches}
+        ids = {id(target): target.id for file in plan.files for target in file.repeated if target.id}
+        records = []
         for number, file in enumerate(files):
-            source = file.source
-            report = {**file.counts, "problems": source.problems, "conflicts": file.conflicts, "choices": source.chosen}
-            path, offset = str(source.path.absolute()), source.sensors[0].utc_offset
-            source_id = readings.add_source(connection, action, path, source.sha256, offset, source.codes, report)
+            source, batches = file.source, []
             for done, (target, fresh) in enumerate(file.additions):
                 job.step((number + done / len(file.additions)) / len(files), f"Saving {source.path.name}")
-                if target.id is None and id(target) not in made:
-                    made[id(target)] = unused.pop(target.identity, 0) or readings.add_sensor(
-                        connection, target.identity
-                    )
-                readings.add_batch(connection, target.id or made[id(target)], source_id, fresh.times, fresh.raw)
-            if source.shape:
-                readings.remember_profile(
-                    connection,
-                    source.shape,
-                    {name: value for name, value in source.chosen.items() if name not in ONE_FILE_ONLY},
-                )
+                if id(target) not in ids:
+                    key = ids[id(target)] = target.id or readings.sensor_id(target.identity, taken)
+                    taken.add(key)
+                    records += [readings.sensor_record(key, target.identity)] * (key not in project.every_sensor)
+                batches.append(readings.put_batch(connection, ids[id(target)], fresh.times, fresh.raw))
+            report = {**file.counts, "problems": source.problems, "conflicts": file.conflicts, "choices": source.chosen}
+            report["repeated"] = [ids[id(target)] for target in file.repeated]
+            path, offset = str(source.path.absolute()), source.sensors[0].utc_offset
+            records.append(readings.source_record(batches, report, path, source.sha256, offset, source.codes))
+            choices = {name: value for name, value in source.chosen.items() if name not in ONE_FILE_ONLY}
+            if source.shape and choices != project.profiles.get(source.shape, {}):
+                records.append(Record("profile", source.shape, choices))
+        journal.add_action(connection, project.author, records)
     return True

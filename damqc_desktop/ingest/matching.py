@@ -31,7 +31,7 @@ class Target:
     def around(self, connection: Connection, incoming: Sensor) -> Sensor:
         """Its readings over the incoming ones' span. Others are not even loaded."""
         first, last = ticks(incoming.times[0]), ticks(incoming.times[-1])
-        stored = [batch.id for batch in self.batches if batch.first <= last and batch.last >= first]
+        stored = [batch for batch in self.batches if batch.first <= last and batch.last >= first]
         parts = [readings.load(connection, stored), *self.pending]
         rows = [Period(incoming.times[0], incoming.times[-1]).rows(part.times) for part in parts]
         times, raw = (

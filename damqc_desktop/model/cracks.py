@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from damqc_desktop.model.kinds import MILLIMETRES
+from damqc_desktop.model.messages import Message, say
 from damqc_desktop.model.settings import CommonSettings, setting
 
 NO_DATA = "No data"
@@ -80,7 +81,7 @@ class CrackRating:
     growing: bool | None = None  # None: the record is too short
     limit_date: str = ""
     opening: float = 0.0  # net of temperature, where it has opened in each of the last two cycles
-    note: str = ""
+    notes: list[Message] = field(default_factory=list)
     # time, size, score alone, score with the history, status, and its status in the last three runs
     detections: list[list] = field(default_factory=list)
 
@@ -89,6 +90,10 @@ class CrackRating:
         kept = slice(sum(edge <= tick for edge in self.edges[:-1]))
         lists: dict = {name: getattr(self, name)[kept] for name in ("cycles", "statuses", "counts", "scores", "widths")}
         return replace(self, **lists)
+
+    @property
+    def note(self) -> str:
+        return " ".join(map(say, self.notes))
 
     @property
     def last_three(self) -> list[str]:

@@ -18,7 +18,11 @@ class AmbiguousInput(DamQCError):
 
 
 class NotEvaluated(Exception):
-    """A method cannot judge this series. The message says why."""
+    """A method cannot judge this series."""
+
+    def __init__(self, cause: dict[str, Any]) -> None:
+        super().__init__(cause["code"])
+        self.cause = cause  # a message
 
 
 class Cancelled(Exception):

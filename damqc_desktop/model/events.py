@@ -1,29 +1,109 @@
-"""Events: what a reviewer is shown and decides on."""
+"""Events: what the analysis finds, and the life that each then has in a project."""
 
-from dataclasses import dataclass
+import base64
+import hashlib
+import json
+from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
 import numpy as np
 
+from damqc_desktop.model.messages import Message, say
+from damqc_desktop.model.times import ticks
+
 # Most urgent first: possible movement of the structure, then faults in the data.
-MOVEMENT_KINDS = ("limit", "crack", "shift", "drift", "behaviour")
+DEPARTURE_KINDS = ("shift", "drift", "behaviour")  # from the sensor's own baseline
+MOVEMENT_KINDS = ("limit", "crack", *DEPARTURE_KINDS)
 FAULT_KINDS = ("range", "stuck", "spike")
 EVENT_KINDS = (*MOVEMENT_KINDS, *FAULT_KINDS, "gap")
 WHOLE_RECORD_RULES = ("growth", "trend")  # such an event has no moment at which it began
+RESPONSE_RULE = "response"  # a changed response to the loads, which takes the reading both ways
+
+
+class Crossing(NamedTuple):
+    """What a limit event has besides its start and end."""
+
+    level: str  # warning or action; medium or major for a crack
+    peak: float
+    peak_time: int
+    readings: int  # beyond a level
 
 
 @dataclass(frozen=True, slots=True)
 class Event:
+    """As one run found it."""
+
     kind: str
     start: np.datetime64
     end: np.datetime64
     size: float  # in the sensor's unit; days for a gap
     score: float  # how far beyond the ordinary; ranks events of one kind
-    reason: str
+    message: Message = field(hash=False)
     returned: bool | None = None  # None: too early to say
     loads_moved: bool | None = None  # None: no loads are known
     digest: int = 0  # of the raw readings from start to end, to notice when one changes
     rule: str = ""  # tells apart events of one kind that can cover the same readings
+    repeats: int = 1  # the spikes, jumps or crossings in it
+    crossing: Crossing | None = None
+
+    @property
+    def reason(self) -> str:
+        return say(self.message)
+
+
+_PLAIN = str.maketrans("IO", "89")  # an id is read off paper, where these look like 1 and 0
+ACTIVE, ENDED, WITHDRAWN = "active", "ended", "withdrawn"
+
+
+class Revision(NamedTuple):
+    """One step in an event's life, and how the event stood after it. Times are microseconds."""
+
+    at: str  # on the wall clock
+    through: int  # the sensor's newest reading then
+    state: str
+    why: Message
+    kind: str
+    start: int
+    end: int
+    size: float
+
+    @classmethod
+    def of(cls, event: Event, at: str, through: int, state: str, why: Message) -> "Revision":
+        return cls(at, through, state, why, event.kind, ticks(event.start), ticks(event.end), event.size)
+
+
+def state_of(event: Event, through: int) -> str:
+    """Of an event that is found in readings up to this time. Movement is active until the reading has come back."""
+    over = event.returned if event.kind in MOVEMENT_KINDS else ticks(event.end) < through + (event.kind == "gap")
+    return ENDED if over else ACTIVE
+
+
+def new_event_id(sensor_name: str, event: Event, taken: set[str]) -> str:
+    """From the event as first found, so that copies of a project that both find it agree. Adds to `taken`."""
+    facts = [sensor_name, event.kind, event.rule, ticks(event.start), event.digest]
+    while (
+        key := "E"
+        + base64.b32encode(hashlib.sha256(json.dumps(facts).encode()).digest()[:5]).decode().translate(_PLAIN)
+    ) in taken:
+        facts.append(0)
+    taken.add(key)
+    return key
+
+
+@dataclass(frozen=True, slots=True)
+class StoredEvent:
+    """An event in a project. It keeps its id for life, and is never deleted."""
+
+    id: str
+    event: Event  # as it was last found
+    revisions: tuple[Revision, ...]
+    found: bool = True  # by the latest run
+    part_of: str = ""  # the event that has taken it in
+
+    @property
+    def state(self) -> str:
+        return self.revisions[-1].state
 
 
 class Verdict(StrEnum):
@@ -35,6 +115,22 @@ class Verdict(StrEnum):
     REREAD = "awaiting a re-read"
 
 
+class Seen(NamedTuple):
+    """An event as its reviewer saw it."""
+
+    kind: str
+    rule: str
+    start: int
+    end: int
+    size: float
+    score: float
+    digest: int
+    returned: bool | None
+    repeats: int | None  # format 1 kept neither this nor the next
+    readings: int | None
+    revisions: int
+
+
 @dataclass(frozen=True, slots=True)
 class Decision:
     verdict: Verdict
@@ -42,6 +138,7 @@ class Decision:
     at: str
     comment: str
     action: int
+    seen: Seen
 
 
 # What a reviewer has said of one reading.

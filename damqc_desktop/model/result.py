@@ -6,10 +6,7 @@ import numpy as np
 
 from damqc_desktop.model.events import Event
 from damqc_desktop.model.figures import Figure
-
-
-def unchecked_note(why: str) -> str:
-    return f"Not fully checked against the loads: {why}." if why else ""
+from damqc_desktop.model.messages import Message, say
 
 
 @dataclass(eq=False)
@@ -24,12 +21,29 @@ class Result:
     method: str = ""
     pattern: str = ""
     band: float = float("nan")  # half the width of the band around `expected`
-    note: str = ""  # why readings were not evaluated
-    model_note: str = ""  # how well the load model did, or why there is none
-    unchecked: str = ""  # why it was not set against all its loads, where it should have been
+    earlier_bands: list[tuple[int, float]] = field(default_factory=list)  # before each new normal: (its time, band)
+    why_not_evaluated: Message | None = None
+    about_model: Message | None = None  # how well the load model did, or why there is none
+    why_unchecked: Message | None = None  # what the checks for movement had to leave out
     evidence: Figure | None = None  # how the method decided; not stored
 
     @classmethod
-    def blank(cls, flags: np.ndarray, note: str = "") -> "Result":
+    def blank(cls, flags: np.ndarray) -> "Result":
         size = len(flags)
-        return cls(flags, np.full(size, np.nan), np.full(size, np.nan), np.zeros(size, bool), note=note)
+        return cls(flags, np.full(size, np.nan), np.full(size, np.nan), np.zeros(size, bool))
+
+    @property
+    def note(self) -> str:
+        return say(self.why_not_evaluated)
+
+    @property
+    def model_note(self) -> str:
+        return say(self.about_model)
+
+    @property
+    def unchecked(self) -> str:
+        return say(self.why_unchecked)
+
+    def bands(self, times: np.ndarray) -> np.ndarray:
+        ends, widths = [end for end, _ in self.earlier_bands], [band for _, band in self.earlier_bands]
+        return np.array([*widths, self.band], float)[np.searchsorted(ends, times.view(np.int64), "right")]

@@ -1,5 +1,6 @@
 """A sensor's readings, and how sensors are told apart by name."""
 
+import zlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -8,6 +9,8 @@ import numpy as np
 
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.times import TIME
+
+_LARGEST = 1e30  # beyond this lie only the values that loggers write for "no number", and sums of them overflow
 
 
 @dataclass(eq=False)
@@ -33,8 +36,8 @@ class Sensor:
             raise DamQCError(f"{self.name}: every value needs one time.")
         if not len(self.raw):
             self.raw = self.values
-        if np.isinf(self.values).any():
-            self.values = np.where(np.isinf(self.values), np.nan, self.values)
+        if (no_number := np.abs(self.values) > _LARGEST).any():
+            self.values = np.where(no_number, np.nan, self.values)
         clock = self.times.view(np.int64)
         if (clock[1:] < clock[:-1]).any():
             order = np.argsort(clock, kind="stable")
@@ -42,6 +45,10 @@ class Sensor:
 
     def __len__(self) -> int:
         return len(self.times)
+
+    def digest(self, rows: slice) -> int:
+        """Changes if one of these raw readings does."""
+        return zlib.crc32(self.raw[rows].tobytes())
 
 
 def distinct_names(origins: Sequence[tuple[str, str, str]]) -> list[str]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from damqc_desktop.model.messages import Message
 from damqc_desktop.model.sensor import Sensor
 from damqc_desktop.model.settings import setting
 
@@ -69,7 +70,7 @@ class Source:
     sensors: list[Sensor] = field(default_factory=list)
     codes: list[float] = field(default_factory=list)  # missing-value codes that were found
     unreadable: int = 0  # rows, or single cells
-    problems: list[str] = field(default_factory=list)  # the first few of those, each with its place
+    problems: list[Message] = field(default_factory=list)  # the first few of those, each with its place
     chosen: dict[str, Any] = field(default_factory=dict)  # the choices that were made, now or remembered
     understood: dict[str, str] = field(default_factory=dict)  # what each choice came to
     left_out: list[str] = field(default_factory=list)  # headings of columns that are not sensors
@@ -77,6 +78,6 @@ class Source:
     preview: list[list[str]] = field(default_factory=list)
     preview_from: int = 0  # the row, counted from 0, at which `preview` starts
 
-    def could_not_read(self, count: int, examples: list[str]) -> None:
+    def could_not_read(self, count: int, examples: list[Message]) -> None:
         self.unreadable += count
         self.problems += examples[: max(0, 200 - len(self.problems))]

@@ -1,5 +1,6 @@
 """Times are microseconds on the logger's clock, with no zone attached."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -82,6 +83,11 @@ class Period:
         if period.end < period.start:
             raise DamQCError(f"The period ends ({end}) before it starts ({start}).")
         return period
+
+    @classmethod
+    def of(cls, stored: Mapping[str, Any]) -> "Period":
+        """From a stored start and end."""
+        return cls(from_ticks(stored["start"]), from_ticks(stored["end"]))
 
     def rows(self, times: np.ndarray) -> slice:
         return slice(int(times.searchsorted(self.start)), int(times.searchsorted(self.end, "right")))

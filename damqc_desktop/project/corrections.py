@@ -1,12 +1,24 @@
 """Re-zeroes, and sensors derived from vibrating-wire readings. Raw values stay as they were."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from damqc_desktop.model.kinds import possible_range
+from damqc_desktop.model.pressure import kilopascals
 from damqc_desktop.model.records import Calibration, Rezero
 from damqc_desktop.model.sensor import Sensor
 from damqc_desktop.model.times import parse_since, parse_time, to_days
+from damqc_desktop.numerics import schedule
+
+# Why a derived sensor has no value where its source has one.
+LACKING = (
+    "", "source", "thermometer_bad", "thermometer_silent", "barometer_bad", "barometer_silent", "barometer_zero",
+    "barometer_unit",
+)  # fmt: skip
+_BRIDGED_DAYS = 0.25
+_WEATHER_KPA, _ATMOSPHERE_KPA = 15.0, 115.0
 
 
 def rezeroed(times: np.ndarray, values: np.ndarray, rezeroes: Sequence[Rezero]) -> np.ndarray:
@@ -27,26 +39,85 @@ def convert(readings: np.ndarray, calibration: Calibration) -> np.ndarray:
     return calibration.a * (digits**2 - zero**2) + calibration.b * (digits - zero)
 
 
-def _alongside(times: np.ndarray, other: Sensor) -> np.ndarray:
-    known = ~np.isnan(other.values)
-    if not known.any():
-        return np.full(len(times), np.nan)
-    return np.interp(to_days(times), to_days(other.times[known]), other.values[known], np.nan, np.nan)
+class Input(NamedTuple):
+    """A sensor that a derived one is worked out from."""
+
+    sensor: Sensor
+    bad: np.ndarray  # failed or rejected
 
 
-def calibrated(source: Sensor, calibrations: Sequence[Calibration], find: Callable[[str], Sensor]) -> np.ndarray:
-    """NaN before the first calibration, and where a thermometer or barometer has no record."""
-    values = np.full(len(source), np.nan)
+def _alongside(times: np.ndarray, other: Sensor, bad: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Its value at these times, and where it is silent. NaN beside a bad reading too: neither is bridged."""
+    known = np.flatnonzero(~np.isnan(other.values))
+    if not len(known):
+        return np.full(len(times), np.nan), np.ones(len(times), bool)
+    own, values = other.times[known], np.where(bad, np.nan, other.values)[known]
+    before, after = own.searchsorted(times, "right") - 1, own.searchsorted(times)
+    silent = (before < 0) | (after == len(own))
+    before, after, days = before.clip(0), after.clip(max=len(own) - 1), to_days(own)
+    apart = np.maximum(days[after] - days[before], 0)
+    silent |= np.isin(before, schedule.gaps(days)) & (apart > _BRIDGED_DAYS)
+    share = (to_days(times) - days[before]) / np.where(apart > 0, apart, np.inf)
+    return np.where(silent, np.nan, values[before] + share * (values[after] - values[before])), silent
+
+
+def barometer_factor(barometer_unit: str, unit: str) -> float | None:
+    """What turns the barometer's readings into the derived sensor's unit; None if that is not known."""
+    if not barometer_unit or not unit or barometer_unit.casefold() == unit.casefold():
+        return 1.0  # `_beyond_the_weather` catches two units that differ unsaid
+    theirs, ours = kilopascals(barometer_unit), kilopascals(unit)
+    return theirs / ours if theirs and ours else None
+
+
+def _beyond_the_weather(changes: np.ndarray, zero: float, unit: str) -> np.ndarray:
+    """With no zero, the whole atmosphere is taken off."""
+    return np.abs(changes) * (kilopascals(unit) or 0) > (_WEATHER_KPA if zero else _ATMOSPHERE_KPA)
+
+
+def _terms(
+    times: np.ndarray, calibration: Calibration, unit: str, find: Callable[[str], Input]
+) -> Iterator[tuple[np.ndarray, dict[str, np.ndarray]]]:
+    """What the thermometer and the barometer add, each with where it cannot, by cause."""
+    if calibration.thermometer:
+        sensor, bad = find(calibration.thermometer)
+        low, high = possible_range("temperature", sensor.unit)
+        low, high = (low, high) if np.isfinite(high) else possible_range("temperature", "°F")
+        warmth, silent = _alongside(times, sensor, bad | (sensor.values < low) | (sensor.values > high))
+        causes = {"thermometer_bad": np.isnan(warmth), "thermometer_silent": silent}
+        yield calibration.thermal_factor * (warmth - calibration.zero_temperature), causes
+    if calibration.barometer:
+        sensor, bad = find(calibration.barometer)
+        pressure, silent = _alongside(times, sensor, bad)
+        factor = barometer_factor(sensor.unit, unit)
+        change = pressure * (factor or np.nan) - calibration.zero_pressure
+        yield (
+            -change,
+            {
+                "barometer_bad": np.isnan(pressure),
+                "barometer_silent": silent,
+                "barometer_zero": _beyond_the_weather(change, calibration.zero_pressure, unit or sensor.unit),
+                "barometer_unit": np.full(len(times), factor is None),
+            },
+        )
+
+
+def calibrated(
+    source: Input, calibrations: Sequence[Calibration], unit: str, find: Callable[[str], Input]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The values, and for each the index in LACKING of why there is none. They start at the first calibration."""
+    times, readings = source.sensor.times, np.where(source.bad, np.nan, source.sensor.values)
+    values, lacking = np.full(len(times), np.nan), np.zeros(len(times), np.uint8)
     dated = [(parse_since(each.since), each) for each in calibrations]
     for since, calibration in sorted(dated, key=lambda pair: pair[0]):
-        rows = slice(source.times.searchsorted(since), None)
-        values[rows] = convert(source.values[rows], calibration)
-        if calibration.thermometer:
-            warming = _alongside(source.times[rows], find(calibration.thermometer)) - calibration.zero_temperature
-            values[rows] += calibration.thermal_factor * warming
-        if calibration.barometer:
-            values[rows] -= _alongside(source.times[rows], find(calibration.barometer)) - calibration.zero_pressure
-    return values
+        rows = slice(times.searchsorted(since), None)
+        values[rows], lacking[rows] = convert(readings[rows], calibration), 0
+        for term, causes in _terms(times[rows], calibration, unit, find):
+            values[rows] += term
+            for cause, where in causes.items():
+                lacking[rows][where] = LACKING.index(cause)
+        lacking[rows][source.bad[rows]] = LACKING.index("source")
+    lacking[np.isnan(source.sensor.values)] = 0
+    return np.where(lacking > 0, np.nan, values), lacking
 
 
 def formula(calibration: Calibration) -> str:

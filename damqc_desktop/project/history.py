@@ -1,22 +1,32 @@
 """One sensor's readings with its flags and the reviewers' decisions, as every view and export shows them."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from functools import cached_property
 from sqlite3 import Connection
+from typing import Any
 
 import numpy as np
 
 from damqc_desktop.model.cracks import CrackSettings, allowable_reading
 from damqc_desktop.model.events import FAULT_KINDS, KEPT, REJECTED
 from damqc_desktop.model.flags import Flag, is_flagged, unevaluated
+from damqc_desktop.model.messages import Message, message, say
+from damqc_desktop.model.records import Calibration
 from damqc_desktop.model.result import Result
 from damqc_desktop.model.sensor import Sensor, locate
 from damqc_desktop.model.settings import build
-from damqc_desktop.model.times import Period
-from damqc_desktop.project import journal, readings, results
+from damqc_desktop.model.times import TIME, Period, ticks
+from damqc_desktop.project import corrections, readings, results
+from damqc_desktop.project.blobs import KEPT_BLOBS, LATEST_BLOBS, Damaged
+from damqc_desktop.project.corrections import LACKING
+from damqc_desktop.project.database import OneTransaction
+from damqc_desktop.project.journal import Record
 from damqc_desktop.project.snapshot import Project, SensorInfo
 
-_NOT_RUN = "Not evaluated: the analysis has not been run on this reading."
+_NOT_RUN = say(message("not_evaluated", cause=message("why.not_run")))
+# The parts of a result that are stored in its summary.
+SUMMARISED = ("method", "pattern", "band", "earlier_bands", "why_not_evaluated", "about_model", "why_unchecked")
 
 
 @dataclass(eq=False)
@@ -26,6 +36,7 @@ class History:
     result: Result
     decisions: np.ndarray  # UNDECIDED, KEPT or REJECTED
     decided_by: np.ndarray  # the action, or 0
+    lacking: np.ndarray | None = None  # for a derived sensor, why each value is missing: an index into LACKING
     allowable: float | None = None  # for a crack, the reading at its allowable width
 
     @cached_property
@@ -42,6 +53,27 @@ class History:
     def cleaned(self) -> np.ndarray:
         return np.where(np.isnan(self.accepted), np.nan, self.sensor.raw)
 
+    @property
+    def unrejected(self) -> np.ndarray:
+        """The corrected values that limits are checked on."""
+        return np.where(self.decisions == REJECTED, np.nan, self.sensor.values)
+
+    def since(self, time: np.datetime64) -> "History":
+        """From this time on; all of it, if it has nothing so late."""
+        first = int(self.sensor.times.searchsorted(time))
+        if first in (0, len(self.sensor)):
+            return self
+        sensor = replace(
+            self.sensor, **{name: getattr(self.sensor, name)[first:] for name in ("times", "values", "raw")}
+        )
+        result = replace(self.result, **{name: getattr(self.result, name)[first:] for name in results.ARRAYS})
+        return History(self.info, sensor, result, self.decisions[first:], self.decided_by[first:])
+
+    def lacks(self) -> list[tuple[Message, np.ndarray]]:
+        """Each cause for which a derived sensor lacks values, and where."""
+        causes = [] if self.lacking is None else np.unique(self.lacking[self.lacking > 0]).tolist()
+        return [(message(f"lacking.{LACKING[cause]}"), self.lacking == cause) for cause in causes]
+
     @cached_property
     def reasons(self) -> tuple[np.ndarray, list[str]]:
         """For each reading, an index into the texts."""
@@ -57,6 +89,9 @@ class History:
         index[flags == Flag.NOT_EVALUATED] = 2
         index[twins], index[twins + 1] = 3, 3
         index[flags == Flag.MISSING] = 1
+        for cause, where in self.lacks():
+            index[where] = len(texts)
+            texts.append(f"No value, because {say(cause)}.")
         flagged = is_flagged(flags)
         # Longest first, so that a spike inside a long fault keeps its own reason.
         for event in sorted(
@@ -69,54 +104,126 @@ class History:
         return index, texts
 
 
-def read_decisions(connection: Connection, sensor_id: int, sensor: Sensor) -> tuple[np.ndarray, np.ndarray]:
-    decisions, actions = np.zeros(len(sensor), np.uint8), np.zeros(len(sensor), np.int32)
-    for made in journal.reading_decisions(connection, sensor_id):
-        rows = locate(made.times, made.raw, sensor.times, sensor.raw)
-        decisions[rows[rows >= 0]], actions[rows[rows >= 0]] = made.decision, made.action
+def readings_record(connection: Connection, history: History, rows: np.ndarray, mark: int, by_hand: bool) -> Record:
+    """Stores a decision on these rows. Each is known by its time and raw value, which no later import changes."""
+    times, raw = history.sensor.times[rows], history.sensor.raw[rows]
+    keys = {"times": KEPT_BLOBS.put(connection, times), "raw": KEPT_BLOBS.put(connection, raw)}
+    about = {"mark": mark, "by_hand": by_hand, "count": len(rows), "start": ticks(times[0]), "end": ticks(times[-1])}
+    return Record("readings", history.info.id, keys | about)
+
+
+def rows_among(project: Project, key: int, wanted: Sensor, among: Sensor) -> np.ndarray:
+    """Where each wanted reading stands; -1 if absent. A derived value changes with its calibration, so goes by time."""
+    raws = [np.zeros(len(each)) if project.inputs(key) else each.raw for each in (wanted, among)]
+    return locate(wanted.times, raws[0], among.times, raws[1])
+
+
+def readings_then(connection: Connection, project: Project, key: int, sources: Collection[int]) -> Sensor:
+    """The sensor's raw readings when these were the imports that stood."""
+    imports = [record for record in project.ever("import") if record.subject in sources]
+    return readings.load(connection, readings.batches_of(imports).get(next(iter(project.inputs(key)), key), []))
+
+
+def _decisions(connection: Connection, project: Project, key: int, sensor: Sensor) -> tuple[np.ndarray, np.ndarray]:
+    decisions, actions = np.zeros(len(sensor), np.uint8), np.zeros(len(sensor), np.int64)
+    for _, _, body, action in project.about("readings", key):
+        times, raw = (
+            KEPT_BLOBS.array(connection, [body["times"]], TIME),
+            KEPT_BLOBS.array(connection, [body["raw"]], float),
+        )
+        rows = rows_among(project, key, Sensor("", times, raw), sensor)
+        decisions[rows[rows >= 0]], actions[rows[rows >= 0]] = body["mark"], action
     return decisions, actions
 
 
-def _read_result(connection: Connection, project: Project, info: SensorInfo, sensor: Sensor) -> Result:
-    result = Result.blank(unevaluated(sensor.values))
-    summary = project.summary(info.id)
+def _result(connection: Connection, project: Project, key: int, sensor: Sensor) -> Result:
+    result, summary = Result.blank(unevaluated(sensor.values)), project.summary(key)
     if not summary:
         return result
-    arrays = results.arrays(connection, project.analysed[info.id, results.READINGS].stored.id)
+    stored = project.analysed[key, results.READINGS].stored
     rows: np.ndarray | slice = slice(None)
     source: np.ndarray | slice = slice(None)
-    if summary["batches"] != [batch.id for batch in info.batches]:
+    arrays = results.arrays(connection, stored)
+    if not project.has_analysed_every_reading(key) or len(arrays["flags"]) != len(sensor):
         # Readings have come or gone since the run. The new ones stay not evaluated.
-        then = readings.load(connection, summary["batches"])
-        derived = project.latest("calibrations", info.id)
-        found = locate(
-            sensor.times, sensor.raw * (np.nan if derived else 1), then.times, then.raw * (np.nan if derived else 1)
-        )
+        then = readings_then(connection, project, key, set(LATEST_BLOBS.document(connection, stored.sources)))
+        found = rows_among(project, key, sensor, then)
         rows, source = found >= 0, found[found >= 0]
-    # No arrays: a later run has replaced this result since the project was read.
-    for name, array in arrays.items() if len(arrays["flags"]) else ():
+    for name, array in arrays.items():
         getattr(result, name)[rows] = array[source]
-    result.events = project.events(info.id)
-    result.method, result.pattern, result.note, result.model_note = (
-        summary[key] for key in ("method", "pattern", "note", "model_note")
-    )
-    result.unchecked = summary.get("unchecked", "")  # 0.1.0 did not store it
+    if project.inputs(key):  # its values come and go with decisions on its inputs
+        changed = np.isnan(sensor.values) != (result.flags == Flag.MISSING)
+        result.flags[changed] = unevaluated(sensor.values[changed])
+    result.events = [
+        each.event
+        for stage in results.STAGES
+        if (own := project.analysed.get((key, stage)))
+        for each in own.events
+        if each.found
+    ]
+    for name in SUMMARISED:
+        setattr(result, name, summary[name])
     result.band = summary["band"] or np.nan
     return result
 
 
-def read_history(project: Project, sensor_id: int) -> History:
-    info = project.sensors[sensor_id]
+def _as_input(history: History) -> corrections.Input:
+    """The readings of a faulty sensor that happen to be possible are no better than the rest."""
+    bad = history.excluded.copy()
+    for event in history.result.events:
+        if event.message["code"] == "range.faulty":
+            rows = Period(event.start, event.end).rows(history.sensor.times)
+            bad[rows] |= history.decisions[rows] != KEPT
+    return corrections.Input(history.sensor, bad)
+
+
+def derived_values(
+    connection: Connection, project: Project, body: dict[str, Any], unit: str
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Times, values and why any is lacking, for a record of calibrations."""
+    inputs = {key: _as_input(_history(connection, project, key)) for key in {body["source"], *body["others"].values()}}
+    source, calibrations = inputs[body["source"]], [Calibration(**each) for each in body["list"]]
+    return source.sensor.times, *corrections.calibrated(
+        source, calibrations, unit, lambda name: inputs[body["others"][name]]
+    )
+
+
+def _history(connection: Connection, project: Project, key: int, with_result: bool = True) -> History:
+    info, lacking = project.every_sensor[key], None
+    if derived := project.latest("calibrations", key):
+        times, values, lacking = derived_values(connection, project, derived, info.unit)
+        stored = Sensor("", times, values)
+    else:
+        stored = readings.load(connection, info.batches)
+    values, own = corrections.rezeroed(stored.times, stored.values, project.rezeroes(key)), info.identity
+    sensor = Sensor(
+        info.name,
+        stored.times,
+        values,
+        info.unit,
+        info.kind,
+        info.site,
+        own.logger,
+        own.channel,
+        project.utc_offset,
+        stored.raw,
+    )
+    result = _result(connection, project, key, sensor) if with_result else Result.blank(unevaluated(sensor.values))
+    return History(info, sensor, result, *_decisions(connection, project, key, sensor), lacking)
+
+
+def read_history(project: Project, key: int, with_result: bool = True) -> History:
     with project.database.reading() as connection:
-        sensor = project.read_sensor(connection, sensor_id)
-        history = History(
-            info,
-            sensor,
-            _read_result(connection, project, info, sensor),
-            *read_decisions(connection, sensor_id, sensor),
-        )
-    if info.kind == "crack" and len(accepted := history.accepted[~np.isnan(history.accepted)]):
-        history.allowable = allowable_reading(
-            accepted[0], info.unit, build(CrackSettings, project.settings(info.scopes))
-        )
+        try:
+            history = _history(connection, project, key, with_result)
+        except Damaged:
+            if results.contents_key(connection) == project.contents_key:
+                raise
+            # Not damaged: another run has replaced the result since the project was read.
+            history = _history(
+                connection, Project(OneTransaction(project.path, connection), project.author, project), key, with_result
+            )
+    if history.info.kind == "crack" and len(accepted := history.accepted[~np.isnan(history.accepted)]):
+        settings = build(CrackSettings, project.settings(history.info.scopes))
+        history.allowable = allowable_reading(accepted[0], history.info.unit, settings)
     return history

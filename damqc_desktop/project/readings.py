@@ -1,17 +1,17 @@
 """Sensors, the files that they came from, and their raw readings, which are only ever added to."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import count
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
 import numpy as np
-import orjson
 
 from damqc_desktop.model.sensor import Sensor, without_codes
 from damqc_desktop.model.times import TIME, ticks
-from damqc_desktop.project.database import array_key, get_arrays, put_arrays, to_json
+from damqc_desktop.project.blobs import KEPT_BLOBS
+from damqc_desktop.project.journal import Record, id_from, new_id
 
 
 class Identity(NamedTuple):
@@ -30,15 +30,19 @@ class Identity(NamedTuple):
 class Batch(NamedTuple):
     """The readings of one sensor that one file added."""
 
-    id: int
     source: int
+    codes: Sequence[float]  # that file's missing-value codes
     first: int
     last: int
     size: int
+    times: str
+    raw: str
 
 
 @dataclass(frozen=True)
 class StoredSource:
+    """An imported file, or a reading entered by hand."""
+
     id: int
     action: int
     path: str
@@ -47,76 +51,57 @@ class StoredSource:
     report: dict[str, Any]
 
 
-def add_sensor(connection: Connection, identity: Identity) -> int:
-    return connection.execute("INSERT INTO sensors VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", identity).lastrowid or 0
+def sensor_id(identity: Identity, taken: Collection[int]) -> int:
+    """Two copies of a project that import the same file give its sensors the same ids."""
+    return next(key for copy in count() if (key := id_from(list(identity), copy)) not in taken)
 
 
-def add_source(
-    connection: Connection,
-    action: int,
-    path: str,
-    sha256: str,
-    utc_offset: int | None,
-    codes: Sequence[float],
+def sensor_record(key: int, identity: Identity) -> Record:
+    return Record("new sensor", key, identity._asdict())
+
+
+def put_batch(connection: Connection, sensor: int, times: np.ndarray, raw: np.ndarray) -> list[Any]:
+    """Stores the readings, and returns their line in the source's record."""
+    keys = KEPT_BLOBS.put(connection, times), KEPT_BLOBS.put(connection, raw)
+    return [sensor, ticks(times[0]), ticks(times[-1]), len(times), *keys]
+
+
+def source_record(
+    batches: list[list[Any]],
     report: dict[str, Any],
-) -> int:
-    row = (action, path, sha256, utc_offset, to_json(codes), to_json(report))
-    return connection.execute("INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
+    path: str = "",
+    sha256: str = "",
+    utc_offset: int | None = None,
+    codes: Sequence[float] = (),
+) -> Record:
+    about = {"path": path, "sha256": sha256, "utc_offset": utc_offset, "codes": codes, "report": report}
+    return Record("import", new_id(), about | {"batches": batches})
 
 
-def add_batch(connection: Connection, sensor: int, source: int, times: np.ndarray, raw: np.ndarray) -> None:
-    keys = array_key(times), array_key(raw)
-    put_arrays(connection, dict(zip(keys, (times, raw), strict=True)))
-    row = (sensor, source, ticks(times[0]), ticks(times[-1]), len(times), *keys)
-    connection.execute("INSERT INTO batches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)
-
-
-def identities(connection: Connection) -> dict[int, Identity]:
-    return {row[0]: Identity(*row[1:]) for row in connection.execute("SELECT * FROM sensors ORDER BY id")}
-
-
-def sources(connection: Connection) -> list[StoredSource]:
-    query = (
-        "SELECT sources.id, action, path, sha256, utc_offset, "
-        "report FROM sources JOIN live ON live.id = action ORDER BY sources.id"
-    )
-    return [StoredSource(*row[:5], orjson.loads(row[5])) for row in connection.execute(query)]  # type: ignore[call-arg]
-
-
-def batches(connection: Connection, live_sources: set[int]) -> dict[int, list[Batch]]:
-    found = defaultdict(list)
-    for row in connection.execute("SELECT sensor, id, source, first, last, count FROM batches ORDER BY id"):
-        if row[2] in live_sources:
-            found[row[0]].append(Batch(*row[1:]))
-    return found
-
-
-def load(connection: Connection, batch_ids: Sequence[int]) -> Sensor:
+def load(connection: Connection, batches: Sequence[Batch]) -> Sensor:
     """The readings of these batches, in time order, with no name yet."""
-    query = "SELECT times, raw, count, codes FROM batches JOIN sources ON sources.id = source WHERE batches.id = ?"
-    rows = [connection.execute(query, (batch,)).fetchone() for batch in batch_ids]
-    times, raw = (
-        get_arrays(connection, [row[0] for row in rows], TIME),
-        get_arrays(connection, [row[1] for row in rows], float),
-    )
-    values = raw
-    if any(row[3] != "[]" for row in rows):
-        parts = np.split(raw, np.cumsum([row[2] for row in rows[:-1]], dtype=int))
-        values = np.concatenate(
-            [without_codes(part, orjson.loads(row[3])) for part, row in zip(parts, rows, strict=True)]
-        )
+    times = KEPT_BLOBS.array(connection, [batch.times for batch in batches], TIME)
+    values = raw = KEPT_BLOBS.array(connection, [batch.raw for batch in batches], float)
+    if any(batch.codes for batch in batches):
+        parts = np.split(raw, np.cumsum([batch.size for batch in batches[:-1]], dtype=int))
+        values = np.concatenate([without_codes(part, batch.codes) for part, batch in zip(parts, batches, strict=True)])
     sensor = Sensor("", times, values, raw=raw)
-    # A later download may fill in a reading that an earlier one lacked.
     clock = sensor.times.view(np.int64)
-    filled = np.append(clock[1:] == clock[:-1], False) & np.isnan(sensor.raw)
-    return (
-        Sensor("", sensor.times[~filled], sensor.values[~filled], raw=sensor.raw[~filled]) if filled.any() else sensor
-    )
+    if not (shared := clock[1:] == clock[:-1]).any():
+        return sensor
+    # A later download may fill in a reading that an earlier one lacked, and a redone import may repeat one.
+    rows = np.flatnonzero(np.append(shared, False) | np.append(False, shared))
+    rows = rows[np.lexsort((sensor.raw[rows], clock[rows]))]
+    later, earlier = rows[1:], rows[:-1]
+    repeats = (sensor.raw[later] == sensor.raw[earlier]) | np.isnan(sensor.raw[later])
+    kept = np.delete(np.arange(len(clock)), later[repeats & (clock[later] == clock[earlier])])
+    return Sensor("", sensor.times[kept], sensor.values[kept], raw=sensor.raw[kept])
 
 
-def profiles(connection: Connection) -> dict[str, dict[str, Any]]:
-    return {shape: orjson.loads(choices) for shape, choices in connection.execute("SELECT * FROM profiles")}
-
-
-def remember_profile(connection: Connection, shape: str, choices: dict[str, Any]) -> None:
-    connection.execute("INSERT OR REPLACE INTO profiles VALUES (?, ?)", (shape, to_json(choices)))
+def batches_of(imports: Sequence[Record]) -> dict[int, list[Batch]]:
+    """By sensor."""
+    found: dict[int, list[Batch]] = {}
+    for _, source, body, _ in imports:
+        for sensor, *batch in body["batches"]:
+            found.setdefault(sensor, []).append(Batch(source, body["codes"], *batch))
+    return found

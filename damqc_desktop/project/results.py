@@ -1,151 +1,132 @@
-"""Runs and their results.
+"""Each sensor's latest result and its events.
 
-A run is written in small transactions, so that a reviewer can go on working, but none of it is
-current until the last: killed or cancelled, it changes nothing.
+A run stores these in small transactions, so that a reviewer can go on working, but none of it counts until the last,
+which replaces the table of contents: killed or cancelled, it changes nothing.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from sqlite3 import Connection
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-import orjson
 
 from damqc_desktop.model.about import VERSION
-from damqc_desktop.model.events import Event
+from damqc_desktop.model.events import Crossing, Event, Revision, StoredEvent
 from damqc_desktop.model.result import Result
 from damqc_desktop.model.times import TIME, ticks
-from damqc_desktop.project.database import array_key, get_arrays, now, put_arrays, to_json
+from damqc_desktop.project.blobs import LATEST_BLOBS, Damaged, key_of, to_json
+from damqc_desktop.project.journal import now
 
-READINGS, CRACK = "readings", "crack"  # the stages: a crack has a result of each
+READINGS, CRACK = STAGES = "readings", "crack"  # a crack has a result of each
+ARRAYS = {"flags": np.uint8, "denoised": float, "expected": float, "extrapolated": bool}
 _CHUNK = 8192  # readings; the chunks that a rerun leaves alike are not written again
-_ARRAYS = {"flags": np.uint8, "denoised": float, "expected": float, "extrapolated": bool}
+_AS_THEY_ARE = ("kind", "size", "score", "message", "returned", "loads_moved", "digest", "rule", "repeats")
 
-
-class Chunk(NamedTuple):
-    name: str
-    key: bytes
-    data: np.ndarray
-
-
-@dataclass
-class NewResult:
-    sensor: int
-    stage: str
-    fingerprint: str
-    settings: dict[str, Any]
-    summary: dict[str, Any]
-    events: Sequence[Event]
-    chunks: Sequence[Chunk] = ()
+Chunks = dict[str, list[tuple[str, np.ndarray]]]  # for each array, its parts with their keys
 
 
 @dataclass(frozen=True)
 class StoredResult:
-    id: int
-    fingerprint: str
+    basis: dict[str, str]  # a digest of each thing that it rests on
     settings: dict[str, Any]
     summary: dict[str, Any]
-    at: str
-    version: str
+    arrays: dict[str, list[str]] = field(default_factory=dict)
+    sources: str = ""  # the key of the list of imports that stood at the time
+    at: str = field(default_factory=now)
+    version: str = VERSION
 
 
-def start_run(connection: Connection) -> int:
-    return connection.execute("INSERT INTO runs VALUES (NULL, ?, ?, 0)", (now(), VERSION)).lastrowid or 0
+@dataclass(frozen=True)
+class Analysed:
+    result_key: str
+    events_key: str
+    stored: StoredResult = field(repr=False)
+    events: Sequence[StoredEvent] = field(repr=False)
 
 
-def in_chunks(outcome: Result) -> list[Chunk]:
-    parts = [
-        (name, getattr(outcome, name)[start : start + _CHUNK])
-        for name in _ARRAYS
-        for start in range(0, len(outcome.flags), _CHUNK)
-    ]
-    return [Chunk(name, array_key(data), data) for name, data in parts]
+Contents = dict[tuple[int, str], Analysed]  # by sensor and stage
 
 
-def add_result(connection: Connection, run: int, new: NewResult) -> None:
-    row = (run, new.sensor, new.stage, new.fingerprint, to_json(new.settings), to_json(new.summary), None)
-    result = connection.execute("INSERT INTO results VALUES (NULL, ?, ?, ?, 0, ?, ?, ?, ?)", row).lastrowid
-    put_arrays(connection, {chunk.key: chunk.data for chunk in new.chunks})
-    connection.executemany("INSERT INTO chunks VALUES (?, ?, ?)", [(result, *chunk[:2]) for chunk in new.chunks])
-    connection.executemany(
-        "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        [
-            (
-                result,
-                each.kind,
-                ticks(each.start),
-                ticks(each.end),
-                float(each.size),
-                float(each.score),
-                each.reason,
-                *tuple(None if answer is None else int(answer) for answer in (each.returned, each.loads_moved)),
-                each.digest,
-                each.rule,
-            )
-            for each in new.events
-        ],
-    )
+def in_chunks(outcome: Result) -> Chunks:
+    starts = range(0, len(outcome.flags), _CHUNK)
+    parts = {name: [getattr(outcome, name)[start : start + _CHUNK] for start in starts] for name in ARRAYS}
+    return {name: [(key_of(part), part) for part in own] for name, own in parts.items()}
 
 
-def finish_run(connection: Connection, run: int) -> None:
-    """Makes the run current. Earlier results keep their settings, and give up their arrays and events."""
-    complete = "run = :run AND summary IS NOT NULL"
-    spent = "SELECT id FROM results WHERE NOT current AND run < :run AND summary IS NOT NULL"
-    for statement in (
-        "UPDATE results SET current = 0 WHERE current AND (sensor, stage) IN (SELECT sensor, "
-        f"stage FROM results WHERE {complete})",
-        f"UPDATE results SET current = 1 WHERE {complete}",
-        "UPDATE runs SET finished = 1 WHERE id = :run",
-        f"DELETE FROM chunks WHERE result IN ({spent})",
-        f"DELETE FROM events WHERE result IN ({spent})",
-        f"UPDATE results SET summary = NULL, memo = NULL WHERE id IN ({spent})",
-        "DELETE FROM blobs WHERE rowid IN (SELECT rowid FROM blobs INDEXED BY sqlite_autoindex_blobs_1 "
-        "WHERE hash NOT IN "
-        "(SELECT hash FROM chunks UNION SELECT times FROM batches UNION SELECT raw FROM batches))",
-    ):
-        connection.execute(statement, {"run": run})
+def put_chunks(connection: Connection, chunks: Chunks) -> dict[str, list[str]]:
+    return {name: [LATEST_BLOBS.put(connection, part, key) for key, part in own] for name, own in chunks.items()}
 
 
-def current_ids(connection: Connection) -> dict[tuple[int, str], int]:
+def arrays(connection: Connection, stored: StoredResult) -> dict[str, np.ndarray]:
+    return {name: LATEST_BLOBS.array(connection, stored.arrays[name], dtype) for name, dtype in ARRAYS.items()}
+
+
+def _written(stored: StoredEvent) -> dict[str, Any]:
+    event = stored.event
     return {
-        (sensor, stage): result
-        for sensor, stage, result in connection.execute("SELECT sensor, stage, id FROM results WHERE current")
+        "id": stored.id,
+        "found": stored.found,
+        "part_of": stored.part_of,
+        "start": ticks(event.start),
+        "end": ticks(event.end),
+        "crossing": event.crossing and list(event.crossing),
+        "revisions": [list(revision) for revision in stored.revisions],
+        "event": {name: getattr(event, name) for name in _AS_THEY_ARE},
     }
 
 
-def result(connection: Connection, result_id: int) -> StoredResult:
-    query = (
-        "SELECT fingerprint, settings, summary, at, "
-        "version FROM results JOIN runs ON runs.id = run WHERE results.id = ?"
-    )
-    fingerprint, settings, summary, at, version = connection.execute(query, (result_id,)).fetchone()
-    return StoredResult(result_id, fingerprint, orjson.loads(settings), orjson.loads(summary), at, version)
-
-
-def arrays(connection: Connection, result_id: int) -> dict[str, np.ndarray]:
-    rows = connection.execute("SELECT name, hash FROM chunks WHERE result = ? ORDER BY rowid", (result_id,)).fetchall()
-    keys = {name: [key for owner, key in rows if owner == name] for name in _ARRAYS}
-    return {name: get_arrays(connection, keys[name], dtype) for name, dtype in _ARRAYS.items()}
-
-
-def events(connection: Connection, result_id: int) -> list[Event]:
-    rows = connection.execute("SELECT * FROM events WHERE result = ? ORDER BY rowid", (result_id,)).fetchall()
-    starts, ends = (np.array([row[column] for row in rows], np.int64).view(TIME) for column in (2, 3))
-    answers = {None: None, 0: False, 1: True}
+def _read_events(connection: Connection, key: str) -> list[StoredEvent]:
+    rows = LATEST_BLOBS.document(connection, key)
+    starts, ends = (np.array([row[edge] for row in rows], np.int64).view(TIME) for edge in ("start", "end"))
     return [
-        Event(row[1], start, end, row[4], row[5], row[6], answers[row[7]], answers[row[8]], row[9], row[10])
+        StoredEvent(
+            row["id"],
+            Event(start=start, end=end, crossing=row["crossing"] and Crossing(*row["crossing"]), **row["event"]),
+            tuple(map(Revision._make, row["revisions"])),
+            row["found"],
+            row["part_of"],
+        )
         for row, start, end in zip(rows, starts, ends, strict=True)
     ]
 
 
-def raise_alarm(connection: Connection, sensor: int, event: Event) -> bool:
-    """False if this alarm has been raised before, by this program or an earlier one."""
-    row = (
-        sensor,
-        f"{event.rule} {event.score:g}" if event.kind == "limit" else event.rule,
-        ticks(event.start),
-        now(),
-        event.reason,
-    )
-    return connection.execute("INSERT OR IGNORE INTO alarms VALUES (?, ?, ?, ?, ?)", row).rowcount == 1
+def put(connection: Connection, stored: StoredResult, events: Sequence[StoredEvent]) -> Analysed:
+    result_key = LATEST_BLOBS.put(connection, to_json(stored))
+    events_key = LATEST_BLOBS.put(connection, to_json([_written(each) for each in events]))
+    # Read back, so that a result is the same whether it was just made or is opened tomorrow.
+    return Analysed(result_key, events_key, StoredResult(**LATEST_BLOBS.document(connection, result_key)), events)
+
+
+def contents_key(connection: Connection) -> str:
+    (key,) = connection.execute("SELECT contents FROM head").fetchone()
+    if not isinstance(key, str) or not re.fullmatch("[0-9a-f]{32}", key):
+        raise Damaged
+    return key
+
+
+def read_contents(connection: Connection, key: str, earlier: Contents) -> Contents:
+    """What has not changed since `earlier` is not read again."""
+    events = {each.events_key: each.events for each in earlier.values()}
+    found = {}
+    for sensor, stage, result_key, events_key in LATEST_BLOBS.document(connection, key):
+        known = earlier.get((sensor, stage))
+        if not known or (known.result_key, known.events_key) != (result_key, events_key):
+            stored = StoredResult(**LATEST_BLOBS.document(connection, result_key))
+            own = events[events_key] if events_key in events else _read_events(connection, events_key)
+            known = Analysed(result_key, events_key, stored, own)
+        found[sensor, stage] = known
+    return found
+
+
+def set_contents(connection: Connection, contents: Mapping[tuple[int, str], Analysed]) -> None:
+    """Makes these results the project's, and lets go of the arrays that they replace."""
+    table = to_json([[*place, each.result_key, each.events_key] for place, each in contents.items()])
+    used = {key := LATEST_BLOBS.put(connection, table)}
+    connection.execute("UPDATE head SET contents = ?", (key,))
+    for each in contents.values():
+        used.update(
+            [each.result_key, each.events_key], *each.stored.arrays.values(), filter(None, [each.stored.sources])
+        )
+    LATEST_BLOBS.keep_only(connection, used)

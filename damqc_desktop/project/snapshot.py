@@ -1,26 +1,29 @@
 """A project as it stood at one moment. Readings load on demand; `reloaded` gives the next moment."""
 
-import getpass
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from sqlite3 import Connection
 from typing import Any
 
 import numpy as np
 
 from damqc_desktop.model import words
-from damqc_desktop.model.about import VERSION
+from damqc_desktop.model.baseline import Baseline
 from damqc_desktop.model.cracks import CrackRating
 from damqc_desktop.model.errors import DamQCError
-from damqc_desktop.model.events import Event
+from damqc_desktop.model.events import WITHDRAWN, Decision, Event, Seen, StoredEvent, Verdict
+from damqc_desktop.model.messages import message
 from damqc_desktop.model.records import Calibration, Limit, Rezero
-from damqc_desktop.model.sensor import Sensor, distinct_names
-from damqc_desktop.model.times import Period, from_ticks
-from damqc_desktop.project import corrections, journal, readings, results
-from damqc_desktop.project.database import Database, digest, to_json
+from damqc_desktop.model.sensor import distinct_names
+from damqc_desktop.model.times import FIRST_TIME, Period, from_ticks
+from damqc_desktop.project import freshness, journal, readings, results
+from damqc_desktop.project.database import Database
+from damqc_desktop.project.journal import Action, Author, Record
+from damqc_desktop.project.schema import FORMAT_VERSION
 
 PROJECT_SCOPE = "project"
 
@@ -37,7 +40,7 @@ class SensorInfo:
     batches: Sequence[readings.Batch]  # a derived sensor has its source's
     notes: str = ""
     role: str = ""
-    removed: bool = False
+    removed: bool = False  # by hand, or by undoing its import
 
     @property
     def count(self) -> int:
@@ -56,70 +59,96 @@ class SensorInfo:
         return PROJECT_SCOPE, f"site:{self.site}", f"group:{self.site}\n{self.group}", f"sensor:{self.id}"
 
 
-@dataclass(frozen=True)
-class Analysed:
-    stored: results.StoredResult
-    events: list[Event] = field(repr=False)
+class _Imports:
+    """What the imports that stand have brought. It outlives snapshots, as there may be tens of thousands."""
 
-
-def default_reviewer() -> str:
-    try:
-        return getpass.getuser()
-    except (OSError, KeyError, ImportError):
-        return "unknown"
+    def __init__(self, records: Sequence[Record]) -> None:
+        self.ids = [record.subject for record in records]
+        self.sources = [
+            readings.StoredSource(key, action, body["path"], body["sha256"], body["utc_offset"], body["report"])
+            for _, key, body, action in records
+        ]
+        self.batches = readings.batches_of(records)
+        self.digests: dict[int, str] = {}
 
 
 class Project:
-    def __init__(self, database: Database, reviewer: str = "", earlier: "Project | None" = None) -> None:
-        self.database, self.reviewer = database, reviewer or default_reviewer()
+    def __init__(self, database: Database, author: Author, earlier: "Project | None" = None) -> None:
+        self.database, self.author = database, author
         with database.reading() as connection:
-            self.actions = journal.actions(connection)
-            self.records = journal.records(connection)
-            self.decided = journal.decided_sensors(connection)
-            self.sources = readings.sources(connection)
-            self.profiles = readings.profiles(connection)
-            self.identities = readings.identities(connection)
-            same_readings = earlier and earlier.sources == self.sources
-            self._batches: dict[int, list[readings.Batch]] = (
-                earlier._batches
-                if earlier and same_readings
-                else readings.batches(connection, {source.id for source in self.sources})
+            self.journal: journal.Journal = (earlier.journal if earlier else journal.Journal()).continued(connection)
+            self.contents_key: str = results.contents_key(connection)
+            self.analysed: results.Contents = (
+                earlier.analysed
+                if earlier and earlier.contents_key == self.contents_key
+                else results.read_contents(connection, self.contents_key, earlier.analysed if earlier else {})
             )
-            known = {each.stored.id: each for each in earlier.analysed.values()} if earlier else {}
-            self.analysed: dict[tuple[int, str], Analysed] = {
-                key: known.get(result)
-                or Analysed(results.result(connection, result), results.events(connection, result))
-                for key, result in results.current_ids(connection).items()
-            }
-        self._latest = {
-            (topic, record.subject): record.body for topic, found in self.records.items() for record in found
-        }
+        self.actions: dict[int, Action] = {action.id: action for action in self.journal.actions}
+        self.standing = set(journal.stacks(self.journal.actions)[0])
+        self.records: dict[str, list[Record]] = defaultdict(list)  # by topic, oldest first, but for those undone
+        self._about: dict[tuple[str, Any], list[Record]] = defaultdict(list)
+        for record in (
+            record for key, action in self.actions.items() if key in self.standing for record in action.records
+        ):
+            self.records[record.topic].append(record)
+            self._about[record.topic, record.subject].append(record)
+        imports = self.records["import"]
+        same = earlier and earlier._imports.ids == [record.subject for record in imports]
+        self._imports: _Imports = earlier._imports if earlier and same else _Imports(imports)
+        self.sources = self._imports.sources
         self.every_sensor = self._describe_sensors()
         self.sensors = {key: info for key, info in self.every_sensor.items() if not info.removed}
+        self._bases: dict[int, dict[str, str]] = {}
+        self._draft: list[Sequence[Any]] | None = None
 
     @classmethod
     def open(cls, path: Path, reviewer: str = "", create: bool = False) -> "Project":
-        return cls(Database.create(path) if create and not path.exists() else Database.open(path), reviewer)
+        """A file of an earlier format is copied aside and upgraded."""
+        database = Database.create(path) if create and not path.exists() else Database.open(path)
+        if database.version < FORMAT_VERSION:
+            from damqc_desktop.project.upgrade import upgrade
 
-    def reloaded(self) -> "Project":
-        return Project(self.database, self.reviewer, self)
+            upgrade(database)
+        return cls(database, Author(reviewer, journal.new_id()))
+
+    def reloaded(self, author: Author | None = None) -> "Project":
+        return Project(self.database, author or self.author, self)
+
+    def with_results(self, newer: results.Contents) -> "Project":
+        """As it will be once a run has been saved."""
+        ahead = copy(self)
+        ahead.analysed, ahead.contents_key = self.analysed | newer, ""
+        return ahead
+
+    def ever(self, topic: str) -> list[Record]:
+        """With those that were undone."""
+        return [record for action in self.journal.actions for record in action.records if record.topic == topic]
+
+    def about(self, topic: str, subject: object) -> Sequence[Record]:
+        return self._about.get((topic, subject), ())
+
+    def latest(self, topic: str, subject: object) -> Any:
+        return found[-1].body if (found := self.about(topic, subject)) else None
 
     def _describe_sensors(self) -> dict[int, SensorInfo]:
-        edits: dict[int, dict[str, Any]] = defaultdict(dict)
-        for record in self.records["sensor"]:
-            edits[int(record.subject)] |= record.body
         found = {}
-        for key, own in self.identities.items():
-            derived = self.latest("calibrations", key)
-            if batches := self._batches.get(derived["source"] if derived else key):
-                found[key] = replace(
-                    SensorInfo(key, own.name, own.site, own.group, own.kind, own.unit, own, batches), **edits[key]
-                )
+        for _, key, body, _ in self.ever("new sensor"):
+            own, derived = readings.Identity(**body), self.latest("calibrations", key)
+            batches = self._imports.batches.get(derived["source"] if derived else key, [])
+            fields: dict[str, Any] = {name: body[name] for name in ("name", "site", "group", "kind", "unit")}
+            for edit in self.about("sensor", key):
+                fields |= edit.body
+            fields["removed"] = fields.get("removed", False) or not batches
+            found[key] = SensorInfo(key, identity=own, batches=batches, **fields)
         shown = [info for info in found.values() if not info.removed]
         names = distinct_names([(info.site, info.identity.logger or info.identity.origin, info.name) for info in shown])
         return found | {
             info.id: replace(info, name=name) for info, name in zip(shown, names, strict=True) if name != info.name
         }
+
+    @property
+    def reviewer(self) -> str:
+        return self.author.name
 
     @property
     def path(self) -> Path:
@@ -135,11 +164,19 @@ class Project:
         return next((source.utc_offset for source in self.sources if source.utc_offset is not None), None)
 
     @property
-    def result_ids(self) -> list[int]:
-        return [each.stored.id for each in self.analysed.values()]
+    def just_upgraded(self) -> Action | None:
+        """The upgrade from an earlier format, if nothing has been done since."""
+        upgrades = [self.actions[record.action] for record in self.records["upgrade"]]
+        return next((action for action in upgrades if action.number == len(self.actions)), None)
 
-    def latest(self, topic: str, subject: object) -> Any:
-        return self._latest.get((topic, str(subject)))
+    @property
+    def sites(self) -> list[str]:
+        return list(dict.fromkeys(info.site for info in self.sensors.values()))
+
+    @cached_property
+    def profiles(self) -> dict[str, dict[str, Any]]:
+        """Import choices, by the shape of a file's headings."""
+        return {record.subject: record.body for record in self.ever("profile")}
 
     def find(self, name: str) -> SensorInfo:
         for names_of in (
@@ -158,6 +195,14 @@ class Project:
             f"only {words.listed([info.name for info in self.sensors.values()], 12)}."
         )
 
+    def find_site(self, name: str) -> str:
+        """Sensors that have no site go by the project's title."""
+        for matches in (str.__eq__, lambda first, second: first.casefold() == second.casefold()):
+            if found := [site for site in self.sites if matches(site or self.title, name)]:
+                return found[0]
+        sites = words.listed([site or self.title for site in self.sites], 12)
+        raise DamQCError(f"There is no site called '{name}', only {sites}.")
+
     def settings(self, scopes: Iterable[str]) -> dict[str, Any]:
         return {name: value for scope in scopes for name, value in (self.latest("settings", scope) or {}).items()}
 
@@ -170,6 +215,17 @@ class Project:
     def calibrations(self, sensor: int) -> list[Calibration]:
         return [Calibration(**body) for body in (self.latest("calibrations", sensor) or {}).get("list", ())]
 
+    def baselines(self, sensor: int) -> list[Baseline]:
+        """Oldest first: the sensor's own, then one for each new normal that was accepted."""
+        found: dict[np.datetime64, Baseline] = {FIRST_TIME: Baseline()}
+        for _, _, body, _ in self.about("baseline", sensor):
+            since, until = from_ticks(body["since"]), None if body["until"] is None else from_ticks(body["until"])
+            if since in found or body["cause"] == "accepted":  # else the new normal that it grew has been undone
+                found[since] = Baseline(
+                    since, until, tuple(Period(*map(from_ticks, each)) for each in body["left_out"])
+                )
+        return [found[since] for since in sorted(found)]
+
     @cached_property
     def _loads_by_site(self) -> dict[str, dict[str, int]]:
         found: dict[str, dict[str, int]] = defaultdict(dict)
@@ -178,91 +234,112 @@ class Project:
                 found[info.site][info.role] = info.id
         return found
 
+    def inputs(self, sensor: int) -> list[int]:
+        """The sensors that a derived one is worked out from."""
+        derived = self.latest("calibrations", sensor)
+        return [derived["source"], *derived["others"].values()] if derived else []
+
+    @cached_property
+    def _part_of_a_load(self) -> set[int]:
+        loads = [load for roles in self._loads_by_site.values() for load in roles.values()]
+        return {each for load in loads for each in (load, *self.inputs(load))}
+
     def loads(self, sensor: int) -> dict[str, int]:
         """Its own site's loads, and those that belong to no site. A load is not judged against the others."""
-        info = self.every_sensor[sensor]
-        return {} if info.role else self._loads_by_site.get("", {}) | self._loads_by_site.get(info.site, {})
+        if sensor in self._part_of_a_load:
+            return {}
+        return self._loads_by_site.get("", {}) | self._loads_by_site.get(self.every_sensor[sensor].site, {})
+
+    def rests_on(self, sensor: int) -> list[int]:
+        """The sensors that must be analysed before this one, since their failed readings must stay out of it."""
+        return [*self.inputs(sensor), *self.loads(sensor).values()]
 
     def rating(self, sensor: int) -> CrackRating | None:
         found = self.analysed.get((sensor, results.CRACK))
-        return CrackRating(**found.stored.summary) if found and self.sensors[sensor].kind == "crack" else None
+        return CrackRating(**found.stored.summary) if found and self._is_checked(sensor, results.CRACK) else None
 
     def summary(self, sensor: int) -> dict[str, Any]:
         found = self.analysed.get((sensor, results.READINGS))
         return found.stored.summary if found else {}
 
+    def _is_checked(self, sensor: int, stage: str) -> bool:
+        return sensor in self.sensors and (stage != results.CRACK or self.sensors[sensor].kind == "crack")
+
+    def stored_events(self, sensor: int) -> list[StoredEvent]:
+        """All that it has ever had. Those of a check that no longer runs count as withdrawn until it runs again."""
+        events: list[StoredEvent] = []
+        for stage in results.STAGES:
+            own = found.events if (found := self.analysed.get((sensor, stage))) else ()
+            if own and not self._is_checked(sensor, stage):
+                why = message("event.settings" if sensor in self.sensors else "event.removed")
+                at = next((self.actions[each.action].at for each in self.about("sensor", sensor)[-1:]), "")
+                own = [
+                    replace(
+                        each,
+                        found=False,
+                        revisions=(*each.revisions, each.revisions[-1]._replace(at=at, state=WITHDRAWN, why=why)),
+                    )
+                    if each.state != WITHDRAWN
+                    else each
+                    for each in own
+                ]
+            events += own
+        return events
+
     def events(self, sensor: int) -> list[Event]:
-        stages = (results.READINGS, results.CRACK) if self.sensors[sensor].kind == "crack" else (results.READINGS,)
-        return [event for stage in stages if (found := self.analysed.get((sensor, stage))) for event in found.events]
+        """Those that the latest run found, in time order."""
+        return sorted((each.event for each in self.stored_events(sensor) if each.found), key=lambda event: event.start)
 
-    def _inputs(self, sensor: int) -> list[int]:
-        """The sensors that a derived one is worked out from."""
-        derived = self.latest("calibrations", sensor)
-        return [derived["source"], *derived["others"].values()] if derived else []
+    def decisions(self, sensor: int) -> dict[str, list[Decision]]:
+        """By event, oldest first."""
+        found = defaultdict(list)
+        for record in self.about("decision", sensor):
+            action, verdict = self.actions[record.action], Verdict(record.body["verdict"])
+            for event, seen in record.body["events"]:
+                found[event].append(
+                    Decision(verdict, action.reviewer, action.at, action.comment, action.id, Seen(**seen))
+                )
+        return found
 
-    def data_version(self, sensor: int) -> list[Any]:
-        info = self.every_sensor.get(sensor)
-        own = [[batch.id for batch in info.batches], info.kind, info.unit] if info else []
-        return [
-            *own,
-            self.latest("rezeroes", sensor),
-            self.latest("calibrations", sensor),
-            *map(self.data_version, self._inputs(sensor)),
-        ]
+    def readings_digest(self, sensor: int) -> str:
+        key = next(iter(self.inputs(sensor)), sensor)
+        if key not in self._imports.digests:
+            self._imports.digests[key] = freshness.digest([each.source for each in self._imports.batches.get(key, ())])
+        return self._imports.digests[key]
 
-    def fingerprint(self, sensor: int) -> str:
-        """`basis:decisions`. It changes when anything does that the sensor's result rests on."""
-        loads = self.loads(sensor)
-        basis = [
-            VERSION,
-            self.data_version(sensor),
-            self.settings(self.sensors[sensor].scopes),
-            self.latest("limits", sensor),
-        ]
-        basis.append({role: self.data_version(load) for role, load in loads.items()})
-        decisions = [self.decided.get(each) for each in (sensor, *loads.values())]
-        return ":".join(digest(to_json(part).encode()).hex() for part in (basis, decisions))
+    def basis(self, sensor: int) -> dict[str, str]:
+        """A digest of each thing that the sensor's result should rest on."""
+        if sensor not in self._bases:
+            self._bases[sensor] = freshness.basis_of(self, sensor)
+        return self._bases[sensor]
 
-    def is_current(self, sensor: int, with_decisions: bool = False) -> bool:
+    def is_current(self, sensor: int) -> bool:
         found = self.analysed.get((sensor, results.READINGS))
-        parts = slice(None if with_decisions else 1)
-        return (
-            found is not None
-            and found.stored.fingerprint.split(":")[parts] == self.fingerprint(sensor).split(":")[parts]
-        )
+        return found is not None and found.stored.basis == self.basis(sensor)
 
-    def read_sensor(self, connection: Connection, sensor: int) -> Sensor:
-        info = self.every_sensor.get(sensor)
-        if info is None:  # the import that brought it was undone
-            return Sensor("", np.empty(0), np.empty(0))
-        if derived := self.latest("calibrations", sensor):
-            stored = self.read_sensor(connection, derived["source"])
-            values = corrections.calibrated(
-                stored, self.calibrations(sensor), lambda name: self.read_sensor(connection, derived["others"][name])
-            )
-            stored = Sensor("", stored.times, values)
-        else:
-            stored = readings.load(connection, [batch.id for batch in info.batches])
-        values = corrections.rezeroed(stored.times, stored.values, self.rezeroes(sensor))
-        own = info.identity
-        return Sensor(
-            info.name,
-            stored.times,
-            values,
-            info.unit,
-            info.kind,
-            info.site,
-            own.logger,
-            own.channel,
-            self.utc_offset,
-            stored.raw,
-        )
+    def outdated_since(self, before: "Project") -> list[int]:
+        """The sensors whose results an edit has put out of date."""
+        return [
+            key
+            for key in self.sensors
+            if not self.is_current(key) and (key not in before.sensors or before.basis(key) != self.basis(key))
+        ]
 
-    def record(
-        self, label: str, records: Iterable[tuple[str, object, Any]], comment: str = "", span: Period | None = None
-    ) -> None:
+    def has_analysed_every_reading(self, sensor: int) -> bool:
+        return self.summary(sensor).get("readings") == self.readings_digest(sensor)
+
+    def record(self, records: Iterable[Sequence[Any]], comment: str = "") -> None:
         """Saves one action that can be undone. Each record is (topic, subject, body)."""
-        with self.database.writing() as connection:
-            journal.add_records(
-                connection, journal.add_action(connection, self.reviewer, label, comment, span), records
-            )
+        if self._draft is not None:
+            self._draft += records
+        elif records := list(records):
+            with self.database.writing() as connection:
+                journal.add_action(connection, self.author, records, comment)
+
+    @contextmanager
+    def one_action(self) -> Iterator["Project"]:
+        """All that is recorded on the project that this gives is saved together, and undone together."""
+        draft = copy(self)
+        draft._draft = []
+        yield draft
+        self.record(draft._draft)

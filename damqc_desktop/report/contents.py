@@ -1,24 +1,29 @@
 """The rows of every table in an export. CSV, workbook and PDF all take them from here, and so agree."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from damqc_desktop.analysis.limits import crossing
+from damqc_desktop.model import words
 from damqc_desktop.model.cracks import CrackRating
 from damqc_desktop.model.events import READING_DECISIONS, REJECTED
 from damqc_desktop.model.flags import Flag
-from damqc_desktop.model.result import unchecked_note
-from damqc_desktop.model.times import Period, ticks
+from damqc_desktop.model.messages import say
+from damqc_desktop.model.times import Period, from_ticks, parse_since, ticks
 from damqc_desktop.numerics import robust
 from damqc_desktop.project.history import History
 from damqc_desktop.project.snapshot import SensorInfo
-from damqc_desktop.review.audit import AUDIT_COLUMNS, amendments, audit_log
+from damqc_desktop.review.amendments import Amendments
+from damqc_desktop.review.audit import AuditRow, audit_log
 from damqc_desktop.review.evidence import Witnesses
+from damqc_desktop.review.life import Step, state_reason, steps_of
 from damqc_desktop.review.overview import completeness
 from damqc_desktop.review.queue import Item, Review
+from damqc_desktop.review.selection import Selection
 
 Table = list[Sequence[Any]]  # the first row is the heading
 READING_COLUMNS = (
@@ -36,6 +41,16 @@ READING_COLUMNS = (
     "correction",
     "unit",
 )
+
+EVENT_COLUMNS = (
+    "id", "incident", "state", "first_seen", "sensor", "kind", "start", "end", "size", "score", "reason", "decision",
+    "failure_time", "failure_earliest", "failure_latest", "reviewer", "decided_at", "comment", "amendment", "evidence",
+    "open", "unexplained", "asks_again", "state_reason", "found_at", "level", "peak", "peak_time",
+)  # fmt: skip
+AMENDMENT_COLUMNS = (
+    "site", "start", "end", "signed_by", "signed_at", "sensor", "event", "change", "changed_by", "changed_at",
+    "signed_again_at",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -61,7 +76,7 @@ def reading_columns(history: History, rows: slice) -> list[Any]:
         history.cleaned[rows],
         result.denoised[rows],
         expected,
-        result.band + 0 * expected,
+        result.bands(sensor.times[rows]) + 0 * expected,
         Texts(result.extrapolated[rows].view(np.uint8), ["", "true"]),
         np.where(correction == 0, np.nan, correction),
         Texts(same, [sensor.unit]),
@@ -77,6 +92,7 @@ class Exclusion:
     by: str
     why: str
     hides_limit: bool
+    rejected: bool
 
 
 @dataclass(frozen=True)
@@ -92,24 +108,46 @@ class SensorFacts:
     pattern: str
     note: str
     exclusions: list[Exclusion]
+    has_limits: bool  # in the period
+    beyond_in_no_event: int  # readings beyond a limit that no run has seen
+    lacking: list[tuple[str, int]]  # for a derived sensor: why it has no value, and how often
 
 
 class Contents:
     """For a period and some sensors. `add` each sensor's history before asking for the tables."""
 
-    def __init__(self, review: Review, sensors: Sequence[int], period: Period) -> None:
-        self.review, self.project, self.period = review, review.project, period
-        self.witnesses = Witnesses(self.project)
+    def __init__(self, review: Review, selection: Selection, period: Period) -> None:
+        self.review, self.project, self.selection, self.period = review, review.project, selection, period
+        self.witnesses, self.amendments = Witnesses(review), Amendments(review, selection, period)
         self.items: dict[int, list[Item]] = {
-            key: sorted(
-                (item for item in review.by_sensor[key] if period.overlaps(item.event.start, item.event.end)),
-                key=lambda item: item.event.start,
-            )
-            for key in sensors
+            key: sorted(filter(self._belongs, review.by_sensor[key]), key=lambda item: item.event.start)
+            for key in (*selection.shown, *selection.removed)
         }
         self.facts: dict[int, SensorFacts] = {}
-        rated = [(key, rating.until(ticks(period.end))) for key in sensors if (rating := self.project.rating(key))]
+        ratings = ((key, self.project.rating(key)) for key in selection.shown)
+        rated = [(key, rating.until(ticks(period.end))) for key, rating in ratings if rating]
         self.ratings: dict[int, CrackRating] = dict(sorted(rated, key=lambda pair: pair[1].rank))
+
+    def _belongs(self, item: Item) -> bool:
+        """Possible movement that is open, and all that is unexplained, stays in every later report."""
+        if self.is_earlier(item):
+            return item.is_unexplained or (item.is_open and item.may_be_movement)
+        return bool(item.event.start <= self.period.end)
+
+    def is_earlier(self, item: Item) -> bool:
+        return bool(item.event.end < self.period.start)
+
+    def name(self, key: int) -> str:
+        return self.project.every_sensor[key].name
+
+    @cached_property
+    def stale(self) -> list[int]:
+        return [key for key in self.selection.shown if not self.project.is_current(key)]
+
+    @cached_property
+    def amended(self) -> set[str]:
+        """The events that differ from what was signed."""
+        return {each.event for each in self.amendments.found}
 
     @property
     def open_events(self) -> int:
@@ -121,18 +159,13 @@ class Contents:
         return Period(min(span.start for span in spans), max(span.end for span in spans)) if spans else None
 
     def unchecked(self, key: int) -> str:
-        return unchecked_note(self.project.summary(key).get("unchecked", ""))
-
-    def carried_over(self, key: int) -> list[Item]:
-        """Possible movements from before the period that are still open or unexplained."""
-        earlier = (item for item in self.review.by_sensor[key] if item.event.end < self.period.start)
-        return [item for item in earlier if item.may_be_movement and item.is_unsettled]
+        return say(self.project.summary(key).get("why_unchecked"))
 
     def _exclusions(self, history: History, rows: slice) -> list[Exclusion]:
         excluded = np.flatnonzero(history.excluded[rows]) + rows.start
         if not len(excluded):
             return []
-        crossed = crossing(history.sensor, self.project.limits(history.info.id))
+        crossed = crossing(history.sensor.times, history.sensor.values, self.project.limits(history.info.id))
         if history.allowable is not None:
             crossed |= history.sensor.values > history.allowable
         reasons, texts = history.reasons
@@ -146,10 +179,23 @@ class Contents:
                 by, why = f"{action.reviewer}, {action.at[:10]}", action.comment or why or "Rejected by hand."
             found.append(
                 Exclusion(
-                    Period(*history.sensor.times[group[[0, -1]]]), len(group), by, why, bool(crossed[group].any())
+                    Period(*history.sensor.times[group[[0, -1]]]),
+                    len(group),
+                    by,
+                    why,
+                    bool(crossed[group].any()),
+                    bool(by_hand),
                 )
             )
         return found
+
+    def _beyond_in_no_event(self, history: History, rows: slice) -> int:
+        key, times = history.info.id, history.sensor.times
+        beyond = crossing(times, history.unrejected, self.project.limits(key))
+        for item in self.items[key]:
+            if item.event.kind == "limit" and not item.is_withdrawn:
+                beyond[item.span.rows(times)] = False
+        return int(beyond[rows].sum())
 
     def add(self, history: History) -> None:
         sensor, result = history.sensor, history.result
@@ -173,46 +219,54 @@ class Contents:
             result.pattern,
             history.reasons[1][2] if counts[Flag.NOT_EVALUATED] else "",
             self._exclusions(history, rows),
+            any(parse_since(limit.since) <= self.period.end for limit in self.project.limits(history.info.id)),
+            self._beyond_in_no_event(history, rows),
+            [(say(cause), count) for cause, where in history.lacks() if (count := int(where[rows].sum()))],
+        )
+        self.amendments.add(history)
+
+    def _event_row(self, item: Item) -> Sequence[Any]:
+        event, made, first, crossed = item.event, item.decision, item.stored.revisions[0], item.event.crossing
+        amended = True if item.id in self.amended else False if made else None
+        return (
+            *(item.id, item.incident, item.stored.state, from_ticks(first.through), self.name(item.sensor)),
+            *(event.kind, event.start, event.end, event.size, round(event.score, 2), event.reason, item.verdict),
+            *(None, None, None),
+            *((made.reviewer, made.at, made.comment) if made else ("", "", "")),
+            amended,
+            self.witnesses.about(item.sensor, event).conclusion,
+            *(item.is_open, item.is_unexplained, item.asks_again, state_reason(item), first.at),
+            *((crossed.level, crossed.peak, from_ticks(crossed.peak_time)) if crossed else ("", None, None)),
         )
 
     def events(self) -> Table:
-        amended = amendments(self.project)
-        table: Table = [
-            (
-                "sensor",
-                "kind",
-                "start",
-                "end",
-                "size",
-                "score",
-                "reason",
-                "decision",
-                "reviewer",
-                "decided_at",
-                "comment",
-                "amendment",
-                "evidence",
+        return [EVENT_COLUMNS, *(self._event_row(item) for items in self.items.values() for item in items)]
+
+    def event_history(self) -> Table:
+        rows = (
+            (item.id, self.name(key), *step)
+            for key, items in self.items.items()
+            for item in items
+            for step in steps_of(item)
+        )
+        return [("id", "sensor", *Step._fields), *rows]
+
+    def amendment_table(self) -> Table:
+        table: Table = [AMENDMENT_COLUMNS]
+        for each in self.amendments.found:
+            signed, cause, again = (
+                each.sign_off,
+                each.causes[-1] if each.causes else None,
+                self.amendments.signed_again(each.sign_off),
             )
-        ]
-        for key, items in self.items.items():
-            for item in items:
-                event, made = item.event, item.decision
-                decided = (made.reviewer, made.at, made.comment, made.action in amended) if made else ("", "", "", None)
-                advice = self.witnesses.about(key, event).conclusion
-                table.append(
-                    (
-                        self.project.sensors[key].name,
-                        event.kind,
-                        event.start,
-                        event.end,
-                        event.size,
-                        round(event.score, 2),
-                        event.reason,
-                        item.verdict,
-                        *decided,
-                        advice,
-                    )
+            table.append(
+                (
+                    *(signed.site, signed.period.start, signed.period.end, signed.action.reviewer, signed.action.at),
+                    *(each.sensor, each.event, each.text),
+                    *((cause.reviewer, cause.at) if cause else ("automatic", "")),
+                    again.action.at if again else "",
                 )
+            )
         return table
 
     def sensors(self) -> Table:
@@ -257,7 +311,18 @@ class Contents:
                     info.group,
                     info.kind,
                     " ".join(
-                        filter(None, [facts.note, self.project.summary(key).get("model_note"), self.unchecked(key)])
+                        filter(
+                            None,
+                            [
+                                facts.note,
+                                *(
+                                    f"It lacks {words.count(count, 'value')}, because {why}."
+                                    for why, count in facts.lacking
+                                ),
+                                say(self.project.summary(key).get("about_model")),
+                                self.unchecked(key),
+                            ],
+                        )
                     ),
                 )
             )
@@ -306,10 +371,23 @@ class Contents:
             )
         return table
 
-    def tables(self) -> dict[str, Table]:
-        tables: dict[str, Table] = {
-            "events": self.events(),
-            "sensors": self.sensors(),
-            "audit": [AUDIT_COLUMNS, *audit_log(self.project)],
+    def _tables(self) -> dict[str, Callable[[], Table]]:
+        return {
+            "sensors": self.sensors,
+            "events": self.events,
+            **({"crack_trends": self.crack_trends} if self.ratings else {}),
+            **({"amendments": self.amendment_table} if self.amendments.sign_offs else {}),
+            **({"event_history": self.event_history} if self._has_histories else {}),
+            "audit": lambda: [AuditRow._fields, *audit_log(self.amendments)],
         }
-        return tables | ({"crack_trends": self.crack_trends()} if self.ratings else {})
+
+    @property
+    def _has_histories(self) -> bool:
+        return any(item.decisions or len(item.stored.revisions) > 1 for items in self.items.values() for item in items)
+
+    @property
+    def table_names(self) -> list[str]:
+        return list(self._tables())
+
+    def tables(self) -> dict[str, Table]:
+        return {name: make() for name, make in self._tables().items()}

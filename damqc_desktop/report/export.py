@@ -16,6 +16,7 @@ from damqc_desktop.report.contents import READING_COLUMNS, Contents, reading_col
 from damqc_desktop.report.csv_files import ROWS_AT_ONCE, CsvStyle, has_fractions
 from damqc_desktop.report.options import ExportOptions
 from damqc_desktop.review.queue import Review
+from damqc_desktop.review.selection import Selection
 
 
 def export(
@@ -27,20 +28,19 @@ def export(
     inputs: Sequence[Path] = (),
 ) -> list[Path]:
     """Returns the files written. Neither `inputs` nor the project's own sources are ever overwritten."""
-    keys = list(project.sensors if sensors is None else sensors)
-    if not keys:
+    selection = Selection(project, sensors)
+    keys = selection.shown
+    if not keys and not selection.removed:
         raise DamQCError(f"{project.path}: there are no sensors to export.")
     style = CsvStyle(options.csv_separator, options.csv_decimal)
-    contents = Contents(Review(project), keys, Period.parse(options.start, options.end))
+    contents = Contents(Review(project), selection, Period.parse(options.start, options.end))
     protected = [project.path, *inputs, *(Path(path) for path in {source.path for source in project.sources} if path)]
     with staged(folder, protected) as scratch, ExitStack() as stack:
         book = None
         if options.workbook:
             from damqc_desktop.report.workbook import Workbook
 
-            book = Workbook(
-                scratch / "report.xlsx", ["sensors", "events", *(["crack_trends"] if contents.ratings else []), "audit"]
-            )
+            book = Workbook(scratch / "report.xlsx", contents.table_names)
             stack.callback(book.abandon)
         cleaned, any_fractions = {}, False
         with (scratch / "readings.csv").open("wb") as file:

@@ -1,13 +1,14 @@
-"""The page of findings: plain sentences, exceptions first."""
+"""The page of findings: plain sentences, exceptions first. An all-clear covers only what was really checked."""
 
 from collections import Counter, defaultdict
+from typing import NamedTuple
 
 from damqc_desktop.model import words
 from damqc_desktop.model.events import FAULT_KINDS, WHOLE_RECORD_RULES, Verdict
 from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.times import from_ticks, show_date, show_duration
 from damqc_desktop.report.contents import Contents
-from damqc_desktop.review.audit import amendments
+from damqc_desktop.review.life import standing
 from damqc_desktop.review.overview import silent_sensors
 from damqc_desktop.review.queue import Item
 
@@ -15,141 +16,200 @@ _MOST_NAMED = 20
 _PAGE_LINES, _LINE = 28, 112  # what is left of a Letter page, and the letters to a line
 
 
+class _Section(NamedTuple):
+    heading: str
+    sentences: list[str]
+    otherwise: str  # what to say with none; if empty, the section is left out
+    where: str  # the part of the report that has those which do not fit
+    always: int = 0  # of the first sentences, which are printed however long the page gets
+
+
 def _short(name: str) -> str:
     return name if len(name) <= 48 else f"{name[:30]}…{name[-15:]}"
 
 
 def _each_sensor_first(items: list[Item]) -> list[Item]:
-    """What is unsettled comes first, and every sensor gets a line before any gets a second."""
-    seen = Counter[int]()
-    keys = {}
+    """What is unexplained comes first, then what is open, and every sensor gets a line before any gets a second."""
+    seen, keys = Counter[int](), {}
     for item in sorted(items, key=lambda item: not item.is_unsettled):
-        keys[item] = (
-            not item.is_unsettled,
-            seen[item.sensor],
-            item.verdict != Verdict.UNEXPLAINED,
-        )
+        keys[item] = not item.is_unexplained, not item.is_unsettled, seen[item.sensor]
         seen[item.sensor] += 1
     return sorted(items, key=keys.__getitem__)
 
 
-def _fitted(sections: list[tuple[str, list[str], str, str]]) -> list[tuple[str, list[str]]]:
-    """Each is (heading, sentences, what to say with none, where the rest are). Together they keep to a page."""
+def _fitted(sections: list[_Section]) -> list[tuple[str, list[str]]]:
+    """Together they keep to a page, if what must be printed allows."""
+
+    def shown(section: _Section, each: int) -> list[str]:
+        kept = section.sentences[: max(each, section.always)]
+        more = len(section.sentences) - len(kept)
+        return kept + [f"And {more:,} more: see {section.where}."] * bool(more)
 
     def lines(each: int) -> int:
-        return sum(1 + len(sentence) // _LINE for _, sentences, _, _ in sections for sentence in sentences[:each])
+        return sum(1 + len(sentence) // _LINE for section in sections for sentence in shown(section, each))
 
-    each = max((count for count in range(1, _PAGE_LINES) if lines(count) <= _PAGE_LINES), default=1)
+    each = max((count for count in range(2, _PAGE_LINES) if lines(count) <= _PAGE_LINES), default=2)
     return [
-        (
-            heading,
-            sentences[:each] + [f"And {len(sentences) - each:,} more: see {where}."] * (len(sentences) > each)
-            or [otherwise],
-        )
-        for heading, sentences, otherwise, where in sections
+        (section.heading, shown(section, each) or [section.otherwise])
+        for section in sections
+        if section.sentences or section.otherwise
     ]
+
+
+class _Findings:
+    def __init__(self, contents: Contents) -> None:
+        self.contents, self.project, self.facts = contents, contents.project, contents.facts
+        every = sorted((item for own in contents.items.values() for item in own), key=lambda item: item.rank)
+        self.withdrawn = [item for item in every if item.is_withdrawn and not item.is_unsettled]
+        self.items = [item for item in every if item.is_unsettled or not item.is_withdrawn]
+
+    def _names(self, sensors: list[int], most: int = _MOST_NAMED) -> str:
+        return words.listed([_short(self.contents.name(key)) for key in dict.fromkeys(sensors)], most)
+
+    def _told(self, item: Item) -> str:
+        event = item.event
+        when = f"to {show_date(event.end)}" if event.rule in WHOLE_RECORD_RULES else show_date(event.start)
+        comments = [each.comment for each in item.decisions if each.verdict == Verdict.UNEXPLAINED and each.comment]
+        comment = f" “{comments[-1][:200]}”" if comments and item.is_unexplained else ""
+        return f"{self._names([item.sensor])}, {when}: {event.reason} ({item.id}: {standing(item)}){comment}"
+
+    def _all_clear(self, sentence: str) -> str:
+        stale = self.contents.stale
+        return f"Not known: the analysis is out of date for {self._names(stale, 3)}." if stale else sentence
+
+    def limits(self) -> _Section:
+        facts, ratings = self.facts, self.contents.ratings
+        unseen = [
+            f"{self._names([key])} has {words.count(each.beyond_in_no_event, 'reading')} beyond a limit, "
+            "not yet analysed."
+            for key, each in facts.items()
+            if each.beyond_in_no_event
+        ]
+        crossings = _each_sensor_first([item for item in self.items if item.event.kind == "limit"])
+        hiding = [
+            key
+            for key, own in facts.items()
+            if any(each.hides_limit and (each.rejected or key in ratings) for each in own.exclusions)
+        ]
+        rejected = [f"Rejected or failed readings of {self._names(hiding)} lie beyond a limit; see Excluded readings."]
+        checked = [key for key, each in facts.items() if each.has_limits or key in ratings]
+        without, no_width = len(facts) - len(checked), [key for key, each in ratings.items() if not each.width_known]
+        clear = "No limit was crossed." + f" {without:,} of the {len(facts):,} sensors have none." * bool(without)
+        if no_width:
+            clear = (
+                f"No crossing was found, but the true width of {self._names(no_width, 5)} is not known, "
+                "so only the opening since the first reading was checked."
+            )
+        first = unseen + rejected * bool(hiding)
+        otherwise = self._all_clear(clear) if checked else "No limits are set, so none was checked."
+        must = len(first) + sum(item.is_unexplained for item in crossings)
+        return _Section("Limit crossings", first + list(map(self._told, crossings)), otherwise, "Sensors", must)
+
+    def movement(self) -> _Section:
+        own = [
+            item
+            for item in self.items
+            if item.event.kind != "limit" and (item.is_unexplained or (item.is_open and item.may_be_movement))
+        ]
+        # What another event in the list has taken in is told by that one.
+        hosts = {(item.id, item.is_unexplained) for item in own}
+        own = _each_sensor_first(
+            [item for item in own if item.incident == item.id or (item.incident, item.is_unexplained) not in hosts]
+        )
+        earlier = [item.sensor for item in own if self.contents.is_earlier(item)]
+        first = [
+            f"In all: {words.count(len(own), 'possible movement')}, on {self._names([item.sensor for item in own])}."
+        ] * (len(own) > 3)
+        first += [
+            f"Open or unexplained from before this period: {words.count(len(earlier), 'possible movement')}, "
+            f"on {self._names(earlier)}."
+        ] * bool(earlier)
+        marked_limits = any(item.is_unexplained for item in self.items if item.event.kind == "limit")
+        clear = "Only the limit crossings above." if marked_limits else "None is open or marked as unexplained."
+        must = len(first) + sum(item.is_unexplained for item in own)
+        return _Section(
+            "Unexplained movement", first + list(map(self._told, own)), self._all_clear(clear), "Sensors", must
+        )
+
+    def cracks(self) -> _Section:
+        ratings = list(self.contents.ratings.values())
+        sentences = [
+            f"{_short(f'{rating.site} {rating.crack}'.strip())}: {rating.trend.lower()} "
+            f"({', '.join(rating.last_three)})"
+            + (f", growing by {words.amount(rating.growth or 0, 'mm', 2)} a year" if rating.growing else "")
+            + f". {rating.advice}"
+            for rating in ratings
+            if rating.category == "Escalation"
+            or rating.growing
+            or rating.is_opening
+            or rating.last_three[-1] in ("Ao", "Ap")
+        ]
+        unknown = sum(rating.growing is None for rating in ratings)
+        clear = "No crack is escalating or growing."
+        if unknown:
+            clear = (
+                f"No crack is rated as escalating. For {unknown:,} of {len(ratings):,}, "
+                "the record is too short to tell growth."
+            )
+        return _Section("Cracks", sentences, self._all_clear(clear) * bool(ratings), "Crack risk trends")
+
+    def faulty(self) -> _Section:
+        sentences = [
+            f"{_short(each.info.name)}: {each.flags[Flag.FAIL]:,} of {words.count(each.readings, 'reading')} failed."
+            for each in self.facts.values()
+            if 2 * each.flags[Flag.FAIL] > each.readings - each.flags[Flag.MISSING]
+        ]
+        return _Section("Faulty sensors", sentences, "", "Completeness and extremes")
+
+    def silent(self) -> _Section:
+        facts, project = self.facts, self.project
+        sentences = [
+            f"{_short(facts[key].info.name)} has had no value for {show_duration(days)}."
+            for key, days in silent_sensors(project).items()
+            if key in facts and from_ticks(project.summary(key)["last_value"] or 0) <= self.contents.period.end
+        ]
+        sentences += [
+            f"{_short(each.info.name)} has no readings in this period." for each in facts.values() if not each.readings
+        ]
+        return _Section("Silent sensors", sentences, self._all_clear("None."), "Completeness and extremes")
+
+    def not_evaluated(self) -> _Section:
+        unchecked = defaultdict(list)
+        for key in filter(self.contents.unchecked, self.facts):
+            unchecked[self.contents.unchecked(key)].append(key)
+        sentences = [f"{self._names(keys, 5)}. {why}" for why, keys in unchecked.items()]
+        for each in self.facts.values():
+            name, count = _short(each.info.name), words.count(each.flags[Flag.NOT_EVALUATED], "reading")
+            sentences += [f"{name}, {count}. {each.note}"] * bool(each.note)
+            sentences += [f"{name} lacks {words.count(times, 'value')}, because {why}." for why, times in each.lacking]
+        return _Section("Not evaluated", sentences, "Every reading with a value was evaluated.", "sensors.csv")
+
+    def quality(self) -> list[str]:
+        contents, items, total = self.contents, self.items, Counter[Flag]()
+        for each in self.facts.values():
+            total.update(each.flags)
+        exclusions = [exclusion for each in self.facts.values() for exclusion in each.exclusions]
+        hiding = sum(exclusion.hides_limit for exclusion in exclusions)
+        amended = len(contents.amendments.merged())
+        return [
+            f"Of {words.count(total.total(), 'reading')} from {words.count(len(self.facts), 'sensor')}, "
+            f"{total[Flag.FAIL]:,} failed, {total[Flag.SUSPECT]:,} are suspect "
+            f"and {total[Flag.MISSING]:,} are missing. "
+            f"Excluded from the cleaned record: {sum(exclusion.count for exclusion in exclusions):,}.",
+            f"Events: {len(items):,}, "
+            f"with {words.count(sum(item.event.kind in FAULT_KINDS for item in items), 'fault')} in the data "
+            f"and {words.count(sum(item.event.kind == 'gap' for item in items), 'gap')}. "
+            f"Still open: {contents.open_events:,}."
+            + f" Withdrawn, and listed below: {len(self.withdrawn):,} more."
+            * bool(self.withdrawn),
+            *[f"{words.count(hiding, 'exclusion')} would otherwise cross a limit; see Excluded readings."]
+            * bool(hiding),
+            *[f"The analysis is out of date for {self._names(contents.stale, 3)}."] * bool(contents.stale),
+            *[f"{words.count(amended, 'amendment')} came after a sign-off, as listed below."] * bool(amended),
+        ]
 
 
 def findings(contents: Contents) -> list[tuple[str, list[str]]]:
-    project, facts = contents.project, contents.facts
-    items = sorted((item for own in contents.items.values() for item in own), key=lambda item: item.rank)
-
-    def told(item: Item) -> str:
-        event = item.event
-        when = f"to {show_date(event.end)}" if event.rule in WHOLE_RECORD_RULES else show_date(event.start)
-        return f"{_short(project.sensors[item.sensor].name)}, {when}: {item.event.reason} ({item.verdict or 'open'})"
-
-    def named(items: list[Item]) -> str:
-        return words.listed(
-            list(dict.fromkeys(_short(project.sensors[item.sensor].name) for item in items)), _MOST_NAMED
-        )
-
-    limits = [told(item) for item in _each_sensor_first([item for item in items if item.event.kind == "limit"])]
-    unexplained = [item for item in items if item.may_be_movement and item.event.kind != "limit" and item.is_unsettled]
-    unexplained = _each_sensor_first(unexplained)
-    before = sorted((item for key in facts for item in contents.carried_over(key)), key=lambda item: item.rank)
-    earlier = [
-        (
-            f"Open or unexplained from before this period: {words.count(len(before), 'possible movement')}, "
-            f"on {named(before)}."
-        )
-    ] * bool(before)
-    everyone = [f"In all: {words.count(len(unexplained), 'possible movement')}, on {named(unexplained)}."] * (
-        len(unexplained) > 3
-    )
-    cracks = [
-        f"{_short(f'{rating.site} {rating.crack}'.strip())}: {rating.trend.lower()} ({', '.join(rating.last_three)})"
-        + (f", growing by {words.amount(rating.growth or 0, 'mm', 2)} a year" if rating.growing else "")
-        + f". {rating.advice}"
-        for rating in contents.ratings.values()
-        if rating.category == "Escalation"
-        or rating.growing
-        or rating.is_opening
-        or rating.last_three[-1] in ("Ao", "Ap")
-    ]
-    silent = [
-        f"{_short(facts[key].info.name)} has had no value for {show_duration(days)}."
-        for key, days in silent_sensors(project).items()
-        if key in facts and from_ticks(project.summary(key)["last_value"] or 0) <= contents.period.end
-    ]
-    silent += [
-        f"{_short(each.info.name)} has no readings in this period." for each in facts.values() if not each.readings
-    ]
-    faulty = [
-        f"{_short(each.info.name)}: {each.flags[Flag.FAIL]:,} of {words.count(each.readings, 'reading')} failed."
-        for each in facts.values()
-        if 2 * each.flags[Flag.FAIL] > each.readings - each.flags[Flag.MISSING]
-    ]
-    unjudged = [
-        f"{_short(each.info.name)}, {words.count(each.flags[Flag.NOT_EVALUATED], 'reading')}. {each.note}"
-        for each in facts.values()
-        if each.note
-    ]
-
-    unchecked = defaultdict(list)
-    for key in filter(contents.unchecked, facts):
-        unchecked[contents.unchecked(key)].append(_short(facts[key].info.name))
-    unjudged = [f"{words.listed(names)}. {why}" for why, names in unchecked.items()] + unjudged
-    total = Counter[Flag]()
-    for each in facts.values():
-        total.update(each.flags)
-    exclusions = [exclusion for each in facts.values() for exclusion in each.exclusions]
-    hiding = sum(exclusion.hides_limit for exclusion in exclusions)
-    quality = [
-        f"Of {words.count(total.total(), 'reading')} from {words.count(len(facts), 'sensor')}, "
-        f"{total[Flag.FAIL]:,} failed, "
-        f"{total[Flag.SUSPECT]:,} are suspect and {total[Flag.MISSING]:,} are missing. "
-        f"Excluded from the cleaned record: {sum(exclusion.count for exclusion in exclusions):,}.",
-        f"Events: {len(items):,}, "
-        f"with {words.count(sum(item.event.kind in FAULT_KINDS for item in items), 'fault')} in the data "
-        f"and {words.count(sum(item.event.kind == 'gap' for item in items), 'gap')}. Still open: "
-        f"{contents.open_events:,}.",
-    ]
-    quality += [f"{words.count(hiding, 'exclusion')} would otherwise cross a limit; see Excluded readings."] * bool(
-        hiding
-    )
-    stale = [each.info.name for key, each in facts.items() if not project.is_current(key)]
-    quality += [f"The analysis is out of date for {words.listed([_short(name) for name in stale], 3)}."] * bool(stale)
-    amended = [
-        key
-        for key in amendments(project)
-        if (span := project.actions[key].span) and contents.period.overlaps(span.start, span.end)
-    ]
-    quality += [f"{words.count(len(amended), 'amendment')} came after a sign-off; see the audit log."] * bool(amended)
-
-    has_limits = contents.ratings or any(project.limits(key) for key in facts)
-    no_crossing = "No limit was crossed." if has_limits else "No limits are set, so none was checked."
-    exceptions = [
-        ("Limit crossings", limits, no_crossing, "Sensors"),
-        (
-            "Unexplained movement",
-            everyone + earlier + [told(item) for item in unexplained],
-            "None is open or marked as unexplained.",
-            "Sensors",
-        ),
-        *[("Cracks", cracks, "No crack is escalating or growing.", "Crack risk trends")] * bool(contents.ratings),
-        *[("Faulty sensors", faulty, "", "Completeness and extremes")] * bool(faulty),
-        ("Silent sensors", silent, "None.", "Completeness and extremes"),
-        ("Not evaluated", unjudged, "Every reading with a value was evaluated.", "Completeness and extremes"),
-    ]
-    return [*_fitted(exceptions), ("Data quality", quality)]
+    page = _Findings(contents)
+    exceptions = [page.limits(), page.movement(), page.cracks(), page.faulty(), page.silent(), page.not_evaluated()]
+    return [*_fitted(exceptions), ("Data quality", page.quality())]

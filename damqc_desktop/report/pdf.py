@@ -1,6 +1,5 @@
 """The report that an engineer signs."""
 
-from collections import defaultdict
 from datetime import date
 from pathlib import Path
 
@@ -13,20 +12,26 @@ from damqc_desktop.model import words
 from damqc_desktop.model.about import VERSION
 from damqc_desktop.model.cracks import NO_DATA, STATUS_COLOURS, STATUSES
 from damqc_desktop.model.errors import DamQCError
+from damqc_desktop.model.events import WHOLE_RECORD_RULES
 from damqc_desktop.model.figures import Panel
 from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.kinds import ROLES
 from damqc_desktop.model.times import Period, show_date, show_time
+from damqc_desktop.project.edits import notes_on
 from damqc_desktop.project.history import read_history
+from damqc_desktop.report import set_up
 from damqc_desktop.report.contents import Contents
 from damqc_desktop.report.findings import findings
 from damqc_desktop.report.options import SECTIONS, ExportOptions
 from damqc_desktop.report.pages import ACCENT, ALERT, FAINT, MARGIN, Pages
 from damqc_desktop.report.plots import draw_panel
-from damqc_desktop.review.audit import amendments, spans_of
+from damqc_desktop.review.amendments import period_text
+from damqc_desktop.review.life import standing
+from damqc_desktop.review.queue import Item
 
 _CYCLES_SHOWN = 6
+_SIGN_OFFS_SHOWN = 12
 
 
 def _when(span: Period) -> str:
@@ -38,18 +43,23 @@ class Report:
         self.contents, self.project, self.options, self.job = contents, contents.project, options, job
         span = contents.span
         self.period_text = f"{show_date(span.start)} to {show_date(span.end)}" if span else "no readings"
-        unrun = sum(not self.project.is_current(key) for key in contents.facts)
+        unrun = len(contents.stale)
         drafts = [f"{words.count(contents.open_events, 'event')} open"] * bool(contents.open_events)
         drafts += [f"{words.count(unrun, 'sensor')} to analyse"] * bool(unrun)
         self.draft = f"DRAFT: {', '.join(drafts)}" if drafts else ""
-        self.pages = Pages(path, options.paper, options.title, f"{self.period_text} · {self.project.title}", self.draft)
+        self.pages = Pages(
+            path, options.paper, options.title, f"{self.period_text} · {contents.selection.title}", self.draft
+        )
         self.plotted = [
             key
             for key, facts in contents.facts.items()
-            if facts.span and (options.all_sensors or contents.items[key] or contents.carried_over(key))
+            if (facts.span or self._listed(key)) and (options.all_sensors or self._listed(key))
         ]
-        self.amended = amendments(self.project)
         self._load_panels: dict[tuple[str, int], Panel] = {}
+
+    def _listed(self, key: int) -> list[Item]:
+        """The events under a sensor's plot. The withdrawn ones have a table of their own."""
+        return [item for item in self.contents.items[key] if item.is_unsettled or not item.is_withdrawn]
 
     def _logo(self) -> None:
         pages = self.pages
@@ -67,22 +77,26 @@ class Report:
             self._logo()
         pages.y -= 80
         pages.paragraph(self.options.title, 24, ACCENT, 8)
-        pages.paragraph(self.project.title, 15, after=14)
+        pages.paragraph(self.contents.selection.title, 15, after=14)
         pages.paragraph(self.draft, 12, ALERT, 10)
         sites = sorted({facts.info.site for facts in self.contents.facts.values()} - {""})
         lines = [f"Site: {words.listed(sites, 8)}"] * bool(sites)
         lines += [
             f"Period: {self.period_text}",
             f"Sensors: {len(self.contents.facts):,}",
-            f"Reviewer: {self.project.reviewer}",
+            *[f"Reviewer: {self.project.reviewer}"] * bool(self.project.reviewer),
         ]
         lines += [f"Written on {date.today()} by DamQC {VERSION}"]
-        for period, action in spans_of(self.project, "sign-off"):
-            if self.contents.period.overlaps(period.start, period.end):
-                lines.append(
-                    f"Signed off for {show_date(period.start)} to {show_date(period.end)} by "
-                    f"{action.reviewer} on {action.at[:10]}"
-                )
+        signed = dict.fromkeys(
+            f"Signed off for {period_text(each)}{f' ({each.site})' * (len(sites) > 1)} "
+            f"by {each.action.reviewer} on {each.action.at[:10]}"
+            for each in self.contents.amendments.sign_offs
+        )
+        earlier = len(signed) - _SIGN_OFFS_SHOWN
+        lines += [
+            *[f"Earlier sign-offs in the audit log: {earlier:,}"] * (earlier > 0),
+            *list(signed)[-_SIGN_OFFS_SHOWN:],
+        ]
         for line in lines:
             pages.paragraph(line, 10.5, after=2)
         pages.need(110)
@@ -106,6 +120,45 @@ class Report:
             self.pages.heading(heading, level=2, room=40)
             for sentence in sentences:
                 self.pages.paragraph(sentence, 8.5, after=1.5, bullet=True)
+        self._amendments()
+        self._withdrawn()
+
+    def _amendments(self) -> None:
+        amendments, rows = self.contents.amendments, []
+        for each, names in amendments.merged():
+            signed, again = each.sign_off, amendments.signed_again(each.sign_off)
+            by = f"{each.causes[-1].reviewer}, {each.causes[-1].at[:10]}" if each.causes else "automatic"
+            period = period_text(signed) + (f"\nSigned again on {again.action.at[:10]}" if again else "")
+            rows.append((period, words.listed(names), each.text, by))
+        if rows:
+            self.pages.heading("Amendments since sign-off", level=2, room=70)
+            self.pages.table(
+                ("Signed period", "Sensors", "What changed", "By"), rows, (21, 17, 48, 14), each_row=self.job.check
+            )
+
+    def _withdrawn(self) -> None:
+        rows = [
+            (
+                self.contents.name(key),
+                f"{item.event.kind}\n{item.id}",
+                _when(item.span),
+                item.event.reason,
+                self._decided(item),
+            )
+            for key, items in self.contents.items.items()
+            for item in items
+            if item.is_withdrawn
+        ]
+        if rows:
+            self.pages.heading("Withdrawn events", level=2, room=70)
+            heading = ("Sensor", "Event", "When", "As last found", "What became of it")
+            self.pages.table(heading, rows, (15, 12, 17, 34, 22), each_row=self.job.check)
+
+    def _decided(self, item: Item) -> str:
+        if not item.decisions:
+            return standing(item)
+        made, amended = item.decisions[-1], ", amendment" * (item.id in self.contents.amended)
+        return f"{standing(item)} ({made.reviewer}, {made.at[:10]}{amended})\n{made.comment}".strip()
 
     def completeness(self) -> None:
         self.pages.paragraph(
@@ -165,12 +218,26 @@ class Report:
     def _sensor(self, key: int) -> None:
         pages, project, facts = self.pages, self.project, self.contents.facts[key]
         history, info = read_history(project, key), facts.info
-        span = facts.span or self.contents.period
+        span = facts.span or info.span
+        # Earlier movement that is still unsettled must be on the plot.
+        span = Period(
+            min(
+                [
+                    span.start,
+                    *(
+                        item.event.start
+                        for item in self._listed(key)
+                        if item.is_unsettled and item.may_be_movement and item.event.rule not in WHOLE_RECORD_RULES
+                    ),
+                ]
+            ),
+            span.end,
+        )
         panels = [readings_panel(history, project.limits(key))]
         # Paper cannot be zoomed, so a failed reading is marked on the edge and does not set the scale.
         line = next(trace for trace in panels[0].traces if trace.style == "raw")
         line.y = np.where(history.result.flags == Flag.FAIL, np.nan, line.y)
-        for role in (role for role in ROLES if role in project.loads(key)):
+        for role in (role for role in ROLES if project.loads(key).get(role, 0) in self.contents.selection):
             load = project.loads(key)[role]
             if (role, load) not in self._load_panels:
                 self._load_panels[role, load] = load_panel(role, read_history(project, load))
@@ -192,7 +259,15 @@ class Report:
         pages.paragraph(
             " ".join(
                 filter(
-                    None, [info.notes, facts.note, history.result.model_note, self.contents.unchecked(key), *rezeroes]
+                    None,
+                    [
+                        info.notes,
+                        facts.note,
+                        history.result.model_note,
+                        self.contents.unchecked(key),
+                        set_up.baseline_text(self.contents, key),
+                        *rezeroes,
+                    ],
                 )
             ),
             8,
@@ -215,31 +290,21 @@ class Report:
                 draw_panel(pages, panel, span, 100)
             if evidence.table:
                 pages.table(evidence.table[0], evidence.table[1:], [1] * len(evidence.table[0]))
-        rows = []
-        for item in (*self.contents.carried_over(key), *self.contents.items[key]):
-            made = item.decision
-            decided = (
-                (
-                    f"{item.verdict} ({made.reviewer}, "
-                    f"{made.at[:10]}{', amendment' * (made.action in self.amended)})\n{made.comment}"
-                )
-                if made
-                else "open"
+        rows = [
+            (
+                f"{item.event.kind}\n{item.id}",
+                _when(item.span),
+                item.event.reason,
+                self.contents.witnesses.about(key, item.event).conclusion,
+                self._decided(item),
             )
-            rows.append(
-                (
-                    item.event.kind,
-                    _when(item.span),
-                    item.event.reason,
-                    self.contents.witnesses.about(key, item.event).conclusion,
-                    decided.strip(),
-                )
-            )
-        for noted, action in spans_of(project, "note", key):
-            if span.overlaps(noted.start, noted.end):
+            for item in self._listed(key)
+        ]
+        for noted, action in notes_on(project, key):
+            if self.contents.period.overlaps(noted.start, noted.end):
                 rows.append(("note", _when(noted), action.comment, "", f"{action.reviewer}, {action.at[:10]}"))
         pages.table(
-            ("Event", "When", "Reason", "Evidence", "Decision"), rows, (9, 17, 42, 14.5, 19), each_row=self.job.check
+            ("Event", "When", "Reason", "Evidence", "Decision"), rows, (12, 17, 38, 13, 21), each_row=self.job.check
         )
 
     def sensors(self) -> None:
@@ -277,54 +342,17 @@ class Report:
         self.pages.table(heading, rows, (18, 17, 8.5, 12, 34, 11), {"YES": STATUS_COLOURS["Ao"]}, self.job.check)
 
     def methods(self) -> None:
-        pages, project = self.pages, self.project
+        pages, contents = self.pages, self.contents
         pages.paragraph(
-            "The same files, imported and analysed with these settings by this version, give the same result.", 8, FAINT
+            "The same readings, analysed with these settings and baselines by this version, give the same flags.",
+            8,
+            FAINT,
         )
-        recipes = defaultdict(list)
-        for key, facts in self.contents.facts.items():
-            if found := project.analysed.get((key, "readings")):
-                settings = [f"{name} = {value}" for name, value in found.stored.settings.items() if value != ""]
-                settings += [f"{role} load = {project.sensors[load].name}" for role, load in project.loads(key).items()]
-                recipes[found.stored.version, ", ".join(settings)].append(facts.info.name)
-        pages.table(
-            ("Sensors", "Version", "Settings"),
-            ((words.listed(names, 12), *recipe) for recipe, names in recipes.items()),
-            (35, 8, 57),
-        )
-        records = (
-            (
-                facts.info.name,
-                ", ".join(f"{name} = {value}" for name, value in vars(each).items() if value not in (None, "")),
-            )
-            for key, facts in self.contents.facts.items()
-            for each in (*project.limits(key), *project.rezeroes(key), *project.calibrations(key))
-        )
-        pages.table(("Sensor", "Limits, re-zeroes and calibrations"), records, (30, 70))
-        used = {batch.source for facts in self.contents.facts.values() for batch in facts.info.batches}
-        sources = (
-            (
-                Path(source.path).name or "entered by hand",
-                project.actions[source.action].at[:10],
-                source.sha256,
-                ", ".join(
-                    [
-                        f"{source.report[name]:,} {name}"
-                        for name in ("new", "conflicting", "unreadable")
-                        if source.report.get(name)
-                    ]
-                    + [f"{name} = {value}" for name, value in source.report.get("choices", {}).items()]
-                ),
-            )
-            for source in project.sources
-            if source.id in used
-        )
-        pages.table(
-            ("Source file", "Imported", "SHA-256", "Readings and choices"),
-            sources,
-            (19, 10, 58, 15),
-            each_row=self.job.check,
-        )
+        pages.table(("Sensors", "Version", "Settings"), set_up.settings_rows(contents), (35, 8, 57))
+        pages.table(("Sensors", "Baseline"), set_up.baseline_rows(contents), (35, 65))
+        pages.table(("Sensor", "Limits, re-zeroes and calibrations"), set_up.correction_rows(contents), (35, 65))
+        heading = ("Source file", "Imported", "SHA-256", "Readings and choices")
+        pages.table(heading, set_up.source_rows(contents), (19, 10, 58, 15), each_row=self.job.check)
 
     def write(self) -> None:
         wanted = self.options.sections.replace(",", " ").split()

@@ -1,5 +1,6 @@
 """One Excel workbook with the same tables as the CSV files."""
 
+import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -24,8 +25,22 @@ _WIDTHS = {
     "comment": 30,
     "trend": 22,
     "evidence": 20,
+    "change": 80,
+    "what": 50,
 }
-_TIMES = ("time", "start", "end", "first", "last", "at", "decided_at", "decision")
+_TIMES = (
+    "time",
+    "start",
+    "end",
+    "first",
+    "last",
+    "at",
+    "decided_at",
+    "decision",
+    "first_seen",
+    "peak_time",
+    "newest_reading",
+)
 
 
 class Workbook:
@@ -89,11 +104,13 @@ class Workbook:
         self._append("readings", READING_COLUMNS, zip(*lists, strict=True))
 
     def close(self) -> None:
+        self._append("readings", READING_COLUMNS, [])  # a period with no readings still has its heading
         try:
             self._book.close()
         except FileCreateError as error:
             raise error.args[0] from None
-        self._scratch.rmdir()
+        self.abandon()
+        shutil.rmtree(self._scratch)
 
     def abandon(self) -> None:
         """Lets go of the scratch files, which Windows will not delete while they are open."""

@@ -1,38 +1,197 @@
-"""Sign-offs, the amendments made after them, and the audit log."""
+"""The audit log: each action of the journal as a sentence, of the chosen sensors alone."""
 
-from damqc_desktop.model.times import Period, from_ticks
-from damqc_desktop.project import journal
-from damqc_desktop.project.snapshot import Project
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import PureWindowsPath
+from typing import Any, NamedTuple
 
-
-def spans_of(project: Project, topic: str, subject: object = None) -> list[tuple[Period, journal.Action]]:
-    """Notes on a sensor, or sign-offs."""
-    records = [record for record in project.records[topic] if subject is None or record.subject == str(subject)]
-    return [(Period(*map(from_ticks, record.body)), project.actions[record.action]) for record in records]
-
-
-def amendments(project: Project) -> set[int]:
-    """The actions that changed a period after it was signed off."""
-    return {
-        action.id
-        for period, signed in spans_of(project, "sign-off")
-        for action in project.actions.values()
-        if action.id > signed.id and action.span and period.overlaps(action.span.start, action.span.end)
-    }
+from damqc_desktop.model import words
+from damqc_desktop.model.events import REJECTED
+from damqc_desktop.model.kinds import ROLES
+from damqc_desktop.model.messages import say
+from damqc_desktop.model.times import Period, from_ticks, show_date, show_time
+from damqc_desktop.project.journal import Action, Record
+from damqc_desktop.project.snapshot import PROJECT_SCOPE, Project
+from damqc_desktop.review.amendments import Amendments, period_text
+from damqc_desktop.review.selection import Selection
 
 
-AUDIT_COLUMNS = ("number", "at", "reviewer", "action", "comment", "state", "amendment")
+class AuditRow(NamedTuple):
+    number: int | None
+    at: str
+    reviewer: str
+    action: str
+    comment: str
+    state: str
+    amendment: str
 
 
-def audit_log(project: Project) -> list[tuple[int, str, str, str, str, str, str]]:
-    standing, amended = set(journal.stacks(project.actions.values())[0]), amendments(project)
-    return [
-        (
-            action.id, action.at, action.reviewer,
-            action.label if action.verb == "do" else f"{action.verb.capitalize()} no. {action.target}: {action.label}",
-            action.comment,
-            "" if action.verb != "do" else "stands" if action.id in standing else "undone",
-            "amendment" if action.id in amended else "",
+def file_name(path: str) -> str:
+    """A project may have been made on any system, and this one splits at both kinds of slash."""
+    return PureWindowsPath(path).name
+
+
+class _Sentences:
+    """One method for each topic that a reader of the log cares about. It gets the records that may be shown."""
+
+    def __init__(self, selection: Selection, action: Action) -> None:
+        self.selection, self.project, self.action = selection, selection.project, action
+
+    def _name(self, sensor: int) -> str:
+        """As it was called at the time."""
+        renames = [each for each in self.project.about("sensor", sensor) if "name" in each.body]
+        earlier = [
+            each.body["name"] for each in renames if self.project.actions[each.action].number < self.action.number
+        ]
+        info = self.project.every_sensor[sensor]
+        return info.name if len(earlier) == len(renames) else [info.identity.name, *earlier][-1]
+
+    def _names(self, records: Sequence[Record]) -> str:
+        return words.listed([self._name(record.subject) for record in records], 3)
+
+    def _may_show(self, record: Record) -> bool:
+        selection = self.selection
+        if record.topic == "import":
+            return any(batch[0] in selection for batch in record.body["batches"])
+        if record.topic == "settings":
+            return selection.has_scope(record.subject)
+        if record.topic == "sign-off":
+            return selection.has_site(record.subject)
+        return selection.is_everything if record.subject == PROJECT_SCOPE else record.subject in selection
+
+    def told(self) -> str:
+        topics = defaultdict(list)
+        for record in filter(self._may_show, self.action.records):
+            topics[record.topic].append(record)
+        if any(record.body["by_hand"] for record in topics.get("readings", ())):
+            topics.pop("decision", None)
+        else:
+            topics.pop("readings", None)
+        if "calibrations" in topics:
+            topics.pop("sensor", None)
+        tellers = ((getattr(self, f"_{topic.replace('-', '_')}", None), records) for topic, records in topics.items())
+        return "; ".join(text for tell, records in tellers if tell for text in tell(records))
+
+    def _import(self, records: list[Record]) -> Iterator[str]:
+        batches = [batch for record in records for batch in record.body["batches"] if batch[0] in self.selection]
+        if "entered" in (report := records[0].body["report"]):
+            sensor, time = batches[0][:2]
+            yield f"Enter {report['entered']!r} for {self._name(sensor)} at {show_time(from_ticks(time))}"
+        else:
+            files = words.listed([file_name(record.body["path"]) for record in records], 3)
+            yield f"Import {files} ({words.count(sum(batch[3] for batch in batches), 'reading')})"
+
+    def _sensor(self, records: list[Record]) -> Iterator[str]:
+        if all("role" in record.body for record in records):
+            roles = (
+                f"{self._name(each.subject)}: {ROLES.get(each.body['role'], 'not a load').lower()}" for each in records
+            )
+            yield f"Set loads ({'; '.join(roles)})"
+        elif records[0].body.get("removed"):
+            yield f"Remove {self._names(records)}"
+        elif any(record.body != records[0].body for record in records):
+            yield f"Arrange {self._names(records)}"
+        else:
+            what = (
+                f"{key} to '{value}'" if key != "site" or self.selection.has_site(value) else "another site"
+                for key, value in records[0].body.items()
+            )
+            yield f"Set {', '.join(what)} for {self._names(records)}"
+
+    def _title(self, records: list[Record]) -> Iterator[str]:
+        yield f"Name the project '{records[0].body}'"
+
+    def _settings(self, records: list[Record]) -> Iterator[str]:
+        for record in records:
+            level, _, name = record.subject.partition(":")
+            name = self._name(int(name)) if level == "sensor" else name.replace("\n", " ").strip()
+            what = ", ".join(f"{key} = {value}" for key, value in record.body.items()) or "the defaults"
+            yield f"Settings of {f'{level} {name}'.strip()}: {what}"
+
+    def _limits(self, records: list[Record]) -> Iterator[str]:
+        yield f"Set limits for {self._names(records)}"
+
+    def _rezeroes(self, records: list[Record]) -> Iterator[str]:
+        what = "; ".join(f"{each['offset']:+g} from {each['since']}" for each in records[0].body) or "none"
+        yield f"Re-zero {self._names(records)}: {what}"
+
+    def _calibrations(self, records: list[Record]) -> Iterator[str]:
+        source = records[0].body["source"]
+        yield f"Calibrate {self._names(records)}" + f" from {self._name(source)}" * (source in self.selection)
+
+    def _note(self, records: list[Record]) -> Iterator[str]:
+        span = Period.of(records[0].body)
+        yield f"Note on {self._names(records)}, {show_time(span.start)} to {show_time(span.end)}"
+
+    def _decision(self, records: list[Record]) -> Iterator[str]:
+        first, others = records[0], sum(len(record.body["events"]) for record in records) - 1
+        seen = first.body["events"][0][1]
+        what = f"{seen['kind']} of {self._name(first.subject)} at {show_time(from_ticks(seen['start']))}"
+        yield f"{first.body['verdict'].capitalize()}: {what}" + f" and {words.count(others, 'other event')}" * bool(
+            others
         )
-        for action in project.actions.values()
-    ]  # fmt: skip
+
+    def _readings(self, records: list[Record]) -> Iterator[str]:
+        body, span = records[0].body, Period.of(records[0].body)
+        when = (
+            f"at {show_time(span.start)}"
+            if body["count"] == 1
+            else f"from {show_time(span.start)} to {show_time(span.end)}"
+        )
+        verb = "Reject" if body["mark"] == REJECTED else "Restore"
+        yield f"{verb} {words.count(body['count'], 'reading')} of {self._names(records)} {when}"
+
+    def _baseline(self, records: list[Record]) -> Iterator[str]:
+        alike: dict[tuple[Any, ...], list[Record]] = defaultdict(list)
+        for record in records:
+            body = record.body
+            day = body["since" if body["cause"] == "accepted" else "until"]
+            alike[body["cause"], day and show_date(from_ticks(day)), len(body["left_out"])].append(record)
+        for (cause, day, left_out), own in alike.items():
+            but = f", leaving out {words.count(left_out, 'movement')}" * bool(left_out)
+            if cause == "accepted":
+                yield f"Accept a new normal for {self._names(own)} from {day}"
+            elif day:
+                yield f"{'Set' if cause == 'set' else 'Extend'} the baseline of {self._names(own)} to {day}{but}"
+            else:
+                yield f"Clear the baseline of {self._names(own)}, whose readings were taken back"
+
+    def _sign_off(self, records: list[Record]) -> Iterator[str]:
+        span, sites = Period.of(records[0].body), [record.subject for record in records if record.subject]
+        yield f"Sign off {show_date(span.start)} to {show_date(span.end)}" + f" for {words.listed(sites)}" * bool(sites)
+
+    def _alarm(self, records: list[Record]) -> Iterator[str]:
+        if self.action.records[0].topic != "upgrade":
+            more = f" And {words.count(len(records) - 1, 'other alarm')}." * (len(records) > 1)
+            yield f"Alarm on {self._names(records[:1])}: {say(records[0].body['message'])}{more}"
+
+    def _upgrade(self, records: list[Record]) -> Iterator[str]:
+        body = records[0].body
+        restored = f", restoring {words.count(body['restored'], 'decided event')} that it had lost" * bool(
+            body["restored"]
+        )
+        yield f"Upgrade from format {body['from']}{restored}. The old file is kept as {body['backup']}"
+
+
+def describe(project: Project, action: Action, selection: Selection | None = None) -> str:
+    """What was done, undone or redone. Empty where none of it concerns the selection."""
+    return _Sentences(selection or Selection(project), project.actions[action.target or action.id]).told()
+
+
+def audit_log(amendments: Amendments) -> list[AuditRow]:
+    """The actions, and after them what has changed since each sign-off."""
+    project, selection = amendments.project, amendments.selection
+    amending = {action.id for each in amendments.found for action in each.causes}
+    rows = []
+    for action in project.journal.actions:
+        if text := describe(project, action, selection):
+            if action.target:
+                text = f"{action.verb.capitalize()} no. {project.actions[action.target].number}: {text}"
+            state = "" if action.target else "stands" if action.id in project.standing else "undone"
+            amendment = "amendment" * (action.id in amending)
+            rows.append(AuditRow(action.number, action.at, action.reviewer, text, action.comment, state, amendment))
+    for each, names in amendments.merged():
+        text = f"Amendment to {period_text(each.sign_off)}, {words.listed(names)}: {each.text}"
+        at, by = (each.causes[-1].at, each.causes[-1].reviewer) if each.causes else ("", "automatic")
+        rows.append(AuditRow(None, at, by, text, "", "stands", "amendment"))
+    return rows

@@ -1,86 +1,140 @@
-"""Decisions on events, and on readings chosen by hand."""
+"""Decisions on events, on readings chosen by hand, and on a whole period."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
-from damqc_desktop.model import words
+from damqc_desktop.analysis.limits import crossing
+from damqc_desktop.model.baseline import Baseline
+from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.events import (
+    DEPARTURE_KINDS,
     FAULT_KINDS,
     KEPT,
     MOVEMENT_KINDS,
     REJECTED,
     UNDECIDED,
+    WHOLE_RECORD_RULES,
     Event,
+    Seen,
     Verdict,
 )
 from damqc_desktop.model.flags import is_flagged
-from damqc_desktop.model.times import Period, show_time, ticks
-from damqc_desktop.project import journal
-from damqc_desktop.project.history import History, read_history
+from damqc_desktop.model.times import Period, show_date, ticks
+from damqc_desktop.project import journal, sign_offs
+from damqc_desktop.project.blobs import KEPT_BLOBS
+from damqc_desktop.project.edits import baseline_record
+from damqc_desktop.project.history import History, read_history, readings_record
+from damqc_desktop.project.journal import Record
 from damqc_desktop.project.snapshot import Project
 from damqc_desktop.review.queue import Item, Review
 
 
-def _event_record(item: Item, verdict: Verdict) -> tuple[str, int, dict]:
-    event = item.event
-    body = {
-        "kind": event.kind,
-        "start": ticks(event.start),
-        "end": ticks(event.end),
-        "size": event.size,
-        "score": event.score,
-    }
-    return "event", item.sensor, body | {"digest": event.digest, "rule": event.rule, "verdict": verdict.value}
+def _decision_record(items: Sequence[Item], verdict: Verdict) -> Record:
+    """For events of one sensor. It keeps each as it was seen, to tell when it has become worse."""
+
+    def seen(item: Item) -> Seen:
+        event, beyond = item.event, item.event.crossing.readings if item.event.crossing else None
+        about = event.size, event.score, event.digest, event.returned, event.repeats, beyond
+        return Seen(event.kind, event.rule, ticks(event.start), ticks(event.end), *about, len(item.stored.revisions))
+
+    events = [[item.id, seen(item)._asdict()] for item in items]
+    return Record("decision", items[0].sensor, {"verdict": verdict.value, "events": events})
 
 
-def readings_of(history: History, event: Event) -> np.ndarray:
+def readings_of(project: Project, history: History, event: Event) -> np.ndarray:
     """The rows that a verdict on the event bears on."""
-    span = Period(event.start, event.end).rows(history.sensor.times)
-    rows = np.arange(span.start, span.stop)
+    sensor, flags = history.sensor, history.result.flags
+    span = Period(event.start, event.end).rows(sensor.times)
     if event.kind in FAULT_KINDS:
-        return rows[is_flagged(history.result.flags[rows])]
-    return rows[:0] if event.kind == "gap" else rows[~np.isnan(history.sensor.values[rows])]
+        chosen = is_flagged(flags[span])
+    elif event.kind == "limit" and event.rule in ("high", "low"):
+        chosen = crossing(sensor.times[span], sensor.values[span], project.limits(history.info.id), event.rule)
+        if event.message.get("flagged"):  # the sound readings among them have an event of their own
+            chosen &= is_flagged(flags[span])
+    else:
+        chosen = ~np.isnan(sensor.values[span]) & (event.kind != "gap")
+    return np.flatnonzero(chosen) + span.start
+
+
+def _by_sensor(items: Sequence[Item]) -> dict[int, list[Item]]:
+    found = defaultdict(list)
+    for item in items:
+        found[item.sensor].append(item)
+    return found
 
 
 def movement_readings(project: Project, items: Sequence[Item]) -> int:
     """How many readings of possible movements `bad reading` would reject."""
-    moving = [item for item in items if item.event.kind in MOVEMENT_KINDS]
-    histories = {sensor: read_history(project, sensor) for sensor in {item.sensor for item in moving}}
-    return sum(len(readings_of(histories[item.sensor], item.event)) for item in moving)
-
-
-def decide(project: Project, items: Sequence[Item], verdict: Verdict, comment: str = "") -> None:
-    """`bad reading` rejects the event's readings. A verdict that a flagged reading is real keeps it."""
-    state = {Verdict.BAD: REJECTED, Verdict.INSTRUMENT: UNDECIDED, Verdict.REREAD: UNDECIDED}.get(verdict, KEPT)
-    by_sensor = defaultdict(list)
-    for item in items:
-        by_sensor[item.sensor].append(item)
-    marks = []
-    for sensor, own in by_sensor.items():
+    total = 0
+    for sensor, own in _by_sensor([item for item in items if item.event.kind in MOVEMENT_KINDS]).items():
         history = read_history(project, sensor)
-        for item in own:
-            rows, mark = readings_of(history, item.event), state
-            if item.event.kind not in FAULT_KINDS and verdict != Verdict.BAD:
-                # Calling a drift real says nothing of a spike inside it. It only takes back its own rejection.
-                rows, mark = (
-                    rows[history.decided_by[rows] == (item.decision.action if item.decision else -1)],
-                    UNDECIDED,
-                )
-            if len(rows):
-                marks.append((sensor, mark, history.sensor.times[rows], history.sensor.raw[rows]))
-    first = items[0]
-    what = f"{first.event.kind} of {project.sensors[first.sensor].name} at {show_time(first.event.start)}"
-    label = f"{verdict.value.capitalize()}: {what}" + (
-        f" and {words.count(len(items) - 1, 'other event')}" if len(items) > 1 else ""
+        total += sum(len(readings_of(project, history, item.event)) for item in own)
+    return total
+
+
+def _marks(project: Project, history: History, items: Sequence[Item], verdict: Verdict) -> dict[int, np.ndarray]:
+    """The rows that the verdict rejects, keeps or leaves undecided again."""
+    state = {Verdict.BAD: REJECTED, Verdict.INSTRUMENT: UNDECIDED, Verdict.REREAD: UNDECIDED}.get(verdict, KEPT)
+    marks = defaultdict(list)
+    for item in items:
+        if item.stored.part_of and verdict == Verdict.BAD and len(items) > 1:  # its readings are its host's now
+            continue
+        if verdict != Verdict.BAD:
+            # Calling a drift real says nothing of a spike inside it. It only takes back its own rejections.
+            for each in item.decisions:
+                span = Period.of(each.seen._asdict()).rows(history.sensor.times)
+                marks[UNDECIDED].append(np.flatnonzero(history.decided_by[span] == each.action) + span.start)
+        if verdict == Verdict.BAD or item.event.kind in FAULT_KINDS:
+            marks[state].append(readings_of(project, history, item.event))
+    rows = {mark: np.unique(np.concatenate(parts)) for mark, parts in marks.items()}
+    return {mark: own for mark, own in sorted(rows.items()) if len(own)}
+
+
+def _bears_on_readings(item: Item, verdict: Verdict) -> bool:
+    return item.event.kind != "gap" and (
+        verdict == Verdict.BAD or item.event.kind in FAULT_KINDS or bool(item.decisions)
     )
-    span = Period(min(item.event.start for item in items), max(item.event.end for item in items))
+
+
+def can_be_a_new_normal(item: Item) -> bool:
+    return item.event.kind in DEPARTURE_KINDS and item.event.rule not in WHOLE_RECORD_RULES and not item.event.returned
+
+
+def _new_normal(project: Project, item: Item, since: np.datetime64 | None) -> Record:
+    if not can_be_a_new_normal(item) or item.sensor not in project.sensors:
+        raise DamQCError(f"{item.id} is no lasting shift, drift or change of behaviour, so it cannot be a new normal.")
+    span = project.sensors[item.sensor].span
+    since = item.event.start if since is None else since
+    if not span.start < since <= span.end:
+        raise DamQCError(f"A new normal must start within the record, which ends on {show_date(span.end)}.")
+    return baseline_record(item.sensor, Baseline(since, span.end), "accepted")
+
+
+def decide(
+    project: Project,
+    items: Sequence[Item],
+    verdict: Verdict,
+    comment: str = "",
+    new_normal: bool = False,
+    since: np.datetime64 | None = None,
+) -> None:
+    """`bad reading` rejects the event's readings. A verdict that a flagged reading is real keeps it.
+
+    With `new_normal`, a new baseline starts where each sensor's first event does, or at `since`."""
+    if new_normal and verdict not in (Verdict.EXPLAINED, Verdict.INSTRUMENT, Verdict.VALID):
+        raise DamQCError("Only what is explained, valid or an instrument change can be accepted as the new normal.")
+    project, records, marks = project.reloaded(), [], []
+    for sensor, own in _by_sensor(items).items():
+        records.append(_decision_record(own, verdict))
+        records += [_new_normal(project, own[0], since)] if new_normal else []
+        if bearing := [item for item in own if _bears_on_readings(item, verdict)]:
+            history = read_history(project, sensor)
+            marks += [(history, rows, mark) for mark, rows in _marks(project, history, bearing, verdict).items()]
     with project.database.writing() as connection:
-        action = journal.add_action(connection, project.reviewer, label, comment, span)
-        journal.add_records(connection, action, [_event_record(item, verdict) for item in items])
-        for each in marks:
-            journal.add_decision(connection, action, *each)
+        records += [readings_record(connection, *each, by_hand=False) for each in marks]
+        journal.add_action(connection, project.author, records, comment)
 
 
 def decide_readings(review: Review, history: History, rows: np.ndarray, reject: bool, comment: str = "") -> None:
@@ -90,19 +144,34 @@ def decide_readings(review: Review, history: History, rows: np.ndarray, reject: 
     if not len(rows):
         return
     span = Period(sensor.times[rows[0]], sensor.times[rows[-1]])
-    faults = [
+    covered = [
         item
         for item in review.by_sensor[history.info.id]
-        if item.event.kind in FAULT_KINDS and span.overlaps(item.event.start, item.event.end)
+        if item.event.kind in FAULT_KINDS
+        and not item.is_withdrawn
+        and span.overlaps(item.event.start, item.event.end)
+        and np.isin(readings_of(project, history, item.event), rows).all()
     ]
-    covered = [item for item in faults if np.isin(readings_of(history, item.event), rows).all()]
-    when = f"at {show_time(span.start)}" if len(rows) == 1 else f"from {show_time(span.start)} to {show_time(span.end)}"
-    label = f"{'Reject' if reject else 'Restore'} {words.count(len(rows), 'reading')} of {sensor.name} {when}"
+    decided = [_decision_record(covered, Verdict.BAD if reject else Verdict.VALID)] if covered else []
     with project.database.writing() as connection:
-        action = journal.add_action(connection, project.reviewer, label, comment, span)
-        journal.add_decision(
-            connection, action, history.info.id, REJECTED if reject else KEPT, sensor.times[rows], sensor.raw[rows]
-        )
-        journal.add_records(
-            connection, action, [_event_record(item, Verdict.BAD if reject else Verdict.VALID) for item in covered]
-        )
+        marked = readings_record(connection, history, rows, REJECTED if reject else KEPT, by_hand=True)
+        journal.add_action(connection, project.author, [marked, *decided], comment)
+
+
+def open_in(review: Review, sites: Sequence[str], period: Period) -> list[Item]:
+    sensors = review.project.every_sensor
+    return [
+        item
+        for item in review.open
+        if sensors[item.sensor].site in sites and period.overlaps(item.event.start, item.event.end)
+    ]
+
+
+def sign_off(project: Project, sites: Sequence[str], period: Period, comment: str = "") -> None:
+    """Keeps these sites' readings, flags, events, decisions and set-up in the period as they now stand."""
+    reopened = {item.id for item in Review(project).open if item.asks_again}
+    taken = [sign_offs.take(project, site, period, reopened) for site in sites]
+    with project.database.writing() as connection:
+        for blob in (blob for _, blobs in taken for blob in blobs):
+            KEPT_BLOBS.put(connection, blob)
+        journal.add_action(connection, project.author, [record for record, _ in taken], comment)

@@ -6,10 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from damqc_desktop.model import words
-from damqc_desktop.model.events import MOVEMENT_KINDS, Event
+from damqc_desktop.model.events import Event
 from damqc_desktop.model.kinds import AMBIENT_KINDS
-from damqc_desktop.model.times import DAY, TIME, ticks
-from damqc_desktop.project.snapshot import Project, SensorInfo
+from damqc_desktop.model.times import DAY, ticks
+from damqc_desktop.project.snapshot import SensorInfo
+from damqc_desktop.review.queue import Review
 
 INSTRUMENT, STRUCTURE, UNCLEAR = "likely the instrument", "likely the structure", "unclear"
 _ANSWERS = {True: "yes", False: "no"}
@@ -29,21 +30,14 @@ def _logger(info: SensorInfo) -> tuple[str, str]:
 class Witnesses:
     """Every event of a project, ordered so that those near a moment are found quickly."""
 
-    def __init__(self, project: Project) -> None:
-        self.project, self.results = project, project.result_ids
+    def __init__(self, review: Review) -> None:
+        self.review, self.project = review, review.project
 
     @cached_property
     def _events(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        found = [
-            (key, event) for key in self.project.sensors for event in self.project.events(key) if event.kind != "gap"
-        ]
-        starts = np.array([event.start for _, event in found], TIME).view(np.int64)
-        order = np.argsort(starts)
-        return (
-            starts[order],
-            np.array([key for key, _ in found], int)[order],
-            np.array([event.kind in MOVEMENT_KINDS for _, event in found], bool)[order],
-        )
+        starts, rows = self.review.column("start").view(np.int64), np.flatnonzero(self.review.column("happened"))
+        rows = rows[np.argsort(starts[rows], kind="stable")]
+        return starts[rows], self.review.column("sensor")[rows], self.review.column("movement")[rows]
 
     @cached_property
     def _channels(self) -> dict[tuple[str, str], set[int]]:
@@ -61,6 +55,8 @@ class Witnesses:
 
     def about(self, sensor: int, event: Event) -> Evidence:
         sensors = self.project.sensors
+        if sensor not in sensors:
+            return Evidence([], UNCLEAR)
         info = sensors[sensor]
         if event.kind in ("gap", "stuck", "range"):
             return Evidence([], INSTRUMENT)

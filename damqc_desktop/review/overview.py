@@ -12,6 +12,7 @@ from damqc_desktop.model.result import Result
 from damqc_desktop.model.sensor import Sensor
 from damqc_desktop.model.times import DAY, TIME, ticks, to_days
 from damqc_desktop.numerics import schedule
+from damqc_desktop.project.history import SUMMARISED
 from damqc_desktop.project.snapshot import Project
 from damqc_desktop.review.queue import Item, Review
 
@@ -53,13 +54,7 @@ def summarise(sensor: Sensor, result: Result) -> dict[str, Any]:
     unjudged = np.flatnonzero((result.flags == Flag.MISSING) | (result.flags == Flag.NOT_EVALUATED))
     known = sensor.times[np.flatnonzero(result.flags != Flag.MISSING)[-50:]]
     recent = np.diff(to_days(known))
-    return {
-        "method": result.method,
-        "pattern": result.pattern,
-        "note": result.note,
-        "model_note": result.model_note,
-        "unchecked": result.unchecked,
-        "band": result.band,
+    return {name: getattr(result, name) for name in SUMMARISED} | {
         "first_month": int(months[0].astype(int)),
         "complete": np.round(100 * completeness(sensor, edges)).astype(int),
         "judged": np.diff(bounds - unjudged.searchsorted(bounds)) > 0,
@@ -76,7 +71,7 @@ def silent_sensors(project: Project) -> dict[int, float]:
     found = {}
     for key, info in project.sensors.items():
         summary = project.summary(key)
-        if summary and summary["batches"] == [batch.id for batch in info.batches]:
+        if project.has_analysed_every_reading(key):
             days = (newest[info.site] - (summary["last_value"] or info.batches[0].first)) / DAY
             if days > max(2.0, 4 * summary["step_days"]) or summary["last_value"] is None:
                 found[key] = days
@@ -100,7 +95,7 @@ def _state(item: Item) -> State:
 
 def _event_months(items: list[Item]) -> set[tuple[int, int, State]]:
     """The first month, last month and state of each event but the gaps, without repeats."""
-    items = [item for item in items if item.event.kind != "gap"]
+    items = [item for item in items if item.event.kind != "gap" and (item.is_unsettled or not item.is_withdrawn)]
     starts = [item.event.end if item.event.rule in WHOLE_RECORD_RULES else item.event.start for item in items]
     first, last = (
         np.array(times, TIME).astype("M8[M]").astype(int).tolist()

@@ -1,26 +1,19 @@
-"""The queue of events."""
+"""The queue: every event with the decisions on it."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from operator import attrgetter
 
 import numpy as np
 
-from damqc_desktop.model.events import (
-    EVENT_KINDS,
-    FAULT_KINDS,
-    MOVEMENT_KINDS,
-    Decision,
-    Event,
-    Verdict,
-)
+from damqc_desktop.model.errors import DamQCError
+from damqc_desktop.model.events import EVENT_KINDS, MOVEMENT_KINDS, WITHDRAWN, Decision, StoredEvent, Verdict
 from damqc_desktop.model.kinds import AMBIENT_KINDS
-from damqc_desktop.model.times import Period, ticks
-from damqc_desktop.project import journal
+from damqc_desktop.model.times import TIME, Period
+from damqc_desktop.project.results import STAGES
 from damqc_desktop.project.snapshot import Project
+from damqc_desktop.review.asking_again import asks_again
 
-_GROWN = 1.5  # a movement that has grown this much since its decision is a new matter
 _LEAST_SCORES = {"shift": 7, "spike": 7, "drift": 1, "behaviour": 1.3}  # from which each kind is an event
 _URGENCY = {kind: place for place, kind in enumerate(EVENT_KINDS)}
 
@@ -28,11 +21,30 @@ _URGENCY = {kind: place for place, kind in enumerate(EVENT_KINDS)}
 class Item:
     """An event in the queue. What filters and sorts ask is worked out once, as there may be 100,000."""
 
-    __slots__ = ("decision", "event", "is_open", "may_be_movement", "rank", "sensor")
+    __slots__ = (
+        "asks_again",
+        "decisions",
+        "event",
+        "incident",
+        "is_open",
+        "is_unexplained",
+        "may_be_movement",
+        "rank",
+        "sensor",
+        "stored",
+    )
 
-    def __init__(self, sensor: int, event: Event, decision: Decision | None, structural: bool) -> None:
-        self.sensor, self.event, self.decision = sensor, event, decision
-        self.is_open = decision is None or decision.verdict == Verdict.REREAD
+    def __init__(self, sensor: int, stored: StoredEvent, decisions: Sequence[Decision], structural: bool) -> None:
+        self.sensor, self.stored, self.event, self.decisions = sensor, stored, stored.event, decisions
+        self.incident, event = stored.id, stored.event
+        self.asks_again = asks_again(stored, decisions[-1]) if decisions else ""
+        self.is_open = stored.state != WITHDRAWN
+        self.is_unexplained = False
+        if decisions:
+            self.is_open = bool(self.asks_again) or decisions[-1].verdict == Verdict.REREAD
+            # Asking for a re-read closes nothing.
+            verdicts = [each.verdict for each in decisions if each.verdict != Verdict.REREAD]
+            self.is_unexplained = verdicts[-1:] == [Verdict.UNEXPLAINED]
         # A jump in the newest readings may be the start of a step.
         moves = event.kind in MOVEMENT_KINDS or (event.kind == "spike" and event.returned is None)
         self.may_be_movement = (moves and structural) or event.kind == "limit"
@@ -43,100 +55,141 @@ class Item:
         self.rank = 100 * (not self.may_be_movement) + urgency + 1 / (2 + score)
 
     @property
+    def id(self) -> str:
+        return self.stored.id
+
+    @property
+    def is_withdrawn(self) -> bool:
+        return self.stored.state == WITHDRAWN
+
+    @property
     def is_unsettled(self) -> bool:
-        return self.is_open or self.verdict == Verdict.UNEXPLAINED
+        return self.is_open or self.is_unexplained
 
     @property
     def span(self) -> Period:
         return Period(self.event.start, self.event.end)
 
     @property
+    def decision(self) -> Decision | None:
+        """The one that stands."""
+        return self.decisions[-1] if self.decisions and not self.asks_again else None
+
+    @property
     def verdict(self) -> str:
         return self.decision.verdict.value if self.decision else ""
 
 
-def _still_holds(body: dict, event: Event) -> bool:
-    """Whether a decision made on an event covers this one, from a later run."""
-    start, end = ticks(event.start), ticks(event.end)
-    if (start, end) == (body["start"], body["end"]):
-        return bool(body["digest"] == event.digest) and (event.kind != "limit" or event.score <= body["score"])
-    if event.kind in FAULT_KINDS or event.rule == "jump":  # readings that nobody has judged have joined it
-        return bool(start >= body["start"] and end <= body["end"])
-    worse = abs(event.size) > _GROWN * abs(body["size"]) or event.size * body["size"] < 0
-    return not worse and (event.kind != "limit" or event.score <= body["score"])
+def _join_incidents(items: list[Item]) -> None:
+    """An event that another has taken in is one happening with it. So is a crack's jump with its readings' shift."""
+    hosts = {item.id: item.stored.part_of for item in items if item.stored.part_of}
+    jumps = {
+        item.event.start: item.id
+        for item in items
+        if item.event.kind == "crack" and item.event.rule != "growth" and not item.is_withdrawn
+    }
+    for item in items if jumps else ():
+        if item.event.kind == "shift" and item.event.start in jumps:
+            hosts.setdefault(item.id, jumps[item.event.start])
+    for item in items if hosts else ():
+        while item.incident in hosts:
+            item.incident = hosts[item.incident]
 
 
-def _sensor_items(project: Project, sensor: int, records: Sequence[journal.Record]) -> list[Item]:
-    events = project.events(sensor)
-    structural = project.sensors[sensor].kind not in AMBIENT_KINDS and not project.sensors[sensor].role
-    if not records:
-        return [Item(sensor, event, None, structural) for event in events]
-    starts, ends = (np.array([ticks(getattr(event, edge)) for event in events], np.int64) for edge in ("start", "end"))
-    decisions: list[Decision | None] = [None] * len(events)
-    for record in records:
-        body, action = record.body, project.actions[record.action]
-        for index in np.flatnonzero((starts <= body["end"]) & (ends >= body["start"])):
-            event = events[index]
-            if (event.kind, event.rule) == (body["kind"], body["rule"]) and _still_holds(body, event):
-                decisions[index] = Decision(
-                    Verdict(body["verdict"]), action.reviewer, action.at, action.comment, action.id
-                )
-    return [Item(sensor, event, decision, structural) for event, decision in zip(events, decisions, strict=True)]
+def sensor_items(project: Project, sensor: int) -> list[Item]:
+    info, decisions = project.every_sensor[sensor], project.decisions(sensor)
+    structural = info.kind not in AMBIENT_KINDS and not info.role
+    items = [Item(sensor, each, decisions.get(each.id, ()), structural) for each in project.stored_events(sensor)]
+    _join_incidents(items)
+    return items
+
+
+def _columns(items: list[Item]) -> np.ndarray:
+    """What the whole queue is sorted, filtered and searched by."""
+    columns = np.empty(
+        len(items),
+        [
+            ("item", object),
+            ("sensor", np.int64),
+            ("rank", float),
+            ("open", bool),
+            ("start", TIME),
+            ("happened", bool),
+            ("movement", bool),
+        ],
+    )
+    columns["item"], columns["start"] = items, [item.event.start for item in items]
+    columns["sensor"], columns["rank"] = items[0].sensor if items else 0, [item.rank for item in items]
+    columns["open"] = [item.is_open for item in items]
+    columns["happened"] = [item.event.kind != "gap" and not item.is_withdrawn for item in items]
+    columns["movement"] = [item.event.kind in MOVEMENT_KINDS for item in items]
+    return columns
 
 
 class Review:
-    """All events of a project with their decisions. Given the `earlier` one, only changes are worked out."""
+    """All events of a project, those of removed sensors too. Given the `earlier` one, only changes are worked out."""
 
     def __init__(self, project: Project, earlier: "Review | None" = None) -> None:
         self.project = project
-        decided = defaultdict(list)
-        for record in project.records["event"]:
-            decided[int(record.subject)].append(record)
         self._versions = {
             key: (
-                info.kind,
-                info.role,
-                [found.stored.id for stage in ("readings", "crack") if (found := project.analysed.get((key, stage)))],
-                [record.action for record in decided[key]],
+                (info.kind, info.role, info.removed),
+                [found.events_key for stage in STAGES if (found := project.analysed.get((key, stage)))],
+                [record.action for record in project.about("decision", key)],
             )
-            for key, info in project.sensors.items()
+            for key, info in project.every_sensor.items()
         }
         self.by_sensor: dict[int, list[Item]] = {}
-        self.open_counts: dict[int, int] = {}
+        self._columns: dict[int, np.ndarray] = {}
         for key, version in self._versions.items():
             if earlier and earlier._versions.get(key) == version:
-                self.by_sensor[key], self.open_counts[key] = earlier.by_sensor[key], earlier.open_counts[key]
+                self.by_sensor[key], self._columns[key] = earlier.by_sensor[key], earlier._columns[key]
             else:
-                self.by_sensor[key] = _sensor_items(project, key, decided[key])
-                self.open_counts[key] = sum(item.is_open for item in self.by_sensor[key])
+                self.by_sensor[key] = sensor_items(project, key)
+                self._columns[key] = _columns(self.by_sensor[key])
+        self.open_counts = {key: int(np.count_nonzero(own["open"])) for key, own in self._columns.items()}
 
     def items(self) -> list[Item]:
         return [item for items in self.by_sensor.values() for item in items]
 
+    def column(self, name: str) -> np.ndarray:
+        """For every event, in the order of `items`."""
+        return np.concatenate([own[name] for own in self._columns.values()] or [_columns([])[name]])
+
+    @cached_property
+    def _order(self) -> np.ndarray:
+        return np.argsort(self.column("rank"), kind="stable")
+
     @cached_property
     def ranked(self) -> list[Item]:
         """Possible movement first."""
-        return sorted(self.items(), key=attrgetter("rank"))
+        return self.column("item")[self._order].tolist()
 
-    def in_order(self) -> "Review":
-        """Ranks the events now, on the calling thread."""
-        _ = self.ranked
-        return self
+    @cached_property
+    def open(self) -> list[Item]:
+        """In the same order."""
+        return self.column("item")[self._order[self.column("open")[self._order]]].tolist()
 
-    def with_twins(self, items: Sequence[Item]) -> list[Item]:
-        """A crack's jump is a shift in its readings too, and one decision serves both."""
-        moments = {
-            (item.sensor, item.event.start)
-            for item in items
-            if item.event.kind in ("crack", "shift") and item.event.rule != "growth"
-        }
-        others = (other for sensor in {sensor for sensor, _ in moments} for other in self.by_sensor[sensor])
-        twins = [
+    def find(self, ids: Sequence[str]) -> list[Item]:
+        known = {item.id: item for item in self.items()}
+        wanted = list(dict.fromkeys(key.strip().upper() for key in ids))
+        if unknown := [key for key in wanted if key not in known]:
+            raise DamQCError(f"{self.project.path}: there is no event '{unknown[0]}'. The ids are in events.csv.")
+        return [known[key] for key in wanted]
+
+    def with_their_incidents(self, items: Sequence[Item]) -> list[Item]:
+        """One decision serves all of one happening that stands as the chosen event does: open, or unexplained."""
+        chosen: dict[str, list[Item]] = defaultdict(list)
+        for item in items:
+            chosen[item.incident] += [] if item.is_withdrawn else [item]
+        others = (
             other
-            for other in others
-            if other.is_open and other.event.kind in ("crack", "shift") and (other.sensor, other.event.start) in moments
-        ]
-        return list(dict.fromkeys([*items, *twins]))
+            for sensor in dict.fromkeys(item.sensor for item in items)
+            for other in self.by_sensor[sensor]
+            if other.is_unsettled
+            and any(each.is_unexplained or not other.is_unexplained for each in chosen.get(other.incident, ()))
+        )
+        return list(dict.fromkeys([*items, *others]))
 
     def similar(self, item: Item) -> list[Item]:
         """Open events of its kind on its sensor, and on other sensors at the same moment."""

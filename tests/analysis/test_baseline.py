@@ -9,7 +9,6 @@ import statsmodels.api as sm
 import damqc_desktop as damqc
 from damqc_desktop.analysis.baseline import load_model
 from damqc_desktop.analysis.baseline.loads import Loads
-from damqc_desktop.model.records import Limit
 from damqc_desktop.model.times import to_days
 from tests.helpers import same
 from tests.simulated import dam_table, flagged, kinds, noise, sensor
@@ -112,24 +111,3 @@ def test_icold_dam(real_data):
     }
     assert np.exp(np.mean([np.log(np.sqrt(np.mean(errors[name] ** 2)) / hst[name]) for name in hst])) <= 0.71
     assert sum((result.flags == 4).sum() for result in results.values()) <= 4
-
-
-def test_limits_are_dated_and_ignore_flags():
-    values = noise(200, size=0.1)
-    values[[50, 150]] = 30
-    result = damqc.analyse(
-        sensor(values), limits=[Limit(warning_high=40), Limit("2020-04-01", warning_high=10, action_high=20)]
-    )
-    crossings = [event for event in result.events if event.kind == "limit"]
-    assert (result.flags[150], [(str(event.start)[:10], event.size) for event in crossings]) == (
-        4,
-        [("2020-05-30", 10)],
-    )
-    assert "action level" in crossings[0].reason
-    ramp = sensor(np.clip(np.arange(400) - 200, 0, 48) / 24 + noise(400, size=0.02), "1h")
-    assert [kinds(damqc.analyse(ramp, limits=[Limit(warning_rate=rate)])).count("limit") for rate in (0.8, 1.3)] == [
-        1,
-        0,
-    ]
-    with pytest.raises(damqc.DamQCError, match="must rise"):
-        Limit(warning_high=5, action_high=4)

@@ -1,21 +1,25 @@
 """Running the analysis on a project."""
 
+import shutil
+
 import numpy as np
 import pytest
 
 from damqc_desktop import analyse, engine
 from damqc_desktop.engine import running
+from damqc_desktop.engine.cracks import project_crack
 from damqc_desktop.model.errors import Cancelled
 from damqc_desktop.model.events import EVENT_KINDS
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.records import Limit, Rezero
-from damqc_desktop.project import edits
+from damqc_desktop.project import edits, freshness, undo
 from damqc_desktop.project.history import read_history
 from damqc_desktop.project.snapshot import Project
+from damqc_desktop.review.decisions import decide_readings
 from damqc_desktop.review.overview import State, overview
 from damqc_desktop.review.queue import Review
-from tests.helpers import add, history, items, rerun, same, spiky, table
-from tests.simulated import dam_table, noise, plant_faults
+from tests.helpers import add, history, items, key, rerun, same, spiky, table, with_loads
+from tests.simulated import crack_table, dam_table, noise, plant_faults
 
 MONTH = 720
 
@@ -33,21 +37,17 @@ def worn_dam(seed, days=1500):
     return table
 
 
-def with_loads(project):
-    edits.set_loads(project, edits.suggested_loads(project, ""))
-    return rerun(project)
-
-
 def assert_as_a_first_run(project):
-    loads = {role: read_history(project, key).sensor for role, key in project.loads(project.find("P0").id).items()}
+    loads = {role: read_history(project, load).sensor for role, load in project.loads(project.find("P0").id).items()}
     for name in ("P0", "P1"):
         stored = history(project, name)
-        fresh = analyse(stored.sensor, loads=loads)
+        until = project.baselines(stored.info.id)[-1].until
+        fresh = analyse(stored.sensor, loads=loads, fit_until=str(until))
         same(stored.result.flags, fresh.flags)
         for output in ("denoised", "expected"):
             np.testing.assert_allclose(getattr(stored.result, output), getattr(fresh, output), atol=1e-8)
         told = [
-            [(each.kind, each.start, each.end, each.reason) for each in result.events]
+            sorted((each.kind, each.start, each.end, each.reason) for each in result.events)
             for result in (stored.result, fresh)
         ]
         assert told[0] == told[1]
@@ -66,7 +66,7 @@ def test_any_history_of_changes_ends_where_one_run_would(tmp_path, write, seed):
         lambda project: add(project, write(table[hole].assign(P1=np.nan))),
         lambda project: edits.set_rezeroes(project, project.find("P1").id, [Rezero("2017-03-01", 5.0)]),
         lambda project: edits.set_rezeroes(project, project.find("Reservoir level").id, [Rezero("2018-12-01", 0.5)]),
-        lambda project: edits.undo(project, edits.last_import(project)),
+        lambda project: undo.undo(project, undo.last_import(project)),
     ]
     for index in np.random.default_rng(seed).permutation(len(changes)):
         if index != 5 or len(project.sources) > 1:
@@ -91,8 +91,8 @@ def test_only_what_changed_is_run_and_appending_gives_the_same_result_as_one_run
 def test_the_narrowest_setting_wins(path, write):
     project, _ = add(path, write(table(A=noise(200), B=noise(200, 1))))
     edits.set_settings(project, "project", {"method": "3-sigma"})
-    edits.set_settings(project, "sensor:2", {"method": "wavelet"})
-    assert [rerun(project).summary(key)["method"] for key in (1, 2)] == ["3-sigma", "wavelet"]
+    edits.set_settings(project, f"sensor:{key(project, 'B')}", {"method": "wavelet"})
+    assert [rerun(project).summary(each)["method"] for each in project.sensors] == ["3-sigma", "wavelet"]
 
 
 def test_a_cancelled_run_changes_nothing(path, write, monkeypatch):
@@ -108,14 +108,14 @@ def test_a_method_that_fails_is_reported_and_is_not_a_pass(path, write, monkeypa
     project, _ = add(path, write(spiky()))
     monkeypatch.setattr(running, "analyse_with", lambda *_: 1 / 0)
     assert "ZeroDivisionError" in engine.run(project, Job()).failures[0]
-    assert (set(history(project).result.flags), project.reloaded().is_current(1)) == ({2}, False)
+    assert (set(history(project).result.flags), project.reloaded().is_current(key(project))) == ({2}, False)
 
 
 def test_the_demo_has_every_kind_of_event_and_shows_the_urgent_first(demo):
     assert {item.event.kind for item in items(demo)} == set(EVENT_KINDS)
     seen = overview(Review(demo))
     assert [
-        seen.states[row].max() == State.LIMIT or key in seen.silent for row, key in enumerate(seen.sensors[:4])
+        seen.states[row].max() == State.LIMIT or each in seen.silent for row, each in enumerate(seen.sensors[:4])
     ] == [True, True, True, False]
     assert Project.open(demo.path).title == "Simulated dam"
 
@@ -131,7 +131,52 @@ def test_a_month_of_300_sensors_queues_every_fault_and_little_else(path, write):
 
 def test_limits_are_checked_even_if_the_analysis_fails(tmp_path, write, monkeypatch):
     project, _ = add(tmp_path / "dam.damqc", write(table(LEVEL=np.arange(200.0))))
-    edits.set_limits(project, {1: [Limit(action_high=150)]})
+    edits.set_limits(project, {key(project): [Limit(action_high=150)]})
     monkeypatch.setattr(running, "analyse_with", lambda *_: 1 / 0)
     assert running.run(project.reloaded(), Job()).failures
-    assert [event.kind for event in project.reloaded().events(1)] == ["limit"]
+    assert [event.kind for event in project.reloaded().events(key(project))] == ["limit"]
+
+
+def test_a_result_is_out_of_date_when_the_code_changes_whatever_its_version(path, write, monkeypatch, tmp_path):
+    project, _ = add(path, write(spiky()), run=True)
+    edited = shutil.copytree(freshness.PACKAGE, tmp_path / "edited", ignore=shutil.ignore_patterns("__pycache__"))
+    monkeypatch.setattr(freshness, "PACKAGE", edited)
+    monkeypatch.setattr(freshness, "code_digest", freshness.code_digest.__wrapped__)
+    assert engine.run(project, Job()).analysed == 0
+    with (edited / "analysis/screening.py").open("a") as file:
+        file.write("_SAME_EVENT = 50\n")
+    assert engine.run(project, Job()).analysed == 1
+
+
+def test_a_rejected_load_reading_is_out_of_every_sensors_expected_values(path, write):
+    rows = dam_table(1, 1500, 3, "D")
+    rows.loc[1300:1339, "Reservoir level"] += 3 * np.hanning(40)
+    project = with_loads(add(path, write(rows))[0])
+    assert np.nanmax(np.abs(history(project, "P0").result.expected - rows.P0)) > 0.5
+    decide_readings(Review(project), history(project, "Reservoir level"), np.arange(1300, 1340), reject=True)
+    assert np.isnan(history(rerun(project), "P0").result.expected[1305:1335]).all()
+
+
+def test_a_rejected_thermometer_reading_does_not_move_its_crack(path, write):
+    rows = crack_table(1, 60)
+    rows.loc[200:210, "temperature"] += 30
+    project, _ = add(path, write(rows), run=True)
+    decide_readings(Review(project), history(project, "temperature"), np.arange(200, 211), reject=True)
+    assert engine.run(project, Job()).cracks == 1
+    crack = project_crack(project.reloaded(), key(project, "C0"), key(project, "temperature"), Job())
+    assert crack.temperature[200:211].max() < rows.temperature[200:211].min() - 10
+
+
+def test_a_run_that_another_program_overtakes_starts_again_and_keeps_its_events(path, write, monkeypatch):
+    project, _ = add(path, write(spiky()))
+    finish = running._Run.finish
+
+    def overtaken(self):
+        monkeypatch.setattr(running._Run, "finish", finish)
+        other, _ = add(Project.open(path), write(spiky(300, (50, 120, 250))))
+        assert running._attempt(other, Job(), None, ()).analysed == 1
+        return finish(self)
+
+    monkeypatch.setattr(running._Run, "finish", overtaken)
+    engine.run(project, Job())
+    assert (len(items(project)), len(history(project).sensor), set(history(project).result.flags)) == (3, 300, {1, 4})

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLabel, QMenu,
 from damqc_desktop import DamQCError, engine
 from damqc_desktop.gui import application, theme
 from damqc_desktop.gui.views.start import recent_projects
+from damqc_desktop.model.about import remember_reviewer
 from tests.helpers import add, damqc, history, spiky, table
 from tests.simulated import crack_table, dam_table, noise, paper_case
 
@@ -119,6 +120,7 @@ class User:
 @pytest.fixture
 def user(qtbot, monkeypatch):
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: True)
+    remember_reviewer("Tester")
     threads = threading.active_count()
     user = User(qtbot, monkeypatch)
     yield user
@@ -305,11 +307,11 @@ def test_loads_limits_settings_rezero_and_a_manual_reading(user, write):
     assert "must be a number" in user.dialog.problem.text()
     user.type("0,0005", field)
     user.click(user.dialog.ok)
-    assert user.project.settings(["sensor:2"]) == {"resolution": 0.0005}
+    assert user.project.settings(user.project.find("PZ").scopes[-1:]) == {"resolution": 0.0005}
     user.press("Ctrl+,")
     user.click(user.dialog.reset)
     user.click(user.dialog.ok)
-    assert user.project.settings(["sensor:2"]) == {}
+    assert user.project.settings(user.project.find("PZ").scopes[-1:]) == {}
     user.press("Ctrl+M")
     user.type("250", user.dialog.form.fields["value"])
     assert "Read it again" in user.dialog.problem.text()

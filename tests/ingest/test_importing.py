@@ -5,8 +5,8 @@ import pytest
 
 from damqc_desktop import DamQCError, engine
 from damqc_desktop.model.records import Limit
-from damqc_desktop.project import edits
-from tests.helpers import add, damqc, history, names, same, table
+from damqc_desktop.project import edits, undo
+from tests.helpers import add, damqc, history, key, names, same, table
 from tests.simulated import noise
 
 
@@ -80,12 +80,12 @@ def test_the_later_zion_download_continues_the_earlier(path, real_data):
 
 def test_a_renamed_sensor_still_takes_its_readings_and_removal_can_be_undone(path, write):
     project, _ = add(path, write(table(5)))
-    edits.edit_sensors(project, [1], name="PZ 1", group="Toe")
+    edits.edit_sensors(project, list(project.sensors), name="PZ 1", group="Toe")
     project, _ = add(project.reloaded(), write(table(5, "2024-02-01")))
-    edits.edit_sensors(project, [1], removed=True)
+    edits.edit_sensors(project, list(project.sensors), removed=True)
     project = project.reloaded()
     assert not project.sensors
-    edits.undo(project, edits.next_to_undo(project))
+    undo.undo(project, undo.next_to_undo(project))
     assert [(info.name, info.group, info.count) for info in project.reloaded().sensors.values()] == [
         ("PZ 1", "Toe", 10)
     ]
@@ -105,7 +105,7 @@ def test_limits_from_a_sheet(tmp_path, write):
         "Limits\nSensor;From;Warning upper;Action high (m)\nlevel;;1,5;2\nLEVEL;13.02.2024;;3\n", "limits.csv"
     )
     assert engine.limits_from_sheet(project, sheet) == {
-        1: [Limit(warning_high=1.5, action_high=2), Limit("2024-02-13", action_high=3)]
+        key(project): [Limit(warning_high=1.5, action_high=2), Limit("2024-02-13", action_high=3)]
     }
     with pytest.raises(DamQCError, match=r"line 2: 'high' cannot"):
         engine.limits_from_sheet(project, write("sensor,action low\nLEVEL,high\n"))

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from damqc_desktop import DamQCError, read_sensors
 from damqc_desktop.ingest.readers import files, workbook
+from damqc_desktop.model.messages import say
 from tests.helpers import same
 
 reusing_files = settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=250)
@@ -99,7 +100,7 @@ def test_a_line_cut_short_is_reported_and_not_read(write, last):
         write("t,x\n" + "".join(f"2024-01-0{day},12.3{day}\n" for day in range(1, 9)) + last), {}
     )
     assert (len(source.sensors[0]), source.unreadable) == (8, 1)
-    assert "line 10" in source.problems[0]
+    assert "line 10" in say(source.problems[0])
 
 
 def test_no_row_is_dropped_silently(write):
@@ -109,7 +110,7 @@ def test_no_row_is_dropped_silently(write):
         ),
         {},
     )
-    assert sorted(problem[:6] for problem in source.problems) == ["line 2", "line 4", "line 5", "line 6"]
+    assert sorted(say(problem)[:6] for problem in source.problems) == ["line 2", "line 4", "line 5", "line 6"]
 
 
 @pytest.mark.parametrize(
@@ -134,7 +135,7 @@ def test_a_refusal_names_the_file_and_the_cause(write, text, cause):
 def test_dates_that_excel_half_swapped_are_mended_and_a_stray_year_is_named(write):
     days = read(write("t,x\n2024-03-01,1\n2024-10-01,2\n17/01/2024,3\n24/01/2024,4\n2024-07-02,5\n"))["x"][0]
     assert [day[5:10] for day in days] == ["01-03", "01-10", "01-17", "01-24", "02-07"]
-    assert "line 3" in files.read_source(write("t,x\n2024-01-01,1\n2042-01-08,2\n2024-01-15,3\n"), {}).problems[0]
+    assert "line 3" in say(files.read_source(write("t,x\n2024-01-01,1\n2042-01-08,2\n2024-01-15,3\n"), {}).problems[0])
 
 
 def test_a_mostly_dry_piezometer_and_a_logger_with_no_headings(write):
@@ -182,7 +183,7 @@ def test_a_workbook_with_titles_stacked_headings_and_tables_side_by_side(tmp_pat
         ("P2 / y", "mm", 4.5, "2024-01"),
         ("Level", "m", 410.5, "2024-02"),
     ]
-    assert source.problems[0].startswith("sheet Block 4, row 11")
+    assert say(source.problems[0]).startswith("sheet Block 4, row 11")
 
 
 @pytest.mark.parametrize("name", ["levels.xls", "levels.ods"])

@@ -1,11 +1,16 @@
 """Re-zeroes and derived sensors."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from damqc_desktop import DamQCError
 from damqc_desktop.model.records import Calibration, Rezero
-from damqc_desktop.project import corrections, edits
-from tests.helpers import add, history, rerun, same, table
+from damqc_desktop.project import corrections, edits, undo
+from damqc_desktop.review.decisions import decide_readings
+from damqc_desktop.review.queue import Review
+from tests.helpers import add, exported, history, key, pdf_text, rerun, same, table
 from tests.simulated import noise
 
 
@@ -33,7 +38,7 @@ def test_a_derived_sensor_follows_its_dated_calibrations(tmp_path, write):
         barometer="Baro",
         zero_pressure=100,
     )
-    edits.derive_sensor(project, 1, "P", "kPa", [Calibration(gauge_factor=2, zero_reading=10), later])
+    edits.derive_sensor(project, key(project, "R"), "P", "kPa", [Calibration(gauge_factor=2, zero_reading=10), later])
     same(history(rerun(project), "P").sensor.values, [0, 20, 90])
     same(history(project, "R").sensor.raw, [10, 20, 30])
 
@@ -41,10 +46,94 @@ def test_a_derived_sensor_follows_its_dated_calibrations(tmp_path, write):
 def test_a_rezero_takes_a_shift_out_and_leaves_raw_values(tmp_path, write):
     values = noise(200) + 50 * (np.arange(200) >= 100)
     project, _ = add(tmp_path / "p.damqc", write(table(LEVEL=values)), run=True)
-    [shift] = project.events(1)
-    edits.set_rezeroes(project, 1, [Rezero(str(shift.start), -shift.size)])
+    [shift] = project.events(key(project))
+    edits.set_rezeroes(project, key(project), [Rezero(str(shift.start), -shift.size)])
     project = rerun(project)
-    assert not project.events(1)
+    assert not project.events(key(project))
     same(history(project).sensor.raw, values)
-    edits.undo(project, edits.next_to_undo(project))
-    assert len(rerun(project).events(1)) == 1
+    undo.undo(project, undo.next_to_undo(project))
+    assert len(rerun(project).events(key(project))) == 1
+
+
+HOURS = np.arange(2400)
+WEATHER = 101.3 + np.sin(HOURS / 90) + noise(2400, 1, 0.01)
+CALIBRATION = Calibration(
+    gauge_factor=-0.1,
+    zero_reading=9000,
+    thermometer="T",
+    thermal_factor=-0.1,
+    zero_temperature=10,
+    barometer="Baro",
+    zero_pressure=101.3,
+)
+
+
+def vibrating_wire(path, write, unit="kPa", calibration=CALIBRATION, **changed):
+    """A piezometer under no water, so that 0 is right."""
+    warmth = 10 + 2 * np.sin(HOURS / 300) + noise(2400, 2, 0.02)
+    columns = {
+        "R": 9000 - 10 * (WEATHER - 101.3) - (warmth - 10) + noise(2400, 3, 0.1),
+        "T (°C)": warmth,
+        "Baro (kPa)": WEATHER,
+    } | changed
+    project, _ = add(
+        path, write(table(2400, step="h", **{name: each for name, each in columns.items() if each is not None}))
+    )
+    edits.derive_sensor(project, key(project, "R"), "P", unit, [calibration])
+    return rerun(project)
+
+
+def lacking(project):
+    derived = history(project, "P")
+    assert np.nanmax(np.abs(derived.cleaned), initial=0) < 0.3
+    rows = np.flatnonzero(np.isnan(derived.cleaned))
+    return rows.tolist(), {derived.reasons[1][at] for at in derived.reasons[0][rows]}
+
+
+def test_rejected_readings_are_out_of_what_is_derived_from_them(path, write):
+    project = vibrating_wire(path, write)
+    decide_readings(Review(project), history(project, "R"), np.arange(100, 140), reject=True)
+    assert project.reloaded().outdated_since(project) == [key(project, "R"), key(project, "P")]
+    rows, [why] = lacking(rerun(project))
+    assert (rows, "was rejected" in why) == (list(range(100, 140)), True)
+
+
+@pytest.mark.parametrize("heading", ["T (°C)", "T"])
+def test_an_impossible_thermistor_gives_no_value_and_is_named(path, write, out, heading):
+    warmth = np.where((HOURS >= 500) & (HOURS < 800), -167, 10 + 2 * np.sin(HOURS / 300)) + noise(2400, 2, 0.02)
+    project = vibrating_wire(path, write, **{"T (°C)": None} | {heading: warmth})
+    rows, [why] = lacking(project)
+    assert (rows, "thermometer" in why) == (list(range(500, 800)), True)
+    [gap] = exported(project, out).query("sensor == 'P'").reason
+    assert "thermometer" in gap and "P lacks 300 values, because its thermometer" in pdf_text(out)
+
+
+def test_a_silent_barometer_is_bridged_for_an_hour_and_not_for_a_month(path, write):
+    silent = ((HOURS >= 1000) & (HOURS < 1720)) | (HOURS == 50)
+    rows, [why] = lacking(vibrating_wire(path, write, **{"Baro (kPa)": np.where(silent, np.nan, WEATHER)}))
+    assert (rows, "barometer has no reading" in why) == (list(range(1000, 1720)), True)
+
+
+@pytest.mark.parametrize(("unit", "per_kpa"), [("kPa", 1), ("m", 1 / 9.80665), ("psi", 0.1450377)])
+def test_a_barometer_in_another_unit_is_converted(path, write, unit, per_kpa):
+    own = replace(
+        CALIBRATION, gauge_factor=-0.1 * per_kpa, thermal_factor=-0.1 * per_kpa, zero_pressure=101.3 * per_kpa
+    )
+    project = vibrating_wire(path, write, unit, own, **{"Baro (kPa)": None, "Baro (hPa)": 10 * WEATHER})
+    np.testing.assert_allclose(history(project, "P").sensor.values, 0, atol=0.05)
+
+
+@pytest.mark.parametrize(
+    ("heading", "unit", "cause"),
+    [("Baro", "kPa", "further from its zero"), ("Baro (hPa)", "digits", "cannot be converted")],
+)
+def test_a_barometer_that_cannot_be_converted_is_refused(path, write, heading, unit, cause):
+    with pytest.raises(DamQCError, match=cause):
+        vibrating_wire(path, write, unit, **{"Baro (kPa)": None, heading: 10 * WEATHER})
+
+
+def test_a_decision_on_a_derived_reading_outlives_a_new_calibration(path, write):
+    project = vibrating_wire(path, write)
+    decide_readings(Review(project), history(project, "P"), np.array([7]), reject=True)
+    edits.derive_sensor(project, key(project, "R"), "P", "kPa", [Calibration(gauge_factor=2)], key(project, "P"))
+    assert np.flatnonzero(history(rerun(project), "P").excluded).tolist() == [7]

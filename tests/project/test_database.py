@@ -1,38 +1,29 @@
 """The project file under faults."""
 
+import io
 import os
+import random
 import shutil
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, redirect_stderr, redirect_stdout
 
 import pytest
 
 from damqc_desktop import DamQCError
+from damqc_desktop.model.events import Verdict
+from damqc_desktop.model.records import Limit, Rezero
 from damqc_desktop.project import database, edits
-from damqc_desktop.project.schema import FORMAT_VERSION
 from damqc_desktop.project.snapshot import Project
-from damqc_desktop.review.audit import audit_log
-from damqc_desktop.review.queue import Review
-from tests.helpers import add, damqc, history, rerun, spiky, table
+from damqc_desktop.review.decisions import decide
+from tests.helpers import KILLER, add, damqc, history, items, key, rerun, spiky, table
 from tests.simulated import dam_table
 
 
 @pytest.fixture
 def project(tmp_path, write):
     return add(tmp_path / "site #1 é.damqc", write(spiky()), run=True)[0]
-
-
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-def test_a_stored_file_of_each_format_opens_whole(request, write, tmp_path, version):
-    stored = Project.open(write((request.path.parents[1] / f"data/format-{version}.damqc").read_bytes(), "old.damqc"))
-    found = history(stored, "PZ 1")
-    assert (len(found.sensor), found.sensor.raw[50], found.decisions[50], found.info.unit) == (200, 40.36, 2, "m")
-    assert [item.decision.comment for item in Review(stored).items() if item.decision] == ["Cable was cut"]
-    assert (stored.limits(1)[0].warning_high, stored.rezeroes(1)[0].offset, len(audit_log(stored))) == (30, 0.5, 5)
-    assert stored.rating(stored.find("C0").id).statuses == ["X"]
-    assert damqc("run", stored.path) == damqc("export", stored.path, "--out", tmp_path / "out") == 0
 
 
 def test_a_copy_made_while_open_has_every_change(project, tmp_path):
@@ -104,42 +95,9 @@ def test_reruns_do_not_grow_the_file(project):
         edits.set_settings(project, "project", {"sensitivity": sensitivity, "method": "wavelet", "seed": len(sizes)})
         with rerun(project).database.reading() as connection:
             sizes.append(
-                connection.execute("SELECT (SELECT count(*) FROM blobs), (SELECT count(*) FROM chunks)").fetchone()
+                connection.execute("SELECT (SELECT count(*) FROM kept), (SELECT count(*) FROM latest)").fetchone()
             )
     assert len(set(sizes)) == 1
-
-
-# Forks once for each kill, so that the libraries load only once. The child dies at a seeded
-# random step of SQLite's engine, with a cache so small that the file is always half written.
-KILLER = """
-import itertools, os, random, shutil, signal, sys
-from damqc_desktop.cli import main
-from damqc_desktop.engine import running
-from damqc_desktop.ingest import importing
-from damqc_desktop.project.database import Database
-
-folder, *command = sys.argv[1:]
-running._SAVE_EVERY_SECONDS, connect, steps, fatal = 0, Database.connect, itertools.count(), -1
-
-def dying(self):
-    connection = connect(self)
-    connection.execute("PRAGMA cache_size = 1")
-    connection.set_progress_handler(lambda: next(steps) == fatal and os.kill(os.getpid(), signal.SIGKILL), 20)
-    return connection
-
-def attempt(name):
-    main([command[0], shutil.copy(command[1], f"{folder}/{name}.damqc"), *command[2:]])
-
-Database.connect = dying
-attempt("whole")
-total = next(steps)
-for number in range(25):
-    steps, fatal = itertools.count(), random.Random(number).randrange(total // 2, total)
-    if not os.fork():
-        attempt(number)
-        os._exit(0)
-    os.wait()
-"""
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
@@ -169,3 +127,41 @@ def test_a_kill_leaves_all_of_a_change_or_none(tmp_path, write, command):
     before, after = state("start"), state("whole")
     assert before != after
     assert all(state(number) in (before, after) for number in range(25))
+
+
+def outputs(path, folder):
+    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+        code = damqc("export", path, "--out", folder, "--no-pdf")
+    return code, code or {file.name: file.read_bytes() for file in folder.iterdir()}
+
+
+def test_500_flipped_bits_each_give_a_refusal_or_the_right_output(project, tmp_path):
+    edits.set_rezeroes(project, key(project), [Rezero("2024-03-01", -3)])
+    edits.set_limits(project, {key(project): [Limit(action_high=20)]})
+    decide(project := rerun(project), items(project)[:2], Verdict.BAD, "Loose cable")
+    assert damqc("sign", project.path, "--start", "2024", "--end", "2024", "--reviewer", "A") == 0
+    whole, right, chance = project.path.read_bytes(), outputs(project.path, tmp_path / "right"), random.Random(0)
+    used = [at for at, byte in enumerate(whole) if byte or at % 8192 < 120]  # most of a small file is empty
+    refused = 0
+    for at in [*chance.sample(range(100), 50), *chance.sample(used, 450)]:
+        project.path.write_bytes(whole[:at] + bytes([whole[at] ^ 1 << chance.randrange(8)]) + whole[at + 1 :])
+        found = outputs(project.path, tmp_path / "out")
+        assert found in ((2, 2), right), at
+        refused += found != right
+    assert refused > 200
+
+
+def test_opening_a_project_during_a_write_keeps_the_lock(project):
+    intruder = "import sqlite3, sys; sqlite3.connect(sys.argv[1], timeout=0).execute('BEGIN IMMEDIATE')"
+    with project.database.writing():
+        Project.open(project.path)
+        assert b"locked" in subprocess.run([sys.executable, "-c", intruder, project.path], capture_output=True).stderr
+
+
+def test_another_copy_put_in_the_files_place_is_read_afresh(project, write):
+    other = Project.open(write(project.path.read_bytes(), "other.damqc"))
+    for each, title in ((project, "Mine"), (other, "Theirs")):
+        edits.set_title(each, title)
+    project = project.reloaded()
+    shutil.copy(other.path, project.path)
+    assert project.reloaded().title == "Theirs"

@@ -25,21 +25,12 @@ from damqc_desktop.report.export import export
 from damqc_desktop.report.options import ExportOptions
 from damqc_desktop.review.decisions import decide, decide_readings
 from damqc_desktop.review.queue import Review
-from tests.helpers import add, damqc, history, rerun, same, spiky, table
+from tests.helpers import add, damqc, history, key, pdf_text, rerun, same, spiky, table
 from tests.simulated import noise
-
-
-def pdf_text(folder):
-    return " ".join(" ".join(page.extract_text() for page in pypdf.PdfReader(folder / "report.pdf").pages).split())
 
 
 def contents(folder):
     return {file.name: file.read_bytes() for file in folder.iterdir()}
-
-
-@pytest.fixture
-def out(tmp_path):
-    return tmp_path / "out"
 
 
 @pytest.fixture
@@ -53,7 +44,8 @@ def test_check_writes_the_documented_files_and_nothing_else(write, out, tmp_path
     assert not list(tmp_path.rglob("*.damqc"))
     for name, columns in {
         "readings": "sensor time raw flag reason decision cleaned denoised expected",
-        "events": "sensor kind start end size score reason decision",
+        "events": "id incident state first_seen sensor kind start end size score reason decision "
+        "failure_time failure_earliest failure_latest",
         "sensors": "sensor unit readings first last completeness pattern method open_events",
     }.items():
         assert list(pd.read_csv(out / f"{name}.csv"))[: len(columns.split())] == columns.split()
@@ -105,7 +97,7 @@ def test_the_library_and_the_command_need_no_qt_and_ignore_zone_and_locale(write
 
 
 def test_a_kept_failure_shows_both_and_only_the_last_settings_are_current(project, out):
-    decide(project, Review(project).by_sensor[1][:1], Verdict.VALID)
+    decide(project, Review(project).by_sensor[next(iter(project.sensors))][:1], Verdict.VALID)
     assert (
         damqc("run", project.path, "--sensitivity", "0.77") == damqc("run", project.path, "--sensitivity", "1.23") == 0
     )
@@ -141,9 +133,9 @@ def test_csv_workbook_and_pdf_agree(demo, out):
 
 
 def test_the_draft_mark_goes_and_an_exclusion_that_hides_a_crossing_is_shown(project, out):
-    edits.set_limits(project, {1: [Limit(action_high=20)]})
+    edits.set_limits(project, {key(project): [Limit(action_high=20)]})
     decide(project := rerun(project), Review(project).items(), Verdict.BAD, "Loose cable")
-    export(project.reloaded(), out, ExportOptions(paper="Letter"), Job())
+    export(rerun(project), out, ExportOptions(paper="Letter"), Job())
     assert "DRAFT" not in pdf_text(out)
     assert "Loose cable YES" in pdf_text(out)
     assert pypdf.PdfReader(out / "report.pdf").pages[0].mediabox.width == 612
@@ -157,7 +149,7 @@ def test_the_report_draws_the_modes_where_ovmd_ran(write, out):
 def test_users_text_stays_text(tmp_path, write, out):
     names = ["=1+1", "<b>x</b>", "../x", "位移", "균열", "Größe é", 'a,"b"', "-5"]
     project, _ = add(tmp_path / "p.damqc", write(table(**dict.fromkeys(names, spiky(size=-40).LEVEL))), run=True)
-    decide(project, Review(project).by_sensor[1], Verdict.BAD, "=SUM(A1) <i>y</i>")
+    decide(project, Review(project).by_sensor[next(iter(project.sensors))], Verdict.BAD, "=SUM(A1) <i>y</i>")
     export(project.reloaded(), out, ExportOptions(workbook=True, wide=True), Job())
     events = pd.read_csv(out / "events.csv")
     assert (events.sensor[0], events.comment[0], events["size"][0] < 0) == ("'=1+1", "'=SUM(A1) <i>y</i>", True)
@@ -230,7 +222,7 @@ def test_an_export_never_overwrites_an_input(write, tmp_path, capsys):
 
 
 def test_every_option_in_the_manual_exists(request, capsys):
-    for command in ("demo", "check", "cracks", "import", "run", "export", "watch"):
+    for command in ("demo", "check", "cracks", "import", "run", "decide", "sign", "export", "watch"):
         with pytest.raises(SystemExit):
             damqc(command, "--help")
     offered = set(re.findall(r"--[a-z][a-z-]+", capsys.readouterr().out)) | {"--version"}
@@ -266,3 +258,24 @@ def test_a_rejected_crack_reading_over_the_allowable_width_is_shown_as_such(tmp_
     text = " ".join(page.extract_text() for page in pypdf.PdfReader(out / "report.pdf").pages)
     assert "1 exclusion would otherwise cross a limit" in text
     assert "Allowable width" in text
+
+
+def test_a_period_with_no_readings_is_exported_with_its_workbook(project, out):
+    assert damqc("export", project.path, "--out", out, "--workbook", "--start", "2030") == 0
+    assert (
+        CalamineWorkbook.from_path(out / "report.xlsx")
+        .get_sheet_by_name("Readings", load_merged_cells=False)
+        .to_python()[0][0]
+        == "sensor"
+    )
+    assert "has no readings in this period" in pdf_text(out)
+
+
+@pytest.mark.parametrize("huge", [[1e308], [1e308, -1e308], [-1.7e308] * 12, [3.4e38, 1e29]])
+def test_huge_numbers_on_a_crack_are_no_readings(write, out, huge):
+    widths = (0.2 + noise(200, size=0.004)).round(3)
+    widths[100 : 100 + len(huge)] = huge
+    limits = write("sensor,action high,action rate\nCrack (m),1,1\n", "limits.csv")
+    assert damqc("cracks", write(table(**{"Crack (m)": widths})), "--out", out, "--workbook", "--limits", limits) == 0
+    assert pd.read_csv(out / "readings.csv").loc[100, ["raw", "flag"]].tolist() == [pytest.approx(huge[0]), 9]
+    assert "Crack risk trends" in pdf_text(out)

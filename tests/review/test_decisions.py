@@ -6,15 +6,17 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from damqc_desktop import engine
 from damqc_desktop.model.events import Verdict
+from damqc_desktop.model.job import Job
 from damqc_desktop.model.records import Limit
 from damqc_desktop.model.times import Period
-from damqc_desktop.project import edits
-from damqc_desktop.review.audit import audit_log
+from damqc_desktop.project import edits, undo
+from damqc_desktop.review.asking_again import GOES_ON, WORSE_LEVEL
 from damqc_desktop.review.decisions import decide, decide_readings
 from damqc_desktop.review.queue import Review
 from damqc_desktop.review.typing_check import doubt_about
-from tests.helpers import add, history, items, rerun, spiky, table
+from tests.helpers import add, history, items, key, log_of, rerun, spiky, table
 from tests.simulated import noise
 
 
@@ -47,33 +49,35 @@ def test_a_dismissed_newest_spike_comes_back_as_a_shift(path, write):
     assert [(item.event.kind, item.is_open) for item in items(project)] == [("shift", True)]
 
 
-def test_a_warning_that_becomes_an_action_reopens(path, write):
+def test_a_crossing_asks_again_for_readings_that_nobody_has_seen_and_says_why(path, write):
     whole = table(LEVEL=np.linspace(0, 20, 200))
     project, _ = add(path, write(whole[:150]))
-    edits.set_limits(project, {1: [Limit(warning_high=10, action_high=16)]})
-    decide(project := rerun(project), items(project, "limit"), Verdict.EXPLAINED)
-    for rows, is_open in ((155, False), (165, True)):
+    edits.set_limits(project, {key(project): [Limit(warning_high=10, action_high=16)]})
+    [first] = items(project := rerun(project), "limit")
+    for rows, why in ((155, GOES_ON), (165, WORSE_LEVEL)):
+        decide(project, items(project, "limit"), Verdict.EXPLAINED)
+        assert not Review(rerun(project)).open
         project, _ = add(project.reloaded(), write(whole[:rows]), run=True)
-        assert [item.is_open for item in items(project, "limit")] == [is_open]
+        assert [(item.id, item.verdict, item.asks_again) for item in items(project, "limit")] == [(first.id, "", why)]
 
 
 def test_the_audit_log_keeps_undo_redo_and_amendments(path, write):
     project, _ = add(path, write(spiky()), run=True)
-    edits.sign_off(project, Period.parse("2024-02", "2024-02"))
+    engine.sign_off(project, [""], Period.parse("2024-02", "2024-02"), "", Job())
     for item in sorted(items(project), key=lambda item: item.event.start):
         decide(project, [item], Verdict.BAD)
     for redo in (False, False, True):
-        edits.undo(project := project.reloaded(), edits.next_to_undo(project, redo), redo)
-    log = audit_log(project.reloaded())
-    assert [(row[3][:4], row[5], bool(row[6])) for row in log[2:]] == [
+        undo.undo(project := project.reloaded(), undo.next_to_undo(project, redo), redo)
+    assert [(row.action[:4], row.state, bool(row.amendment)) for row in log_of(project)[2:] if row.number] == [
         ("Bad ", "stands", True),
         ("Bad ", "undone", False),
         ("Undo", "", False),
         ("Undo", "", True),
         ("Redo", "", True),
     ]
-    with pytest.raises(sqlite3.IntegrityError, match="append-only"), project.database.writing() as connection:
-        connection.execute("DELETE FROM decisions")
+    for name in ("journal", "kept"):
+        with pytest.raises(sqlite3.IntegrityError, match="append-only"), project.database.writing() as connection:
+            connection.execute(f"DELETE FROM {name}")
 
 
 def test_a_manual_reading_warns_when_far_off_and_is_kept(path, write):
@@ -81,5 +85,5 @@ def test_a_manual_reading_warns_when_far_off_and_is_kept(path, write):
     when = np.datetime64("2024-07-19T09:00", "us")
     assert not doubt_about(project, history(project), when, 0.5)
     assert "Read it again" in doubt_about(project, history(project), when, 50)
-    edits.add_reading(project, 1, when, 50)
+    edits.add_reading(project, key(project), when, 50)
     assert history(project).sensor.raw[-1] == 50

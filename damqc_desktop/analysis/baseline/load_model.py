@@ -1,6 +1,6 @@
 """Predicts a sensor from its loads: classic HST, or a blend of lagged ridge models.
 
-Only readings of the reference period inform the fit, the blend and the band.
+Only readings of the baseline inform the fit, the blend and the band.
 """
 
 from dataclasses import dataclass
@@ -13,8 +13,9 @@ from damqc_desktop.analysis.baseline.loads import Loads
 from damqc_desktop.analysis.baseline.past_movement import Change, find_changes, offsets, settled
 from damqc_desktop.analysis.baseline.terms import HST_TERMS, Terms
 from damqc_desktop.model.errors import NotEvaluated
+from damqc_desktop.model.messages import message
 from damqc_desktop.model.settings import setting
-from damqc_desktop.model.times import YEAR_DAYS, parse_time, to_days
+from damqc_desktop.model.times import YEAR_DAYS
 from damqc_desktop.numerics import robust
 from damqc_desktop.numerics.binning import binned
 
@@ -44,7 +45,7 @@ class LoadSettings:
         choices=("lagged", "hst", "none"),
     )
     fit_until: str = setting(
-        "", "Fit until", "The last day of the reference period, such as 2009-12-31. Empty takes about the first 70%."
+        "", "Fit until", "The last day of the baseline, such as 2009-12-31. Empty leaves it to DamQC."
     )
 
 
@@ -53,7 +54,7 @@ class LoadModel:
     terms: Terms
     coefficients: np.ndarray  # the constant first
     until: float  # days
-    changes: list[Change]  # inside the reference period; they were taken out before the fit
+    changes: list[Change]  # inside the baseline; they were taken out before the fit
     band: float
     slow_band: float  # the same for a drift
     explained: float  # R² on readings that the model had not seen
@@ -82,18 +83,6 @@ class LoadModel:
         return dict(zip(HST_TERMS, self.coefficients.tolist(), strict=True))
 
 
-def reference_end(first: float, last: float, fit_until: str) -> float:
-    """For a record between these days."""
-    if fit_until:
-        return float(to_days(parse_time(fit_until, end=True)))
-    # Whole years or months, so that the model stays the same from one review to the next.
-    share = 0.7 * (last - first)
-    if share >= 2 * YEAR_DAYS:
-        return float(first + (share + 7) // YEAR_DAYS * YEAR_DAYS)  # a week short of a year counts as one
-    unit = 30.0 if share >= 90 else 1.0
-    return float(first + share // unit * unit)
-
-
 def _solve(design: np.ndarray, weights: np.ndarray, target: np.ndarray, penalties: np.ndarray) -> np.ndarray:
     """One column of coefficients for each row of penalties."""
     if not penalties.any():
@@ -112,33 +101,35 @@ def _weights(days: np.ndarray, design: np.ndarray, target: np.ndarray, penalties
     return weights * (errors <= 6 * np.quantile(errors, 0.9))
 
 
-def _reference(days: np.ndarray, values: np.ndarray, loads: Loads, until: float, hst: bool) -> tuple[Terms, np.ndarray]:
+def _baseline_rows(
+    days: np.ndarray, values: np.ndarray, loads: Loads, until: float, hst: bool
+) -> tuple[Terms, np.ndarray]:
     """The model's terms, and the rows that it may learn from."""
     count = days.searchsorted(until, "right")
     usable, aligned = ~np.isnan(values[:count]), loads.at(days)
     covered = {role: usable & ~np.isnan(load[:count, 0]) for role, load in aligned.items()}
-    # A load that covers little of the reference period would throw the rest of it away.
+    # A load that covers little of the baseline would throw the rest of it away.
     aligned = {
         role: aligned[role] for role in aligned if 2 * np.count_nonzero(covered[role]) > np.count_nonzero(usable)
     }
     if hst:
         if "level" not in aligned:
-            raise NotEvaluated("HST needs the reservoir level during the reference period")
+            raise NotEvaluated(message("why.hst_level"))
         aligned = {"level": aligned["level"]}
     for role in aligned:
         usable &= covered[role]
     rows = np.flatnonzero(usable)
     if len(rows) < _LEAST_ROWS or days[rows[-1]] - days[rows[0]] < _LEAST_DAYS:
-        raise NotEvaluated(f"the reference period needs {_LEAST_ROWS} readings with loads, over {_LEAST_DAYS} days")
+        raise NotEvaluated(message("why.short_baseline", readings=_LEAST_ROWS, days=_LEAST_DAYS))
     if np.ptp(values[rows]) == 0:
-        raise NotEvaluated("the reading never changes during the reference period")
+        raise NotEvaluated(message("why.constant_baseline"))
     key = tuple(aligned), rows[0], rows[-1], hst
     return loads.shared(days, key, lambda: Terms(days, aligned, slice(rows[0], rows[-1] + 1), hst)), rows
 
 
 def fit(days: np.ndarray, values: np.ndarray, loads: Loads, until: float, hst: bool) -> LoadModel:
     """`values` is NaN where a reading must not be used."""
-    terms, rows = _reference(days, values, loads, until, hst)
+    terms, rows = _baseline_rows(days, values, loads, until, hst)
     if len(rows) > _MOST_ROWS and not hst:
         rows = rows[np.linspace(0, len(rows) - 1, _MOST_ROWS).astype(int)]
     changes, coefficients, *quality = _learn(terms, rows, values[rows], hst)
@@ -202,7 +193,7 @@ def _blend(
                 np.abs(level[unseen] - (level[seen].min() + level[seen].max()) / 2) <= 0.75 * np.ptp(level[seen])
             )
     if not trials:
-        raise NotEvaluated("the reference period has too few early readings to test a model on the later ones")
+        raise NotEvaluated(message("why.late_readings"))
     losses = np.exp(
         np.mean([np.log(np.average(errors**2, 0, weights[unseen]) + 1e-300) for unseen, errors in trials], 0)
     )

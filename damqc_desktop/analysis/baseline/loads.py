@@ -2,14 +2,17 @@
 
 import threading
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import xxhash
 
+from damqc_desktop.model.events import KEPT, REJECTED
+from damqc_desktop.model.flags import Flag, is_flagged
+from damqc_desktop.model.result import Result
 from damqc_desktop.model.sensor import Sensor
-from damqc_desktop.model.times import to_days
+from damqc_desktop.model.times import Period, to_days
 from damqc_desktop.numerics import robust
 from damqc_desktop.numerics.lags import lagged
 
@@ -95,3 +98,15 @@ class Loads:
                 load.usual[lag] = np.quantile(np.abs(values[lag::stride] - values[:-lag:stride]), 0.95)
             answers.append(bool(abs(values[last] - values[first]) > load.usual[lag]))
         return any(answers) if answers else None
+
+
+def as_load(role: str, sensor: Sensor, result: Result, decisions: np.ndarray | None = None) -> Sensor:
+    """With its faults set to NaN, so that they do not echo in every sensor's expected values."""
+    bad = is_flagged(result.flags) if role in ("level", "tailwater") else result.flags == Flag.FAIL
+    for event in result.events:
+        if event.kind == "stuck" or (event.kind == "spike" and event.returned is None):
+            rows = Period(event.start, event.end).rows(sensor.times)  # a reservoir may be held; a new jump may be real
+            bad[rows] &= result.flags[rows] == Flag.FAIL
+    if decisions is not None:
+        bad = (bad & (decisions != KEPT)) | (decisions == REJECTED)
+    return replace(sensor, values=np.where(bad, np.nan, sensor.values))

@@ -1,4 +1,4 @@
-"""Movement inside a load model's reference period.
+"""Movement inside a load model's baseline.
 
 Left in, it would be learned as normal: it would go unreported, and widen the band until nothing later showed.
 """

@@ -26,7 +26,7 @@ class Block:
 
 
 class Terms:
-    """Every scale comes from the reference period alone."""
+    """Every scale comes from the baseline alone."""
 
     def __init__(self, days: np.ndarray, loads: dict[str, np.ndarray], reference: slice, hst: bool) -> None:
         self.days, self.loads = days, loads
@@ -63,7 +63,7 @@ class Terms:
         return self.loads["level"][rows, 0] if "level" in self.loads else np.zeros(len(rows))
 
     def _scaled(self, role: str, rows: np.ndarray | slice) -> np.ndarray:
-        """0 at the lowest of the reference period and 1 at the highest."""
+        """0 at the lowest of the baseline and 1 at the highest."""
         return (self.loads[role][rows] - self.low[role][0]) / ((self.high[role][0] - self.low[role][0]) or 1.0)
 
     @cached_property

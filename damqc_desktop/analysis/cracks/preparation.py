@@ -8,7 +8,7 @@ import numpy as np
 from damqc_desktop.analysis.cracks import rules
 from damqc_desktop.analysis.cracks.crack import Crack, Movement
 from damqc_desktop.analysis.cracks.gauges import likely_cracks, thermometer_for
-from damqc_desktop.analysis.movement.steps import pair_off, survey
+from damqc_desktop.analysis.movement.steps import find_steps, pair_off
 from damqc_desktop.analysis.screening import screen
 from damqc_desktop.analysis.series import Series
 from damqc_desktop.model.cracks import CrackSettings, to_millimetres
@@ -24,7 +24,7 @@ from damqc_desktop.numerics import robust
 _KEENER = 1.3
 
 
-_LEAST_TO_SURVEY = 12
+_LEAST_FOR_STEPS = 12
 
 
 _BRIDGED_DAYS = 3.0
@@ -82,7 +82,7 @@ def prepare(
     faults = rules.returning(readings, settings.jump) & ~kept
     if faults.any():
         crack, kept = crack.only(~faults), kept[~faults]
-    if not periodic or len(crack.times) < _LEAST_TO_SURVEY or crack.readings.min() == crack.readings.max():
+    if not periodic or len(crack.times) < _LEAST_FOR_STEPS or crack.readings.min() == crack.readings.max():
         return crack
     series = Series(
         crack.days,
@@ -90,7 +90,7 @@ def prepare(
         crack.resolution,
         stated_resolution=min(crack.resolution, settings.least_movement / 4),
     )
-    shapes = survey(series, settings.sensitivity * _KEENER, job)
+    shapes = find_steps(series, settings.sensitivity * _KEENER, job)
     for step in pair_off(shapes.steps):
         before, after = crack.readings[max(step.start - 3, 0) : step.start], crack.readings[step.end : step.end + 3]
         # A jump in the thermometer alone would show in the compensated width too.

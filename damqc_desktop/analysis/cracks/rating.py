@@ -9,13 +9,12 @@ from damqc_desktop.analysis.cracks import periodic, rules
 from damqc_desktop.analysis.cracks.crack import Crack
 from damqc_desktop.analysis.cracks.cycles import cycles
 from damqc_desktop.analysis.cracks.growth import Growth, growth, shortest_record
-from damqc_desktop.model import words
 from damqc_desktop.model.cracks import NO_DATA, CrackRating
 from damqc_desktop.model.events import Event
 from damqc_desktop.model.job import Job
+from damqc_desktop.model.messages import message
 from damqc_desktop.model.times import DAY, YEAR_DAYS, Period, from_ticks, show_date, ticks
 
-_JUMPS_APART_DAYS = 3.0
 _FORESEEABLE_YEARS = 100
 
 
@@ -32,22 +31,30 @@ def _limit_date(crack: Crack, grown: Growth | None) -> str:
 
 
 def _events(crack: Crack, detections: list[periodic.Detection], grown: Growth | None, limit_date: str) -> list[Event]:
-    events = rules.alarms(crack, _JUMPS_APART_DAYS)
+    events = rules.alarms(crack)
     jumps = [event for event in events if event.kind == "crack"]
     for found in {found.row: found for found in detections}.values():
         time = crack.times[found.row]
         if not any(jump.start <= time <= jump.end for jump in jumps):
-            reason = (
-                f"Unusual ({found.status}): the crack {'opens' if found.size > 0 else 'closes'} by "
-                f"{words.amount(abs(found.size), 'mm')}, "
-                f"with an anomaly score of {found.alone:.2f} in its cycle and {found.with_history:.2f} "
-                "against the history."
+            reason = message(
+                "crack.unusual",
+                status=found.status,
+                size=found.size,
+                unit="mm",
+                alone=found.alone,
+                with_history=found.with_history,
             )
             events.append(Event("crack", time, time, found.size, max(found.alone, found.with_history), reason, False))
     if grown and grown.growing:
-        reason = f"The crack is growing by {words.amount(grown.rate)} ± {words.amount(grown.margin, 'mm', 2)} a year"
-        reason += ", net of temperature" if crack.temperature is not None else ", net of the seasons"
-        reason += f"; its limit date is {limit_date}." if limit_date else "."
+        limit = message("crack.limit_date", date=limit_date) if limit_date else None
+        reason = message(
+            "crack.growth",
+            rate=grown.rate,
+            margin=grown.margin,
+            unit="mm",
+            thermometer=crack.temperature is not None,
+            limit=limit,
+        )
         events.append(Event("crack", crack.times[0], crack.times[-1], grown.rate, 1.0, reason, False, rule="growth"))
     return events
 
@@ -96,12 +103,9 @@ def _rate(
     if grown:
         rating.growth, rating.growth_margin, rating.growing = grown.rate, grown.margin, grown.growing
     else:
-        rating.note = f"The record is too short for a growth rate, which needs {shortest_record(crack)} days."
+        rating.notes.append(message("crack.too_short", days=shortest_record(crack)))
     if not crack.width_known:
-        rating.note = (
-            f"{rating.note} The initial width is not set, "
-            "so only the opening since the first reading counts against the limit."
-        ).strip()
+        rating.notes.append(message("crack.no_width"))
     rating.limit_date = _limit_date(crack, grown)
     return rating, _events(crack, detections, grown, rating.limit_date)
 

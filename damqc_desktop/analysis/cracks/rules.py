@@ -3,12 +3,14 @@
 import numpy as np
 
 from damqc_desktop.analysis.cracks.crack import Crack
-from damqc_desktop.model import words
-from damqc_desktop.model.events import Event
+from damqc_desktop.analysis.limits import episodes
+from damqc_desktop.model.events import Crossing, Event
+from damqc_desktop.model.messages import message
+from damqc_desktop.model.times import ticks
 from damqc_desktop.numerics import robust
 
 _RETURNS_WITHIN = 3  # readings
-_SAME_EXCURSION_DAYS = 14.0  # a crack that breathes across its limit each day alarms once
+_JUMPS_APART_DAYS = 3.0  # closer ones are one event
 _ROUNDING = 1e-9  # 0.3 - 0.2 is a jump of 0.10
 
 
@@ -48,44 +50,39 @@ def over_limit(crack: Crack) -> np.ndarray:
     return _jumps(crack) | np.logical_or(*_beyond(crack))
 
 
-def alarms(crack: Crack, jumps_apart_days: float = 0.0) -> list[Event]:
-    """Jumps no further apart than `jumps_apart_days` come as one alarm."""
-    settings, times, width, change = crack.settings, crack.times, crack.width, crack.change
-    allowable = words.amount(settings.allowable_width, "mm")
-    found = []
-
-    def raise_alarm(rule: str, kind: str, start: int, stop: int, size: float, score: float, reason: str) -> None:
-        returned = None if kind == "crack" and stop == len(times) else kind == "limit" and stop < len(times)
-        found.append(
-            Event(kind, times[start], times[stop - 1], size, score, f"Alarm (Ao): {reason}", returned, rule=rule)
-        )
-
-    too_wide, accumulated = _beyond(crack)
-    for start, stop in robust.joined_runs(too_wide, crack.days, _SAME_EXCURSION_DAYS):
-        peak = float(width[start:stop].max())
-        grade = "major" if peak >= settings.major_width - _ROUNDING else "medium"
-        verb = "is up to {} wide" if crack.width_known else "has opened by up to {}"
-        reason = f"the crack {verb.format(words.amount(peak, 'mm'))}, over the allowable {allowable} ({grade})."
-        raise_alarm(grade, "limit", start, stop, peak - settings.allowable_width, 1.0 + (grade == "major"), reason)
-
-    for start, stop in robust.joined_runs(accumulated, crack.days, _SAME_EXCURSION_DAYS):
-        peak = float(change[start:stop][np.abs(change[start:stop]).argmax()])
-        reason = (
-            f"the change since the first reading reaches {words.amount(peak, 'mm')}, beyond the allowable {allowable}."
-        )
-        raise_alarm("accumulated", "limit", start, stop, peak, 1.0, reason)
-
-    jumps, steps = _jumps(crack), np.diff(change, prepend=0)
-    spans = (
-        robust.joined_runs(jumps, crack.days, jumps_apart_days)
-        if jumps_apart_days
-        else [(at, at + 1) for at in np.flatnonzero(jumps).tolist()]
+def _limit_event(crack: Crack, rule: str, rows: slice, beyond: np.ndarray, measure: np.ndarray) -> Event:
+    settings, times = crack.settings, crack.times[rows]
+    at = int(np.abs(measure[rows] * beyond[rows]).argmax())
+    peak = float(measure[rows][at])
+    major = rule == "width" and peak >= settings.major_width - _ROUNDING
+    code = "crack.accumulated" if rule != "width" else "crack.width" if crack.width_known else "crack.opened"
+    return Event(
+        "limit",
+        times[0],
+        times[-1],
+        peak - settings.allowable_width * (rule == "width"),
+        1.0 + major,
+        message(code, peak=peak, level=settings.allowable_width, unit="mm", major=major),
+        rows.stop < len(crack.times),
+        rule=rule,
+        repeats=len(robust.runs(beyond[rows])[0]),
+        crossing=Crossing("major" if major else "medium", peak, ticks(times[at]), int(beyond[rows].sum())),
     )
-    for start, stop in spans:
+
+
+def alarms(crack: Crack) -> list[Event]:
+    times, found = crack.times, []
+    for rule, beyond, measure in zip(
+        ("width", "accumulated"), _beyond(crack), (crack.width, crack.change), strict=True
+    ):
+        spells = episodes(crack.days, beyond, np.abs(measure) - crack.settings.allowable_width)
+        found += [_limit_event(crack, rule, slice(*spell), beyond, measure) for spell in spells]
+    jumps, steps = _jumps(crack), np.diff(crack.change, prepend=0)
+    for start, stop in robust.joined_runs(jumps, crack.days, _JUMPS_APART_DAYS):
         size, count = float(steps[start:stop][np.abs(steps[start:stop]).argmax()]), int(jumps[start:stop].sum())
-        reason = (
-            f"the crack {'opens' if size > 0 else 'closes'} by {words.amount(abs(size), 'mm')} between two readings"
+        reason = message("crack.jumps" if count > 1 else "crack.jump", size=size, unit="mm", count=count)
+        score, returned = 1 + abs(size) / crack.settings.jump, None if stop > len(times) - _RETURNS_WITHIN else False
+        found.append(
+            Event("crack", times[start], times[stop - 1], size, score, reason, returned, rule="jump", repeats=count)
         )
-        reason += f", the largest of {count:,} such jumps." if count > 1 else "."
-        raise_alarm("jump", "crack", start, stop, size, 1 + abs(size) / settings.jump, reason)
     return found

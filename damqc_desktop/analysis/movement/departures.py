@@ -3,22 +3,26 @@
 import numpy as np
 
 from damqc_desktop.analysis.baseline import load_model
-from damqc_desktop.analysis.baseline.expectation import Expectation, may_raise_events
+from damqc_desktop.analysis.baseline.expectation import Expectation, learning_end, teaching
 from damqc_desktop.analysis.baseline.load_model import LoadModel, LoadSettings
 from damqc_desktop.analysis.baseline.loads import Loads
 from damqc_desktop.analysis.movement import outside_band
 from damqc_desktop.analysis.movement.drifts import drift_events
 from damqc_desktop.analysis.movement.extremes import record_events
+from damqc_desktop.analysis.movement.response import ResponseChange, response_change
 from damqc_desktop.analysis.movement.steps_against_loads import sized_by
 from damqc_desktop.analysis.movement.trend import steady_trend
 from damqc_desktop.analysis.series import Series, Step, levelled
+from damqc_desktop.model.baseline import Baseline
 from damqc_desktop.model.errors import NotEvaluated
-from damqc_desktop.model.events import Event
-from damqc_desktop.model.times import WHOLE_YEAR, YEAR_DAYS, Period, to_days
+from damqc_desktop.model.events import RESPONSE_RULE, Event
+from damqc_desktop.model.messages import Message, message
+from damqc_desktop.model.times import WHOLE_YEAR, YEAR_DAYS, Period, ticks, to_days
 from damqc_desktop.numerics import robust
 from damqc_desktop.numerics.binning import binned, daily_means
 
 _FEW_STEPS = 3
+_SAME_ONSET_DAYS = 30
 
 
 def _lasting(values: np.ndarray, steps: list[Step]) -> list[Step]:
@@ -50,6 +54,18 @@ def _has_only_slowed(drift: Event, model: LoadModel) -> bool:
     return bool(drift.size * (last - first) < 0 and abs(drift.size) < abs(last - first))
 
 
+def _response_event(
+    series: Series, times: np.ndarray, expected: np.ndarray, steps: list[Step], change: ResponseChange
+) -> Event:
+    """A jump at about its onset is part of it, and dates it better than any fit."""
+    jumps = [step for step in steps if abs(series.days[step.start] - change.onset) <= _SAME_ONSET_DAYS][:1]
+    start = times[jumps[0].start if jumps else min(int(series.days.searchsorted(change.onset)), len(times) - 1)]
+    effect = change.at(series.days, expected) + sum(step.size for step in jumps)
+    size = float(np.nanmax(np.abs(effect[times >= start])) * np.sign(change.gain))
+    reason = message("response", start=ticks(start), factor=1 + change.gain, size=size, unit=series.unit)
+    return Event("behaviour", start, times[-1], size, 10 * abs(change.gain), reason, False, rule=RESPONSE_RULE)
+
+
 def _against_model(
     series: Series, times: np.ndarray, rows: np.ndarray, steps: list[Step], expectation: Expectation, newest: np.ndarray
 ) -> list[Event]:
@@ -57,9 +73,15 @@ def _against_model(
     assert model
     residuals = series.values - expected
     later = _later_steps(series.days, residuals, steps, model.until)
-    basis, bands = "the loads and its steps" if later else "the loads", _bands(residuals, later, model.band)
-    unseen = slice(series.days.searchsorted(model.until, "right"), None)
-    drifts = drift_events(times[unseen], levelled(residuals, later)[unseen], model.slow_band, series.unit, basis)
+    basis, bands = message("basis.loads_steps" if later else "basis.loads"), _bands(residuals, later, model.band)
+    unseen, slow_band, changed = slice(series.days.searchsorted(model.until, "right"), None), model.slow_band, []
+    if change := response_change(series.days[unseen], levelled(residuals, later)[unseen], expected[unseen], model.band):
+        changed = [_response_event(series, times, expected, later, change)]
+        # From here on the sensor is judged by its new response, whose errors have grown with it.
+        expected = expected + change.at(series.days, expected)
+        residuals, basis, wider = series.values - expected, message("basis.response"), max(1, abs(1 + change.gain))
+        bands, slow_band = np.where(series.days >= change.onset, wider * bands, bands), wider * slow_band
+    drifts = drift_events(times[unseen], levelled(residuals, later)[unseen], slow_band, series.unit, basis)
     # Readings too new to judge can end a run, though they cannot make one.
     residuals[len(residuals) - len(newest) :] = newest - expected[len(residuals) - len(newest) :]
     known = np.flatnonzero(~np.isnan(residuals[unseen]))
@@ -70,31 +92,35 @@ def _against_model(
     for drift in drifts:  # runs that are the drift itself are not reported twice
         beyond = 2 * abs(drift.size) + model.band
         runs = [run for run in runs if run.end < drift.start or run.size * drift.size < 0 or abs(run.size) > beyond]
-    return [*(drift for drift in drifts if not _has_only_slowed(drift, model)), *runs]
+    return [*changed, *(drift for drift in drifts if not _has_only_slowed(drift, model)), *runs]
 
 
-def _against_seasons(series: Series, times: np.ndarray, steps: list[Step], settings: LoadSettings) -> list[Event]:
-    """With no loads to go by, a sensor is set against its own earlier years."""
+def _against_seasons(
+    series: Series, times: np.ndarray, steps: list[Step], baseline: Baseline, settings: LoadSettings
+) -> list[Event] | None:
+    """With no loads to go by, a sensor is set against its own earlier years. None where they are too few."""
     clock = series.days
     days, means = daily_means(clock, levelled(series.values, steps))
     if len(days) > 2000:  # the seasons need no more
         days, means = binned(days, means, 7)[2:]
     if not len(days):
-        return []
-    until = load_model.reference_end(days[0], days[-1], settings.fit_until)
-    if until - days[0] < 2 * YEAR_DAYS - 7 or until >= days[-1]:
+        return None
+    until = learning_end(days, baseline, settings)
+    if until - days[0] < 2 * YEAR_DAYS - 14:
+        return None
+    if until >= days[-1]:
         return []
     try:
-        model = load_model.fit(days, means, Loads({}), until, False)
+        model = load_model.fit(days, teaching(days, means, baseline), Loads({}), until, False)
     except NotEvaluated:
-        return []
+        return None
     earlier = [step for step in steps if clock[step.start] <= until]
     residuals = levelled(series.values, earlier) - np.interp(clock, days, model.expected())
     later, unseen = _later_steps(clock, residuals, steps, until), slice(clock.searchsorted(until), None)
-    basis, band = "its seasons and steps" if later else "its seasons", load_model.WEATHER * model.slow_band
+    basis, band = message("basis.seasons_steps" if later else "basis.seasons"), load_model.WEATHER * model.slow_band
     band = max(band, _bands(residuals, later, band)[-1])
     drifts = drift_events(times[unseen], levelled(residuals, later)[unseen], band, series.unit, basis)
-    changes = [outside_band.change_event(times, each, series.unit, "its seasons") for each in model.changes]
+    changes = [outside_band.change_event(times, each, series.unit, message("basis.seasons")) for each in model.changes]
     return changes + [drift for drift in drifts if not _has_only_slowed(drift, model)]
 
 
@@ -120,7 +146,11 @@ def _beyond_all_before(
     values = np.append(series.values[:judged], newest) if len(newest) else series.values
     for event, span in record_events(times, series.days, values, series.resolution, series.unit, expectation.is_useful):
         sizes = [step.size for step in steps if step.end >= span.start and step.start <= span.stop]
-        sizes += [each.size for each in told if each.end >= event.start and each.start <= event.end]
+        sizes += [
+            np.copysign(each.size, event.size) if each.rule == RESPONSE_RULE else each.size
+            for each in told
+            if each.end >= event.start and each.start <= event.end
+        ]
         if expectation.is_useful:
             expected = expectation.from_loads(rows)[span]
             sizes += list(np.diff(expected[list(ends)]) if (ends := robust.known_ends(expected)) else ())
@@ -135,29 +165,35 @@ def departure_events(
     rows: np.ndarray,
     steps: list[Step],
     expectation: Expectation,
+    baseline: Baseline,
     settings: LoadSettings,
     newest: np.ndarray,
-) -> list[Event]:
-    """For the sensor's `rows`. The series' values are NaN where flagged or rejected, as its `newest` ones are."""
+) -> tuple[list[Event], Message | None]:
+    """The events, and what could not be checked.
+
+    For the expectation's `rows`. The series' values are NaN where flagged or rejected, as its `newest` ones are."""
     if settings.load_model == "none":
-        return []
-    values, ageing = series.values, None
+        return [], None
+    values, ageing, unchecked = series.values, None, expectation.unchecked
     if expectation.is_useful and (model := expectation.model):
-        changes = [outside_band.change_event(times, each, series.unit, "the loads") for each in model.changes]
+        changes = [
+            outside_band.change_event(times, each, series.unit, message("basis.loads")) for each in model.changes
+        ]
         events = [change for change in changes if not _is_a_step(change, times, steps)]
-        if may_raise_events(model, settings):
+        if expectation.may_raise_events:
             events += _against_model(series, times, rows, steps, expectation, newest)
         if model.years_seen >= 2 * WHOLE_YEAR:  # with less, ageing cannot be told from the loads
             values, ageing = values - expectation.from_loads(rows), model.ageing
         lasting = _lasting(values, steps)
     else:
         lasting = _lasting(values, steps)
-        events = _against_seasons(series, times, lasting, settings)
+        seasonal = _against_seasons(series, times, lasting, baseline, settings)
+        events, unchecked = seasonal or [], unchecked or (message("unchecked.seasons") if seasonal is None else None)
     trend = steady_trend(times, series.days, levelled(values, lasting), series.unit, ageing)
     events += _beyond_all_before(series, times, rows, steps, expectation, events, newest)
     told = [event.size for event in events if event.kind == "drift"]
     told += [step.size for step in steps if step.gradual and step.lasting]
-    return [*events, trend] if trend and sum(told) / trend.size < 0.5 else events
+    return [*events, trend] if trend and sum(told) / trend.size < 0.5 else events, unchecked
 
 
 def with_later_ones(events: list[Event], by_fewer_loads: list[Event], since: np.datetime64) -> list[Event]:

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from damqc_desktop.model import words
 from damqc_desktop.model.events import Event
-from damqc_desktop.model.times import DAY, YEAR_DAYS, from_ticks, show_date, to_days
+from damqc_desktop.model.messages import Message, message
+from damqc_desktop.model.times import DAY, YEAR_DAYS, from_ticks, ticks, to_days
 from damqc_desktop.numerics import robust
 from damqc_desktop.numerics.binning import daily_means
 
@@ -102,7 +102,7 @@ def _turn(days: np.ndarray, means: np.ndarray, first: _Drift, band: float) -> tu
     return (old, new) if moved * np.sign(new.rate) > least else None
 
 
-def _event(times: np.ndarray, means: np.ndarray, drift: _Drift, band: float, unit: str, basis: str) -> Event:
+def _event(times: np.ndarray, means: np.ndarray, drift: _Drift, band: float, unit: str, basis: Message) -> Event:
     start, until = (
         times[min(int(times.searchsorted(from_ticks(min(day, 1e6) * DAY))), len(times) - 1)]
         for day in (drift.onset, drift.until)
@@ -110,23 +110,24 @@ def _event(times: np.ndarray, means: np.ndarray, drift: _Drift, band: float, uni
     size, latest = float(drift.at(to_days(times[-1:]))[0]), robust.median(means[-_LEAST:])
     faster = (latest - size) * np.sign(size) > max(band, 0.1 * abs(size), 3 * robust.robust_sd(np.diff(means[-30:])))
     size = latest if faster else size
-    side, far = "above" if size > 0 else "below", words.amount(abs(size), unit)
-    if np.isfinite(drift.until) and not faster:
-        since = "has stayed there" if latest / size > 0.7 else f"is now {words.amount(abs(latest), unit)} {side}"
-        reason = (
-            f"Between about {show_date(start)} and {show_date(until)} the reading drifted {far} {side} "
-            f"what {basis} would give, and it {since}."
-        )
-    else:
-        reason = (
-            f"Since about {show_date(start)} the reading has drifted {side} what {basis} would give, by "
-            f"{words.amount(abs(drift.rate) * YEAR_DAYS, unit)} a year and {far} so "
-            f"far{', and it is speeding up' * bool(faster)}."
-        )
+    code = (
+        "drift" if faster or not np.isfinite(drift.until) else "drift.stayed" if latest / size > 0.7 else "drift.eased"
+    )
+    reason = message(
+        code,
+        start=ticks(start),
+        end=ticks(until),
+        size=size,
+        unit=unit,
+        basis=basis,
+        rate=drift.rate * YEAR_DAYS,
+        faster=faster,
+        latest=latest,
+    )
     return Event("drift", start, times[-1], size, abs(size) / band, reason, returned=False, rule="model")
 
 
-def drift_events(times: np.ndarray, residuals: np.ndarray, band: float, unit: str, basis: str) -> list[Event]:
+def drift_events(times: np.ndarray, residuals: np.ndarray, band: float, unit: str, basis: Message) -> list[Event]:
     """A drift that has left the band and is still outside it; or an old drift, and the turn that it has taken."""
     days, means = daily_means(to_days(times), residuals)
     if len(days) <= 2 * _LEAST or abs((hinge := _hinge(days, means)).at(days[-1:])[0]) < band / 2:
@@ -136,11 +137,9 @@ def drift_events(times: np.ndarray, residuals: np.ndarray, band: float, unit: st
         return [_event(times, means, first, band, unit, basis)] if first else []
     old, new = pair
     rest = means - old.at(days)
-    turn = _event(times, rest, new, band, unit, f"{basis} and its earlier drift")
+    turn = _event(times, rest, new, band, unit, message("basis.earlier_drift", basis=basis))
     before = slice(max(int(times.searchsorted(turn.start)), 1))
     earlier = _event(times[before], old.at(days[days <= new.onset]), old, band, unit, basis)
-    # Its own rule, so that a decision on the old drift does not cover it.
-    return [
-        replace(earlier, reason=earlier.reason.replace("so far", f"by {show_date(earlier.end)}")),
-        replace(turn, rule="turn"),
-    ]
+    if earlier.message["code"] == "drift":
+        earlier = replace(earlier, message=earlier.message | message("drift.earlier", end=ticks(earlier.end)))
+    return [earlier, replace(turn, rule="turn")]

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from damqc_desktop.model import words
 from damqc_desktop.model.events import Event
-from damqc_desktop.model.times import YEAR_DAYS, show_duration
+from damqc_desktop.model.messages import message
+from damqc_desktop.model.times import YEAR_DAYS
 from damqc_desktop.numerics import robust
 from damqc_desktop.numerics.binning import binned
 
@@ -47,7 +47,7 @@ def record_events(
     )
     margins = ranges * np.interp(lived / YEAR_DAYS, _YEARS, _MARGINS).clip(max=_WITH_LOADS if has_loads else None)
     margins[(lived < _LEAST_DAYS) | (seen < _LEAST_MEANS - 1)] = np.inf
-    for sign, side, most in ((1, "above", "highest"), (-1, "below", "lowest")):
+    for sign in (1, -1):
         heights = sign * means
         tops = np.maximum.accumulate(heights)[seen]
         for first, stop in robust.joined_runs(heights - tops > margins, days, YEAR_DAYS / 2):
@@ -61,10 +61,13 @@ def record_events(
             if young and not has_loads and _is_the_season(days[: peak + 1], means[: peak + 1], seen[first] + 1):
                 continue
             size = float(heights[peak] - top)
-            reason = (
-                f"The reading goes {words.amount(size, unit)} {side} the {most} unflagged level of its first "
-                f"{show_duration(lived[first])}, "
-                f"in which it ranged over {words.amount(ranges[first], unit)}{', and comes back' * bool(len(inside))}."
+            reason = message(
+                "extreme",
+                size=sign * size,
+                unit=unit,
+                days=lived[first],
+                range=ranges[first],
+                returned=bool(len(inside)),
             )
             kind, score = "behaviour" if len(inside) else "drift", 3 * size / float(margins[first])
             event = Event(

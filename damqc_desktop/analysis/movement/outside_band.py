@@ -4,9 +4,9 @@ import numpy as np
 
 from damqc_desktop.analysis.baseline.past_movement import Change
 from damqc_desktop.analysis.movement.drifts import BEYOND_BAND
-from damqc_desktop.model import words
 from damqc_desktop.model.events import Event
-from damqc_desktop.model.times import DAY, SECOND, from_ticks, show_date, show_duration, to_days
+from damqc_desktop.model.messages import Message, message
+from damqc_desktop.model.times import DAY, SECOND, from_ticks, ticks, to_days
 from damqc_desktop.numerics import robust
 
 _SHORTEST_RUN = 3  # readings
@@ -14,21 +14,20 @@ _SHORTEST_RUN_DAYS = 0.5
 _RUNNING_AWAY = 2.0  # bands
 
 
-def change_event(times: np.ndarray, change: Change, unit: str, basis: str) -> Event:
+def change_event(times: np.ndarray, change: Change, unit: str, basis: Message) -> Event:
     rows = times.searchsorted(np.array([from_ticks(day * DAY - SECOND) for day in change[:2]])).clip(max=len(times) - 1)
     start, end = times[rows]
-    moved = f"{words.amount(abs(change.size), unit)} {'above' if change.size > 0 else 'below'} what {basis} would give"
-    reason = f"Between about {show_date(start)} and {show_date(end)} the reading goes "
-    reason += f"{moved}, and stays there." if change.lasting else f"up to {moved}, and comes back."
+    code = "change" if change.lasting else "change.back"
+    reason = message(code, start=ticks(start), end=ticks(end), size=change.size, unit=unit, basis=basis)
     kind = "drift" if change.lasting else "behaviour"
     return Event(kind, start, end, change.size, change.scatters / 3, reason, not change.lasting, rule="model")
 
 
 def runs_outside(
-    times: np.ndarray, residuals: np.ndarray, bands: np.ndarray, extrapolated: np.ndarray, unit: str, basis: str
+    times: np.ndarray, residuals: np.ndarray, bands: np.ndarray, extrapolated: np.ndarray, unit: str, basis: Message
 ) -> list[Event]:
     events = []
-    for sign, side in ((1, "above"), (-1, "below")):
+    for sign in (1, -1):
         far = sign * residuals > BEYOND_BAND * bands
         if not far.any():
             continue
@@ -44,13 +43,14 @@ def runs_outside(
             if not running_away and not (lasts & (stops - starts >= _SHORTEST_RUN)).any():
                 continue
             size, band = float((sign * residuals[start:stop]).max()), float(bands[start])
-            beyond = (
-                ", under loads beyond those that the model has seen" if extrapolated[start:stop].mean() > 0.5 else ""
-            )
-            reason = (
-                f"For {show_duration(days[stop - 1] - days[start])} the reading is up to "
-                f"{words.amount(size, unit)} {side} "
-                f"what {basis} would give, where the band is ±{words.amount(band, unit)}{beyond}."
+            reason = message(
+                "outside",
+                days=days[stop - 1] - days[start],
+                size=sign * size,
+                unit=unit,
+                basis=basis,
+                band=band,
+                extrapolated=extrapolated[start:stop].mean() > 0.5,
             )
             returned = stop <= len(days) - _SHORTEST_RUN
             events.append(

@@ -34,7 +34,7 @@ def pair_off(steps: list[Step]) -> list[Step]:
     return paired
 
 
-def survey(series: Series, sensitivity: float, job: Job) -> Shapes:
+def find_steps(series: Series, sensitivity: float, job: Job) -> Shapes:
     season = season_of(series)
     unseasoned = series if season is None else replace(series, values=series.values - season)
     if len(series) < 2 * PIECE and np.diff(series.days).max() > 3:  # across days, the season blurs a step

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from damqc_desktop.model import words
 from damqc_desktop.model.events import Event
-from damqc_desktop.model.times import YEAR_DAYS, show_duration
+from damqc_desktop.model.messages import message
+from damqc_desktop.model.times import YEAR_DAYS
 from damqc_desktop.numerics import robust
 from damqc_desktop.numerics.binning import daily_means
 
@@ -46,11 +46,7 @@ def steady_trend(
     if abs(size) <= robust.LEAST_DIGITS * robust.resolution(values[~np.isnan(values)]):
         return None
     lately = float(path[-1] - np.interp(days[-1] - span / 4, days, path)) / (span / 4) * YEAR_DAYS
-    reason = (
-        f"The reading has {'risen' if size > 0 else 'fallen'} by {words.amount(abs(size), unit)} over "
-        f"{show_duration(span)}, "
-        f"apart from any steps, and has lately moved by {words.amount(lately, unit)} a year."
-    )
+    reason = message("trend", size=size, unit=unit, days=span, rate=lately)
     return Event(
         "drift",
         times[first],

@@ -1,4 +1,4 @@
-"""The default: the survey's own spikes, and the smoothest curve that the readings support."""
+"""The default: the spikes that the search for steps finds, and the smoothest curve that the readings support."""
 
 from damqc_desktop.analysis.outliers.detector import Detection, Detector
 from damqc_desktop.analysis.series import Series

@@ -12,6 +12,7 @@ from damqc_desktop.analysis.outliers.kde_threshold import Threshold, ThresholdSe
 from damqc_desktop.analysis.series import Series
 from damqc_desktop.model.errors import NotEvaluated
 from damqc_desktop.model.job import Job
+from damqc_desktop.model.messages import message
 from damqc_desktop.numerics import metrics, robust, vmd
 from damqc_desktop.numerics.entropy import sample_entropy
 
@@ -34,7 +35,7 @@ def _emd(values: np.ndarray, seed: int, job: Job, ensemble: bool = False) -> np.
 
     longest = _LONGEST_EEMD if ensemble else _LONGEST_EMD
     if len(values) > longest:
-        raise NotEvaluated(f"this method is too slow for more than {longest:,} readings")
+        raise NotEvaluated(message("why.too_long", most=longest))
 
     class Stoppable(EMD):
         def extract_max_min_spline(self, *arguments: Any) -> Any:

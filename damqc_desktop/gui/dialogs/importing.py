@@ -19,6 +19,7 @@ from damqc_desktop.model import words
 from damqc_desktop.model.errors import AmbiguousInput, DamQCError
 from damqc_desktop.model.figures import Figure, Panel, Trace, axis_label
 from damqc_desktop.model.job import Job
+from damqc_desktop.model.messages import say
 from damqc_desktop.model.settings import describe
 from damqc_desktop.model.sources import COUNTS, ONE_FILE_ONLY, ImportChoices, Source
 from damqc_desktop.model.times import show_time, to_seconds
@@ -186,7 +187,9 @@ class ImportDialog(Dialog):
         if file and isinstance(file.error, AmbiguousInput):
             self.form.fields[file.error.choice].setFocus()
         planned = [each for each in self.plan.files if each.source is source]
-        self.notes.setPlainText("\n".join([*source.problems, *(line for each in planned for line in each.conflicts)]))
+        self.notes.setPlainText(
+            "\n".join(map(say, [*source.problems, *(line for each in planned for line in each.conflicts)]))
+        )
         self.notes.setVisible(bool(self.notes.toPlainText()))
         self._show_column()
 

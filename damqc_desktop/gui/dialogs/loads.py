@@ -18,15 +18,15 @@ class LoadsDialog(Dialog):
             role: QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             for role in ROLES
         }
-        self.until = QLineEdit(placeholderText=tr("such as 2009-12-31; empty takes about the first 70%"))
+        self.until = QLineEdit(placeholderText=tr("such as 2009-12-31; empty leaves the baseline to DamQC"))
         form.addRow(tr("Site"), self.site)
         for role, box in self.roles.items():
             form.addRow(tr(ROLES[role]), box)
         form.addRow(tr("Fit until"), self.until)
         about = label(
             tr(
-                "Every other sensor of the site is judged against these. The model learns from the "
-                "readings up to the date given, so choose a period of sound behaviour."
+                "Every other sensor of the site is judged against these. The model learns from the sensor's "
+                "baseline. If you give a date, the baseline ends there, so choose a period of sound behaviour."
             ),
             wrap=True,
         )
@@ -59,7 +59,8 @@ class LoadsDialog(Dialog):
             settings = {
                 name: value for name, value in project.settings([f"site:{site}"]).items() if name != "fit_until"
             }
-            edits.set_loads(project, {role: box.currentData() for role, box in self.roles.items()}, site)
-            edits.set_settings(project, f"site:{site}", settings | ({"fit_until": until} if until else {}))
+            with project.one_action() as together:
+                edits.set_loads(together, {role: box.currentData() for role, box in self.roles.items()}, site)
+                edits.set_settings(together, f"site:{site}", settings | ({"fit_until": until} if until else {}))
 
         self.session.change(save, then_run=True)

@@ -1,4 +1,4 @@
-"""Things to look up: the audit log, the imported files, the shortcuts and the manual."""
+"""Things to look up: the imported files, the shortcuts and the manual."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QListWidget, QPlainTextEdit, QTextBrowser, QWidget
 from damqc_desktop.gui.dialogs.forms import Dialog
 from damqc_desktop.gui.widgets import Table, row, tr
 from damqc_desktop.model.about import DOCS
+from damqc_desktop.model.messages import say
 from damqc_desktop.model.sources import COUNTS
 from damqc_desktop.project.snapshot import Project
-from damqc_desktop.review.audit import AUDIT_COLUMNS, audit_log
 
 _PAGES = ("review", "importing", "methods", "reports", "command", "project-format", "install")
 _PICTURE_WIDTH = 720
@@ -27,10 +27,6 @@ def show_table(
         table.setColumnWidth(at, min(table.columnWidth(at), 440))
     Dialog(parent, title, (table, 1), *below, size=size).open()
     return table
-
-
-def show_audit_log(parent: QWidget, project: Project) -> None:
-    show_table(parent, tr("Audit log"), [[name.capitalize() for name in AUDIT_COLUMNS], *reversed(audit_log(project))])
 
 
 def show_sources(parent: QWidget, project: Project) -> None:
@@ -51,7 +47,9 @@ def show_sources(parent: QWidget, project: Project) -> None:
     )
     table.selectionModel().currentRowChanged.connect(
         lambda index: notes.setPlainText(
-            "\n".join(line for name in ("conflicts", "problems") for line in sources[index.row()].report.get(name, ()))
+            "\n".join(
+                say(line) for name in ("conflicts", "problems") for line in sources[index.row()].report.get(name, ())
+            )
         )
     )
 

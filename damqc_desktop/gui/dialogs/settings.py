@@ -85,7 +85,8 @@ class SettingsDialog(Dialog):
         self._keep()
 
         def save(project: Project) -> None:
-            for scope, values in self._edited.items():
-                edits.set_settings(project, scope, values)
+            with project.one_action() as together:
+                for scope, values in self._edited.items():
+                    edits.set_settings(together, scope, values)
 
         self.session.change(save, then_run=True)

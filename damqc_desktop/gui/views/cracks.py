@@ -103,7 +103,7 @@ class CracksPage(QWidget):
         version = (
             project.path,
             [
-                (key, found.stored.id)
+                (key, found.result_key)
                 for key, info in project.sensors.items()
                 if info.kind == "crack" and (found := project.analysed.get((key, "crack")))
             ],
@@ -111,7 +111,11 @@ class CracksPage(QWidget):
         if version != self._version:
             self._version = version
             ratings = {key: rating for key in project.sensors if (rating := project.rating(key))}
-            newest = ratings[max(version[1], key=lambda pair: pair[1])[0]].cycles if ratings else []
+            newest = (
+                ratings[max(ratings, key=lambda key: project.analysed[key, "crack"].stored.at)].cycles
+                if ratings
+                else []
+            )
             self._ratings = {key: rating for key, rating in ratings.items() if rating.cycles == newest}
             self._close()
             self._arrange()

@@ -54,7 +54,7 @@ class MethodTab(QWidget):
 
     def show_history(self, history: History) -> None:
         project, key = self.session.project, history.info.id
-        version = project.path, key, project.fingerprint(key), theme.is_dark()
+        version = project.path, key, project.basis(key), theme.is_dark()
         if version != self._shown:
             if not self.history or self.history.info.id != key or not self._shown:
                 self.trial = {}

@@ -27,7 +27,7 @@ _STATES = {
 
 
 class OverviewPage(QWidget):
-    chosen = Signal(int, object)  # a sensor, and a month or None
+    chosen = Signal(object, object)  # a sensor, and a month or None
 
     def __init__(self, session: Session) -> None:
         super().__init__()

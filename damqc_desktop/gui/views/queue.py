@@ -1,6 +1,8 @@
 """The review queue: every sensor's open events, worked from the keyboard."""
 
 from collections.abc import Callable
+from itertools import islice
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
@@ -8,23 +10,42 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QSplitter, QWidget
 
 from damqc_desktop.gui import theme
+from damqc_desktop.gui.dialogs.forms import ask
+from damqc_desktop.gui.dialogs.record import show_history
+from damqc_desktop.gui.dialogs.reviewer import as_reviewer
 from damqc_desktop.gui.session import Session
 from damqc_desktop.gui.widgets import Role, Table, button, column, holding, label, message, row, scrolling, tr
 from damqc_desktop.model import words
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.events import EVENT_KINDS, FAULT_KINDS, Verdict
 from damqc_desktop.model.figures import style_colour
-from damqc_desktop.model.times import FIRST_TIME, Period, parse_time, show_duration, show_time
-from damqc_desktop.review.decisions import decide, movement_readings
-from damqc_desktop.review.queue import Item
+from damqc_desktop.model.settings import Setting
+from damqc_desktop.model.times import FIRST_TIME, Period, parse_time, show_time
+from damqc_desktop.review.decisions import can_be_a_new_normal, decide, movement_readings
+from damqc_desktop.review.life import size_text, standing
+from damqc_desktop.review.queue import Item, Review
 
-_STATES: dict[str, Callable[[Item], bool]] = {
-    "Open": lambda item: item.is_open,
-    "Decided": lambda item: not item.is_open,
-    "Open and decided": lambda item: True,
+_STATES: dict[str, Callable[[Review], list[Item]]] = {
+    "Open": lambda review: review.open,
+    "Unexplained": lambda review: [item for item in review.ranked if item.is_unexplained],
+    "Decided": lambda review: [item for item in review.ranked if item.decision and not item.is_open],
+    "Withdrawn": lambda review: [item for item in review.ranked if item.is_withdrawn],
+    "All events": lambda review: review.ranked,
 }
 _SHORT = ("Bad reading", "Valid", "Instrument change", "Real, explained", "Real, unexplained", "Await a re-read")
+_NEW_NORMAL = {
+    "since": Setting("", "Normal from", "The first reading of the new behaviour, such as 2024-03-01."),
+    "comment": Setting("", "Why", "Such as: drains cleaned."),
+}
 _REJECT_UNASKED = 24  # readings of a possible movement
+
+
+def _status(item: Item) -> str:
+    if item.asks_again:
+        return tr("asks again")
+    return tr(item.verdict) or (
+        "" if item.stored.found else tr("withdrawn" if item.is_withdrawn else "no longer found")
+    )
 
 
 class QueuePanel(QWidget):
@@ -51,6 +72,7 @@ class QueuePanel(QWidget):
         self.table = Table()
         self.table.cells.extras[int(Role.DecorationRole)] = self._swatch
         self.reason, self.evidence = label(wrap=True), label(look="faint", wrap=True)
+        self.status = label(look="strong", wrap=True)
         self.comment = QLineEdit(placeholderText=tr("Comment for the next decision (C)"))
         self.similar = button(
             tr("Similar"), self.select_similar, tr("Select the open events like this one, to decide them together (S)")
@@ -60,13 +82,21 @@ class QueuePanel(QWidget):
             lambda: self.rezero_wanted.emit(self.current),
             tr("Take this step out, as after replacing the instrument"),
         )
+        self.history = button(
+            tr("History"), self.show_history, tr("How this event has changed, and every decision on it (H)")
+        )
+        self.new_normal = button(
+            tr("New normal…"),
+            self.accept_new_normal,
+            tr("Accept this movement, and judge later readings against it (A)"),
+        )
         self.buttons, grid = {}, QGridLayout()
         grid.setSpacing(3)
         for index, (verdict, text) in enumerate(zip(Verdict, _SHORT, strict=True)):
             self.buttons[verdict] = button(f"{index + 1}  {tr(text)}", lambda verdict=verdict: self.decide(verdict))  # type: ignore[misc]
             self.buttons[verdict].setFocusPolicy(Qt.FocusPolicy.NoFocus)
             grid.addWidget(self.buttons[verdict], index // 3, index % 3)
-        told = scrolling(holding(column(self.reason, self.evidence, None)))
+        told = scrolling(holding(column(self.status, self.reason, self.evidence, None)))
         told.setMinimumHeight(40)
         splitter = QSplitter(childrenCollapsible=False)
         splitter.addWidget(
@@ -85,7 +115,13 @@ class QueuePanel(QWidget):
                 )
             )
         )
-        splitter.addWidget(holding(column((told, 1), row((self.comment, 1), self.similar, self.rezero), grid)))
+        splitter.addWidget(
+            holding(
+                column(
+                    (told, 1), row((self.comment, 1), self.similar, self.history, self.new_normal, self.rezero), grid
+                )
+            )
+        )
         splitter.setSizes([860, 490])
         self.setLayout(column(splitter, margin=4))
         for signal in (
@@ -116,20 +152,10 @@ class QueuePanel(QWidget):
 
     def _text(self, line: int, at: int) -> str:
         item = self.items[line]
-        info, event = self.session.project.sensors[item.sensor], item.event
-        if at == 3:
-            return (
-                show_duration(event.size)
-                if event.kind == "gap"
-                else words.amount(event.size, info.unit)
-                if event.size
-                else ""
-            )
-        return (
-            show_time(event.start)
-            if at == 2
-            else (tr(event.kind), info.name, "", "", tr(item.verdict), event.reason)[at]
-        )
+        info, event = self.session.project.every_sensor[item.sensor], item.event
+        if at < 4:
+            return (tr(event.kind), info.name, show_time(event.start), size_text(event.kind, event.size, info.unit))[at]
+        return _status(item) if at == 4 else event.reason
 
     def _refresh(self) -> None:
         lists = list(self.session.review.by_sensor.values()) if self.session.is_open else []
@@ -145,10 +171,9 @@ class QueuePanel(QWidget):
         self._filter()
 
     def _filter(self) -> None:
-        before = self.current
-        sensors = self.session.project.sensors if self.session.is_open else {}
-        items = self.session.review.ranked if self.session.is_open else []
-        items = list(filter(_STATES[self.state.currentData()], items))
+        before, selected = self.current, {self.items[line].id for line in self.table.selected_rows()}
+        sensors = self.session.project.every_sensor if self.session.is_open else {}
+        items = _STATES[self.state.currentData()](self.session.review) if self.session.is_open else []
         if (kind := self.kind.currentData()) != "all kinds":
             items = [
                 item
@@ -160,7 +185,9 @@ class QueuePanel(QWidget):
             items = [item for item in items if item.sensor in chosen]
         if text := self.search.text().casefold():
             named = {key for key, info in sensors.items() if text in f"{info.site} {info.group} {info.name}".casefold()}
-            items = [item for item in items if item.sensor in named or text in item.event.reason.casefold()]
+            items = [
+                item for item in items if item.sensor in named or text in f"{item.id} {item.event.reason}".casefold()
+            ]
         try:
             since = parse_time(self.since.text())
         except DamQCError:  # empty, or half typed
@@ -170,26 +197,26 @@ class QueuePanel(QWidget):
             1: lambda item: sensors[item.sensor].name,
             2: lambda item: item.event.start,
             3: lambda item: -abs(item.event.size),
-            4: lambda item: item.verdict,
+            4: _status,
         }
         self.items = sorted(items, key=keys[self._order], reverse=self._reverse) if self._order in keys else items  # type: ignore[arg-type]
         self.table.cells.show(
-            [tr("Kind"), tr("Sensor"), tr("Start"), tr("Size"), tr("Decision"), tr("Reason")], len(items), self._text
+            [tr("Kind"), tr("Sensor"), tr("Start"), tr("Size"), tr("Status"), tr("Reason")], len(items), self._text
         )
         self.table.size_columns(
             "behaviour MMM", "Piezometer PZ-10 upper", "2024-00-00 00:00:0", "-0.00123 mm", "real and unexplained"
         )
         self.table.setColumnHidden(
-            4, self.state.currentData() == "Open" and not any(item.decision for item in items[:2000])
+            4,
+            self.state.currentData() == "Open"
+            and all(item.stored.found and not item.decisions for item in items[:2000]),
         )
         self.count.setText(words.count(len(items), "event"))
         if before:
-            self.select(
-                lambda item: (
-                    item.sensor == before.sensor and (item.event is before.event or item.event == before.event)
-                ),
-                quietly=True,
-            )
+            self._quiet = True
+            lines = (line for line, item in enumerate(self.items) if item.id in selected)
+            self.table.select(list(islice(lines, len(selected))))
+            self._quiet = False
         self._describe()
 
     def follow(self, sensors: list[int]) -> None:
@@ -246,9 +273,11 @@ class QueuePanel(QWidget):
 
     def _describe(self) -> None:
         item = self.current
-        for each in (*self.buttons.values(), self.similar, self.comment):
+        for each in (*self.buttons.values(), self.similar, self.history, self.comment):
             each.setEnabled(item is not None)
-        self.rezero.setVisible(item is not None and item.event.kind == "shift" and not item.event.returned)
+        lasting = item is not None and can_be_a_new_normal(item) and item.sensor in self.session.project.sensors
+        self.new_normal.setVisible(lasting)
+        self.rezero.setVisible(lasting and item is not None and item.event.kind == "shift")
         if not item:
             self.reason.setText(
                 tr("Press Space to start at the most urgent event. Keys 1 to 6 decide it and move on.")
@@ -256,6 +285,7 @@ class QueuePanel(QWidget):
                 else tr("No events to show. When the review is done, sign off and export.")
             )
             self.evidence.setText("")
+            self.status.hide()
             return
         evidence, count = self.session.witnesses.about(item.sensor, item.event), len(self.table.selected_rows())
         self.reason.setText((tr("{:,} events selected. ").format(count) if count > 1 else "") + item.event.reason)
@@ -263,36 +293,81 @@ class QueuePanel(QWidget):
             tr("Evidence: {}.").format(tr(evidence.conclusion)),
             *(f"{tr(question)} {answer[0].upper()}{answer[1:]}." for question, answer in evidence.answers),
         ]
-        if made := item.decision:
-            lines.insert(0, f"{tr(item.verdict).capitalize()}: {made.reviewer}, {made.at[:10]}. {made.comment}\n")
+        told = standing(item)
+        if item.decisions:
+            made, unit = item.decisions[-1], self.session.project.every_sensor[item.sensor].unit
+            then = (
+                tr(", when it was {}").format(size)
+                if item.asks_again and (size := size_text(made.seen.kind, made.seen.size, unit))
+                else ""
+            )
+            told += f" ({made.reviewer}, {made.at[:10]}{then}). {made.comment}".rstrip(". ")
+        self.status.setText(f"{told[0].upper()}{told[1:]}." if told != "open" else "")
+        self.status.setVisible(told != "open")
         self.evidence.setText(" ".join(lines))
 
-    def decide(self, verdict: Verdict, confirmed: bool = False) -> None:
-        lines = self.table.selected_rows()
-        if not lines:
+    def _chosen_items(self) -> list[Item]:
+        items = [self.items[line] for line in self.table.selected_rows()]
+        if not items:
             self.session.said.emit(tr("Choose an event first: press Space, or click one in the queue."))
-            return
-        items = [self.items[line] for line in lines]
-        if (
-            verdict == Verdict.BAD
-            and not confirmed
-            and (count := movement_readings(self.session.project, items)) > _REJECT_UNASKED
-        ):
-            question = tr("This rejects {:,} readings that may be real movement. Reject them all?").format(count)
-            message(self, question, if_yes=lambda: self.decide(verdict, True))
-            return
-        items, comment = self.session.review.with_twins(items), self.comment.text()
-        decided = set(items)
-        upcoming = next((item for item in self.items[lines[0] :] if item not in decided), None)
-        self.session.change(lambda project: decide(project, items, verdict, comment))
+        return items
+
+    def show_history(self) -> None:
+        if self._chosen_items() and self.current:
+            show_history(self, self.session.project, self.current)
+
+    def _save(self, items: list[Item], verdict: Verdict, comment: str, **new_normal: Any) -> None:
+        """On the events as they were shown. If a run has made one worse since, it asks again."""
+        first = min(self.table.selected_rows(), default=0)
+        items = self.session.review.with_their_incidents(items)
+        decided = {item.id for item in items}
+        upcoming = next((item.id for item in islice(self.items, first, None) if item.id not in decided), None)
+        self._quiet = True
+        self.table.clearSelection()
+        self._quiet = False
+        self.session.change(lambda project: decide(project, items, verdict, comment, **new_normal))
         self.comment.clear()
         self.session.tell_last_action()
-        self.table.clearSelection()
-        if not (upcoming and self.select(lambda item: item.event is upcoming.event)) and self.items:
+        if not (upcoming and self.select(lambda item: item.id == upcoming)) and self.items:
             self.table.select([len(self.items) - 1])
+
+    def decide(self, verdict: Verdict) -> None:
+        if not (items := self._chosen_items()):
+            return
+        comment = self.comment.text()
+
+        def save() -> None:
+            as_reviewer(self, self.session, lambda: self._save(items, verdict, comment))
+
+        if verdict == Verdict.BAD and (count := movement_readings(self.session.project, items)) > _REJECT_UNASKED:
+            question = tr("This rejects {:,} readings that may be real movement. Reject them all?").format(count)
+            message(self, question, if_yes=save)
+        else:
+            save()
+
+    def accept_new_normal(self) -> None:
+        if not self._chosen_items() or not (item := self.current):
+            return
+        if not can_be_a_new_normal(item):
+            self.session.said.emit(tr("Only a lasting shift, drift or change of behaviour can be a new normal."))
+            return
+        about = tr(
+            "The event is closed as real and explained, and the sensor's baseline starts afresh from this date. "
+            "Until the new baseline has seen a whole year, movement is harder to tell from the seasons."
+        )
+        values = {"since": show_time(item.event.start), "comment": self.comment.text()}
+
+        def save(values: dict[str, Any]) -> None:
+            self._save([item], Verdict.EXPLAINED, values["comment"], new_normal=True, since=parse_time(values["since"]))
+
+        as_reviewer(
+            self,
+            self.session,
+            lambda: ask(self, tr("Accept as the new normal"), _NEW_NORMAL, values, save, about, tr("Accept")),
+        )
 
     def select_reopened(self, before: list[Item]) -> None:
         """After an undo, goes back to the event whose decision was taken back."""
-        known = {id(item.event) for item in before}
         if len(self.items) > len(before):
-            self.select(lambda item: id(item.event) not in known)
+            known = {item.id for item in before}
+            self.select(lambda item: item.id not in known)

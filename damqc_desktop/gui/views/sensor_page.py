@@ -31,9 +31,10 @@ def _version(project: Project, key: int) -> tuple:
         project.path,
         key,
         info.name,
-        project.fingerprint(key),
-        [each and each.stored.id for each in result],
+        project.basis(key),
+        [each and each.result_key for each in result],
         len(project.records["note"]),
+        [own.result_key for each in project.inputs(key) if (own := project.analysed.get((each, "readings")))],
     )
 
 

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QButtonGroup, QCheckBox, QSplitter, QToolButton, Q
 
 from damqc_desktop.figures.series import overlay
 from damqc_desktop.gui import theme
+from damqc_desktop.gui.dialogs.reviewer import as_reviewer
 from damqc_desktop.gui.figure_view import FigureView
 from damqc_desktop.gui.session import Session
 from damqc_desktop.gui.views.readings_table import ReadingsTable
@@ -15,11 +16,10 @@ from damqc_desktop.model import words
 from damqc_desktop.model.events import READING_DECISIONS
 from damqc_desktop.model.figures import Figure, Panel, Trace
 from damqc_desktop.model.flags import Flag
-from damqc_desktop.model.result import unchecked_note
 from damqc_desktop.model.times import Period, show_time, to_seconds
 from damqc_desktop.numerics.axes import padded
+from damqc_desktop.project.edits import notes_on
 from damqc_desktop.project.history import History
-from damqc_desktop.review.audit import spans_of
 from damqc_desktop.review.decisions import decide_readings
 
 _REACH = 14  # pixels from a click to the reading that it means
@@ -28,7 +28,7 @@ _CONTEXT = 40  # readings either side of an event
 
 class SeriesView(QWidget):
     reading_clicked = Signal(object)  # its time
-    note_wanted = Signal(int, object)  # the sensor, and a span of time
+    note_wanted = Signal(object, object)  # the sensor, and a span of time
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -143,9 +143,7 @@ class SeriesView(QWidget):
     def show_history(self, history: History, panels: list[Panel], keep_view: bool) -> None:
         same_rows = keep_view and self.history is not None and len(self.history.sensor) == len(history.sensor)
         self.history, self._panels, self._x = history, panels, to_seconds(history.sensor.times)
-        self._notes = [
-            (span, action.comment) for span, action in spans_of(self.session.project, "note", history.info.id)
-        ]
+        self._notes = [(span, action.comment) for span, action in notes_on(self.session.project, history.info.id)]
         self.selection = self.selection if same_rows else np.empty(0, int)
         self.event_region.setVisible(same_rows and self.event_region.isVisible())
         self.show_loads.setVisible(len(panels) > 1)
@@ -181,7 +179,7 @@ class SeriesView(QWidget):
             *(self._panels[1:] if self.show_loads.isChecked() else ()),
         ]
         result = self.history.result
-        caption = f"{result.note} {unchecked_note(result.unchecked)}".strip()
+        caption = f"{result.note} {result.unchecked}".strip()
         self.view.show_figure(
             Figure(panels, caption if result.method else tr("Not analysed yet. Press F5 to run.")), keep_view
         )
@@ -290,5 +288,9 @@ class SeriesView(QWidget):
             self.session.said.emit(tr("Select readings first: click one, or Shift+drag a box."))
         elif history := self.history:
             rows = self.selection
-            self.session.change(lambda _: decide_readings(self.session.review, history, rows, reject))
-            self.session.tell_last_action()
+
+            def save() -> None:
+                self.session.change(lambda _: decide_readings(self.session.review, history, rows, reject))
+                self.session.tell_last_action()
+
+            as_reviewer(self, self.session, save)

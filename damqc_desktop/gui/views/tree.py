@@ -72,7 +72,7 @@ class ProjectTree(QWidget):
             self._structure = structure
             self._rebuild()
         counts = self.session.review.open_counts if project else {}
-        changed = {key for key, count in counts.items() if count != self._counts.get(key)}
+        changed = {key for key, count in counts.items() if key in self.leaves and count != self._counts.get(key)}
         self._counts = counts
         branches = [pair for pair in self._branches.values() if not changed.isdisjoint(pair[1])]
         for item, keys in [*((self.leaves[key], [key]) for key in changed), *branches]:

@@ -15,6 +15,7 @@ from damqc_desktop.ingest.readers.grid import HEAD_ROWS, MOST_COLUMNS, Grid
 from damqc_desktop.ingest.readers.numbers import MISSING_WORDS, is_number
 from damqc_desktop.ingest.readers.spelling import is_clock, is_date
 from damqc_desktop.model.errors import DamQCError
+from damqc_desktop.model.messages import message
 from damqc_desktop.model.sources import SEPARATORS, ImportChoices
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp949", "gb18030"]
@@ -132,13 +133,15 @@ def text_grid(data: bytes, choices: ImportChoices) -> Grid:
     lines = _records([line.decode() for line in raw_lines])
     separator = SEPARATORS.get(choices.separator) or _choose_separator(lines)
     head = [_split(line, separator) for line in lines]
-    cut_line = ""
+    cut_line = None
     if not data.endswith((b"\n", b"\r")):
         tail = data[-_HEAD_BYTES:].splitlines()[-13:]
         if _is_cut([line.decode(errors="replace") for line in tail], separator):
             data = data[: -len(tail[-1])]
             number = data.count(b"\n") + 1
-            cut_line = f"line {number}: '{tail[-1].decode(errors='replace')[:60]}' is cut short"
+            cut_line = message(
+                "row.cut", place=message("place.line", row=number), text=tail[-1].decode(errors="replace")[:60]
+            )
             del head[number - 1 :]
     offsets = [0, *accumulate(map(len, raw_lines))]
 

@@ -19,6 +19,7 @@ from damqc_desktop.ingest.readers.spelling import is_date
 from damqc_desktop.ingest.readers.tables import TableReader
 from damqc_desktop.ingest.readers.workbook import is_workbook, sheet_grids
 from damqc_desktop.model.errors import DamQCError
+from damqc_desktop.model.messages import say
 from damqc_desktop.model.sensor import Sensor, distinct_names, without_codes
 from damqc_desktop.model.settings import build, describe
 from damqc_desktop.model.sources import SEPARATORS, SUFFIXES, ImportChoices, Source
@@ -132,7 +133,7 @@ def _read(source: Source, data: bytes, chosen: Mapping[str, Any], recall: Callab
         finally:
             source.preview = source.preview or grid.head[:40]
     if not sheets:
-        first_problem = f"; {source.problems[0]}" if source.problems else ""
+        first_problem = f"; {say(source.problems[0])}" if source.problems else ""
         raise refusals[0] if refusals else DamQCError(f"no column holds readings with times{first_problem}.")
     source.sensors = _join_sheets(sheets)
     source.codes = _codes(source.sensors, choices.missing)

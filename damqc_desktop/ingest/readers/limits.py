@@ -11,6 +11,7 @@ from damqc_desktop.ingest.readers.grid import HEAD_ROWS
 from damqc_desktop.ingest.readers.numbers import MISSING_WORDS, decimal_mark, parse_number
 from damqc_desktop.ingest.readers.stamps import NO_TIME, Stamps
 from damqc_desktop.model.errors import DamQCError
+from damqc_desktop.model.messages import say
 from damqc_desktop.model.records import Limit
 from damqc_desktop.model.sources import ImportChoices, Source
 from damqc_desktop.model.times import from_ticks, show_time
@@ -47,7 +48,7 @@ def read_limits(path: Path, date_order: str) -> list[tuple[str, Limit]]:
             f"no heading row was found. It needs 'sensor', and any of 'since', {', '.join(map(repr, _LEVELS))}."
         )
     if len(grid.head) >= HEAD_ROWS or grid.cut_line:
-        raise DamQCError(grid.cut_line or f"it has more than {HEAD_ROWS - 1} rows. Import it in parts.")
+        raise DamQCError(say(grid.cut_line) or f"it has more than {HEAD_ROWS - 1} rows. Import it in parts.")
     columns = {_meaning(heading): column for column, heading in enumerate(grid.head[top])}
     for heading in grid.head[top]:
         if not _meaning(heading) and {"warning", "action", "alarm", "alert", "limit"} & set(

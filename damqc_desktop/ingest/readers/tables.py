@@ -15,9 +15,10 @@ from damqc_desktop.ingest.readers.stamps import NO_TIME
 from damqc_desktop.ingest.readers.timing import read_times, show_offset
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.kinds import guess_kind
+from damqc_desktop.model.messages import message
 from damqc_desktop.model.sensor import Sensor
 from damqc_desktop.model.sources import ImportChoices, Source
-from damqc_desktop.model.times import DAY, TIME, from_ticks, show_date
+from damqc_desktop.model.times import DAY, TIME
 
 _EXAMPLES = 20
 _PREVIEW_ROWS = 40
@@ -56,10 +57,11 @@ class TableReader:
     def _row_text(self, body: pd.DataFrame, row: int) -> list[str]:
         return ["" if pd.isna(cell) else str(cell).strip() for cell in body.loc[row]]
 
-    def _report(self, body: pd.DataFrame, rows: pd.Index, cause: str) -> None:
+    def _report(self, body: pd.DataFrame, rows: pd.Index, code: str) -> None:
         texts = (" ".join(filter(None, self._row_text(body, row)))[:60] for row in rows[:_EXAMPLES])
         self.source.could_not_read(
-            len(rows), [f"{self.grid.place(row)}: '{text}' {cause}" for row, text in zip(rows, texts, strict=False)]
+            len(rows),
+            [message(code, place=self.grid.where(row), text=text) for row, text in zip(rows, texts, strict=False)],
         )
 
     def _without_overlong_rows(self, body: pd.DataFrame) -> pd.DataFrame:
@@ -79,7 +81,7 @@ class TableReader:
             raise DamQCError(
                 f"{self.grid.place(body.index[overlong][0])} has more values than there are headings.{hint}"
             )
-        self._report(body, body.index[overlong], "has more values than there are headings")
+        self._report(body, body.index[overlong], "row.overlong")
         return body[~overlong] if overlong.any() else body
 
     def _account_for(self, untimed: pd.DataFrame, table: Table) -> None:
@@ -102,7 +104,7 @@ class TableReader:
                     f"a second table with other headings starts at {self.grid.place(row)}. "
                     "Save each table in a file of its own."
                 )
-        self._report(untimed, untimed.index.difference(harmless), "has no time that can be read")
+        self._report(untimed, untimed.index.difference(harmless), "row.untimed")
 
     def _note_stray_dates(self, body: pd.DataFrame, ticks: np.ndarray) -> None:
         """A row a year or more from both its neighbours, which agree, is most likely mistyped."""
@@ -112,13 +114,7 @@ class TableReader:
         if len(rows) <= _EXAMPLES:
             self.source.could_not_read(
                 0,
-                [
-                    (
-                        f"{self.grid.place(body.index[row])}: {show_date(from_ticks(ticks[row]))} is far from "
-                        "the rows around it; it is imported as written"
-                    )
-                    for row in rows
-                ],
+                [message("row.stray", place=self.grid.where(body.index[row]), time=ticks[row]) for row in rows],
             )
 
     def _value_columns(
@@ -147,7 +143,7 @@ class TableReader:
             if taken:
                 name, cells = table.names[column] or f"column {column + 1}", body[column].iloc[unreadable[:_EXAMPLES]]
                 examples = [
-                    f"{self.grid.place(row)}: '{str(cell)[:40]}' under {name} is not a number"
+                    message("cell.unreadable", place=self.grid.where(row), text=str(cell)[:40], column=name)
                     for row, cell in cells.items()
                 ]
                 self.source.could_not_read(0 if is_gnss else len(unreadable), [] if is_gnss else examples)
@@ -211,7 +207,7 @@ class TableReader:
         }
         for site, identifier, rows in groups:
             if naming and not identifier and len(groups) > 1:
-                self._report(body, body.index[rows], "names no sensor")
+                self._report(body, body.index[rows], "row.unnamed")
                 continue
             identifier = _unescaped(identifier)
             if ticks[rows[0]] > ticks[rows[-1]]:

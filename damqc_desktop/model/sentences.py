@@ -1,0 +1,158 @@
+"""The English for every stored message. Projects keep these codes for life, so a code is never removed or reused.
+
+`{value:style}` takes one of the styles in `messages`; `{value:a|b}` gives a where the value is positive or true;
+and `{value:#noun}` counts.
+"""
+
+_FAULTS = {
+    "gap": "No readings for {days:duration} after {after:time}, where one comes every {usual:duration}.",
+    "gap.derived": "{gap} There is no value because {cause}.",
+    "range.one": "The reading of {value:reading} is {cause}.",
+    "range.several": "{count:,} readings, as far as {value:reading}, are {cause}.",
+    "range.faulty": "The sensor is faulty: {share:.0%} of its readings are {cause}, as far as {value:reading}.",
+    "cause.code": "a logger's code for no reading",
+    "cause.outside": "impossible for {kind} ({low:g} to {high:g} {unit})",
+    "cause.below": "impossible for {kind} (at least {low:g} {unit})",
+    "stuck": "The reading stays at {value:reading} for {count:,} readings ({days:duration}), "
+    "on a sensor that otherwise moves.",
+    "spike.one": "The reading is {size:size} {size:above|below} the readings around{scale}"
+    "{newest:; it is too new to tell from a step|}.",
+    "spike.several": "{count:,} readings are up to {size:size} {size:above|below} the readings around{scale}"
+    "{newest:; it is too new to tell from a step|}.",
+    "scale.scatter": ", {score:.0f} times the usual scatter",
+    "scale.steady": ", on an otherwise steady record",
+    "spell.spike": "{count:,} spikes within {days:duration}; at the largest, {largest:clause}",
+    "spell.gap": "{count:,} gaps within {days:duration}; at the largest, {largest:clause}",
+    "spell.shift": "{count:,} shifts within {days:duration}; at the largest, {largest:clause}",
+}
+
+_MOVEMENT = {
+    "step": "The reading {size:rises|falls} by {size:size} and stays there, "
+    "a step of {score:.0f} times the usual scatter.",
+    "step.steady": "The reading {size:rises|falls} by {size:size} and stays there.",
+    "step.back": "The reading {size:rises|falls} by {size:size} and is back within {days:duration}, "
+    "which is too long or too gradual for a spike.",
+    "ramp": "The reading {size:rises|falls} by {size:size} within {days:duration}, far faster than it usually moves.",
+    "trend": "The reading has {size:risen|fallen} by {size:size} over {days:duration}, apart from any steps, "
+    "and has lately moved by {rate:signed} a year.",
+    "change": "Between about {start:date} and {end:date} the reading goes {size:size} {size:above|below} "
+    "what {basis} would give, and stays there.",
+    "change.back": "Between about {start:date} and {end:date} the reading goes up to {size:size} {size:above|below} "
+    "what {basis} would give, and comes back.",
+    "outside": "For {days:duration} the reading is up to {size:size} {size:above|below} what {basis} would give, "
+    "where the band is ±{band:size}{extrapolated:, under loads beyond those that the model has seen|}.",
+    "drift": "Since about {start:date} the reading has drifted {size:above|below} what {basis} would give, "
+    "by {rate:size} a year and {size:size} so far{faster:, and it is speeding up|}.",
+    "drift.earlier": "Since about {start:date} the reading has drifted {size:above|below} what {basis} would give, "
+    "by {rate:size} a year and {size:size} by {end:date}.",
+    "drift.stayed": "Between about {start:date} and {end:date} the reading drifted {size:size} {size:above|below} "
+    "what {basis} would give, and it has stayed there.",
+    "drift.eased": "Between about {start:date} and {end:date} the reading drifted {size:size} {size:above|below} "
+    "what {basis} would give, and it is now {latest:size} {latest:above|below}.",
+    "response": "Since about {start:date} the reading has moved {factor:.2g} times as far with the loads as it did "
+    "before, which takes it up to {size:size} from what they would give.",
+    "extreme": "The reading goes {size:size} {size:above|below} the {size:highest|lowest} unflagged level of its "
+    "first {days:duration}, in which it ranged over {range:size}{returned:, and comes back|}.",
+    "basis.loads": "the loads",
+    "basis.loads_steps": "the loads and its steps",
+    "basis.seasons": "its seasons",
+    "basis.seasons_steps": "its seasons and steps",
+    "basis.response": "its changed response to the loads",
+    "basis.earlier_drift": "{basis} and its earlier drift",
+}
+
+_LIMITS_AND_CRACKS = {
+    "limit": "The reading reaches {peak:reading} on {at:time}, {high:above|below} the {action:action|warning} level "
+    "of {level:reading} ({count:#reading} beyond a level{flagged:, flagged as faulty|}).",
+    "limit.rate": "The rate of change reaches {peak:signed} a day on {at:time}, above the {action:action|warning} "
+    "level of {level:reading} a day ({count:#reading} beyond a level{flagged:, beside a flagged reading|}).",
+    "crack.width": "Alarm (Ao): the crack is up to {peak:size} wide, over the allowable {level:size} "
+    "({major:major|medium}).",
+    "crack.opened": "Alarm (Ao): the crack has opened by up to {peak:size}, over the allowable {level:size} "
+    "({major:major|medium}).",
+    "crack.accumulated": "Alarm (Ao): the change since the first reading reaches {peak:signed}, "
+    "beyond the allowable {level:size}.",
+    "crack.jump": "Alarm (Ao): the crack {size:opens|closes} by {size:size} between two readings.",
+    "crack.jumps": "Alarm (Ao): the crack {size:opens|closes} by {size:size} between two readings, "
+    "the largest of {count:,} such jumps.",
+    "crack.unusual": "Unusual ({status}): the crack {size:opens|closes} by {size:size}, with an anomaly score of "
+    "{alone:.2f} in its cycle and {with_history:.2f} against the history.",
+    "crack.growth": "The crack is growing by {rate:number} ± {margin:rough} a year, "
+    "net of {thermometer:temperature|the seasons}{limit}.",
+    "crack.limit_date": "; its limit date is {date}",
+    "crack.too_short": "The record is too short for a growth rate, which needs {days} days.",
+    "crack.no_width": "The initial width is not set, so only the opening since the first reading counts "
+    "against the limit.",
+}
+
+_NOTES = {
+    "text": "{text}",  # as an earlier release stored it
+    "sentences": "{parts}",
+    "not_evaluated": "Not evaluated: {cause}.",
+    "why.few": "{count:#usable reading}, where {method} needs {least}",
+    "why.constant": "every reading is {value:reading}",
+    "why.one_time": "every reading has the same time",
+    "why.rain": "rain comes in spikes, so only its range and its gaps are checked",
+    "why.too_long": "this method is too slow for more than {most:,} readings",
+    "why.failed": "the analysis failed ({error})",
+    "why.not_run": "the analysis has not been run on this reading",
+    "why.loads_cover": "the loads cover too little of this sensor's baseline",
+    "why.hst_level": "HST needs the reservoir level during the baseline",
+    "why.short_baseline": "the baseline needs {readings} readings with loads, over {days} days",
+    "why.constant_baseline": "the reading never changes during the baseline",
+    "why.late_readings": "the baseline has too few early readings to test a model on the later ones",
+    "why.young": "its baseline has not yet seen a whole year",
+    "why.silent": "there is no {loads:names} after {since:date}",
+    "load.level": "reservoir level",
+    "load.tailwater": "tailwater",
+    "load.temperature": "air temperature",
+    "load.rain": "rain",
+    "unchecked": "Not fully checked against the loads: {cause}.",
+    "unchecked.seasons": "Not fully checked for slow movement: with no load model, that needs a baseline of two years.",
+    "model": "Fitted to {until:date}, the model explains {percent:.0f}% of the variance of readings that it had not "
+    "seen{useful:|, too little to be used}. The band is ±{band:size}.",
+    "model.none": "There is no load model: {cause}.",
+    "model.changes": "It allows for {count:#movement} in that period.",
+    "lacking.source": "the reading that it is derived from has failed or was rejected",
+    "lacking.thermometer_bad": "its thermometer's reading is impossible, has failed or was rejected",
+    "lacking.thermometer_silent": "its thermometer has no reading at that time",
+    "lacking.barometer_bad": "its barometer's reading is impossible, has failed or was rejected",
+    "lacking.barometer_silent": "its barometer has no reading at that time",
+    "lacking.barometer_unit": "its barometer's unit cannot be converted to its own",
+    "lacking.barometer_zero": "its barometer reads further from its zero S₀ than any weather could take it",
+}
+
+_IMPORTS = {
+    "place.line": "line {row}",
+    "place.sheet": "sheet {sheet}, row {row}",
+    "row.cut": "{place}: '{text}' is cut short",
+    "row.overlong": "{place}: '{text}' has more values than there are headings",
+    "row.untimed": "{place}: '{text}' has no time that can be read",
+    "row.unnamed": "{place}: '{text}' names no sensor",
+    "row.stray": "{place}: {time:date} is far from the rows around it; it is imported as written",
+    "cell.unreadable": "{place}: '{text}' under {column} is not a number",
+    "conflict": "{name} at {time:time}: {values:names}; each is kept",
+}
+
+_HISTORY = {
+    "event.found": "first found",
+    "event.found_again": "found again",
+    "event.revised": "revised",
+    "event.over": "it is over",
+    "event.resumed": "it goes on",
+    "event.not_found": "the analysis no longer finds it",
+    "event.new_normal": "a new normal was accepted",
+    "event.part_of": "it is now part of {event}",
+    "event.rejected": "its readings were rejected",
+    "event.readings": "its readings have changed",
+    "event.settings": "the settings have changed",
+    "event.limits": "the limits have changed",
+    "event.corrections": "a re-zero or calibration has changed",
+    "event.loads": "the loads were set differently",
+    "event.removed": "its sensor was removed",
+    "event.upgraded": "carried over from format 1",
+    "event.restored": "restored from a decision that format 1 had lost",
+    "restored": "An earlier analysis reported this {kind}, of {size:signed}. Only its dates and size were kept.",
+}
+
+SENTENCES = _FAULTS | _MOVEMENT | _LIMITS_AND_CRACKS | _NOTES | _IMPORTS | _HISTORY

@@ -1,0 +1,62 @@
+"""Whether a result is out of date: it is when any of its inputs has changed, or the code that made it."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import xxhash
+
+from damqc_desktop.model.about import RESOURCES
+from damqc_desktop.model.baseline import Baseline
+from damqc_desktop.project.blobs import to_json
+
+if TYPE_CHECKING:
+    from damqc_desktop.project.snapshot import Project
+
+PACKAGE = Path(__file__).resolve().parents[1]
+_SHAPE_RESULTS = ("analysis", "engine", "model", "numerics", "project", "review")
+
+
+@cache
+def code_digest() -> str:
+    files = [file for name in _SHAPE_RESULTS for file in sorted((PACKAGE / name).rglob("*.py"), key=Path.as_posix)]
+    # Line ends differ between checkouts of the same code.
+    source = b"".join(file.read_bytes() for file in files).replace(b"\r", b"")
+    return xxhash.xxh3_64_hexdigest(source + (RESOURCES / "pattern_forest.npz").read_bytes())
+
+
+def digest(facts: Any) -> str:
+    return xxhash.xxh3_64_hexdigest(to_json(facts))
+
+
+def _corrections(project: "Project", sensor: int) -> list[Any]:
+    info = project.every_sensor[sensor]
+    own = [info.kind, info.unit, project.latest("rezeroes", sensor), project.latest("calibrations", sensor)]
+    return [*own, *(_corrections(project, each) for each in project.inputs(sensor))]
+
+
+def _flags_basis(project: "Project", sensor: int) -> list[Any]:
+    """All that decides which of a sensor's readings others may use."""
+    basis = project.basis(sensor)
+    return [value for name, value in basis.items() if name not in ("limits", "baseline")]
+
+
+def baseline_digest(baselines: Sequence[Baseline]) -> str:
+    return digest(repr(list(baselines)))
+
+
+def basis_of(project: "Project", sensor: int) -> dict[str, str]:
+    """In parts, so that a run can say why an event has gone."""
+    info, loads = project.every_sensor[sensor], project.loads(sensor)
+    return {
+        "code": code_digest(),
+        "readings": project.readings_digest(sensor),
+        "decisions": digest([record.action for record in project.about("readings", sensor)]),
+        "settings": digest(project.settings(info.scopes)),
+        "limits": digest(project.latest("limits", sensor)),
+        "corrections": digest(_corrections(project, sensor)),
+        "loads": digest([info.role, {role: [load, _corrections(project, load)] for role, load in loads.items()}]),
+        "inputs": digest([_flags_basis(project, each) for each in project.rests_on(sensor)]),
+        "baseline": baseline_digest(project.baselines(sensor)),
+    }

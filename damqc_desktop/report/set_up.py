@@ -1,0 +1,87 @@
+"""The report's tables of what the results rest on: settings, baselines, limits, corrections and files."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from damqc_desktop.model import words
+from damqc_desktop.model.times import from_ticks, parse_time, show_date
+from damqc_desktop.project.results import READINGS
+from damqc_desktop.report.contents import Contents
+from damqc_desktop.review.audit import file_name
+from damqc_desktop.review.baselines import holding_back
+
+Rows = Iterator[tuple[str, ...]]
+
+
+def settings_rows(contents: Contents) -> Rows:
+    project, recipes = contents.project, defaultdict(list)
+    for key, facts in contents.facts.items():
+        if found := project.analysed.get((key, READINGS)):
+            settings = [f"{name} = {value}" for name, value in found.stored.settings.items() if value != ""]
+            settings += [
+                f"{role} load" + f" = {contents.name(load)}" * (load in contents.selection)
+                for role, load in project.loads(key).items()
+            ]
+            recipes[found.stored.version, ", ".join(settings)].append(facts.info.name)
+    return ((words.listed(names, 12), *recipe) for recipe, names in recipes.items())
+
+
+def baseline_text(contents: Contents, key: int) -> str:
+    """Where the sensor's baseline stands, how it came there, and what holds it."""
+    project = contents.project
+    baseline = project.baselines(key)[-1]
+    stated = project.settings(project.sensors[key].scopes).get("fit_until")
+    if stated and parse_time(stated, end=True) > baseline.since:
+        return f"Baseline to {stated}, as set by the engineer."
+    if baseline.until is None:
+        return ""
+    parts = []
+    for _, _, body, made in project.about("baseline", key):
+        action = project.actions[made]
+        if from_ticks(body["since"]) == baseline.since and body["until"] is not None:
+            how = {"set": "set", "grown": "extended", "accepted": f"accepted as the new normal by {action.reviewer}"}
+            parts.append(f"{how[body['cause']]} on {action.at[:10]}, to {show_date(from_ticks(body['until']))}")
+    start = max(baseline.since, project.sensors[key].span.start)
+    told = "; ".join(parts if len(parts) <= 3 else [parts[0], f"extended {len(parts) - 2} times", f"last {parts[-1]}"])
+    text = f"Baseline from {show_date(start)}: {told}."
+    if baseline.left_out:
+        spans = [f"{show_date(each.start)} to {show_date(each.end)}" for each in baseline.left_out]
+        text += f" It leaves out {words.listed(spans)}."
+    if holding := [
+        item.id for item in holding_back(baseline, contents.review.by_sensor[key]) if not item.event.returned
+    ]:
+        text += f" It will not grow past {words.listed(holding, 3)}."
+    return text
+
+
+def baseline_rows(contents: Contents) -> Rows:
+    alike = defaultdict(list)
+    for key, facts in contents.facts.items():
+        alike[baseline_text(contents, key)].append(facts.info.name)
+    return ((words.listed(names, 12), text) for text, names in alike.items() if text)
+
+
+def correction_rows(contents: Contents) -> Rows:
+    project = contents.project
+    for key, facts in contents.facts.items():
+        inputs = (project.latest("calibrations", key) or {}).get("others", {})
+        hidden = {name for name, other in inputs.items() if other not in contents.selection}
+        for each in (*project.limits(key), *project.rezeroes(key), *project.calibrations(key)):
+            values = ((name, "yes" if value in hidden else value) for name, value in vars(each).items())
+            yield facts.info.name, ", ".join(f"{name} = {value}" for name, value in values if value not in (None, ""))
+
+
+def source_rows(contents: Contents) -> Rows:
+    project, stored = contents.project, Counter[int]()
+    for batch in (batch for key, facts in contents.facts.items() for batch in facts.info.batches):
+        stored[batch.source] += batch.size
+    for source in (source for source in project.sources if source.id in stored):
+        about = [
+            f"{source.report[name]:,} {name}"
+            for name in ("new", "conflicting", "unreadable")
+            if source.report.get(name)
+        ]
+        about += [f"{name} = {value}" for name, value in source.report.get("choices", {}).items()]
+        # A file's own counts and choices are those of all its sensors.
+        told = ", ".join(about) if contents.selection.is_everything else f"{stored[source.id]:,} of these sensors"
+        yield file_name(source.path) or "entered by hand", project.actions[source.action].at[:10], source.sha256, told

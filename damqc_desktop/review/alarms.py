@@ -1,0 +1,45 @@
+"""Which events are worth an alarm that has not been raised yet."""
+
+from typing import Any
+
+from damqc_desktop.project import journal
+from damqc_desktop.project.database import OneTransaction
+from damqc_desktop.project.snapshot import Project
+from damqc_desktop.review.asking_again import GOES_ON
+from damqc_desktop.review.queue import Item, Review
+
+
+def _occasion(item: Item) -> list[Any] | None:
+    """An event alarms once for each of these: each level or jump, and each time that it is worse than was decided.
+
+    A crossing that merely goes on after a decision is back in the queue, but sounds no second alarm."""
+    event = item.event
+    if not (event.kind == "limit" or event.rule == "jump") or item.is_withdrawn:
+        return None
+    if item.decisions and item.asks_again in ("", GOES_ON):
+        return None
+    return [
+        event.score if event.kind == "limit" else event.repeats,
+        item.decisions[-1].action if item.decisions else None,
+    ]
+
+
+def _due(project: Project, items: list[Item]) -> list[Item]:
+    raised = {(record.body["event"], *record.body["key"]) for record in project.records["alarm"]}
+    return [item for item in items if (occasion := _occasion(item)) and (item.id, *occasion) not in raised]
+
+
+def raise_alarms(review: Review) -> list[Item]:
+    """Records and returns them, oldest first. Each is raised once, by whichever program sees it first."""
+    if not (due := _due(review.project, review.open)):
+        return []
+    with review.project.database.writing() as connection:
+        latest = Project(OneTransaction(review.project.path, connection), journal.AUTOMATIC, review.project)
+        due = sorted(_due(latest, due), key=lambda item: item.event.start)
+        records = [
+            ("alarm", item.sensor, {"event": item.id, "key": _occasion(item), "message": item.event.message})
+            for item in due
+        ]
+        if records:
+            journal.add_action(connection, journal.AUTOMATIC, records)
+    return due

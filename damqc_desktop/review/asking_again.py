@@ -1,0 +1,60 @@
+"""Whether a decision still covers its event."""
+
+from damqc_desktop.model.events import (
+    FAULT_KINDS,
+    MOVEMENT_KINDS,
+    RESPONSE_RULE,
+    WITHDRAWN,
+    Decision,
+    StoredEvent,
+    Verdict,
+)
+from damqc_desktop.model.times import ticks
+
+_GROWN = 1.5  # times the size at which it was decided
+
+# Why an event asks again.
+WORSE_LEVEL = "it has passed a higher level"
+AGAIN = "it has happened again"
+GOES_ON = "more readings are beyond the level"
+NOW_MOVEMENT = "it now looks like movement"
+CHANGED = "its readings have changed"
+SPREAD = "it has spread to more readings"
+GROWN = "it has grown by half or more"
+TURNED = "it now goes the other way"
+STAYS = "it has not come back after all"
+
+
+def asks_again(stored: StoredEvent, decision: Decision) -> str:
+    """Why the event needs a new decision, or an empty text."""
+    event, seen = stored.event, decision.seen
+    if stored.state == WITHDRAWN:
+        return ""
+    start, end = ticks(event.start), ticks(event.end)
+    same_span = (start, end) == (seen.start, seen.end)
+    if event.kind == "limit" and event.score > seen.score:
+        return WORSE_LEVEL
+    if seen.kind in FAULT_KINDS and event.kind in MOVEMENT_KINDS:
+        return NOW_MOVEMENT
+    if same_span and event.digest != seen.digest:
+        return CHANGED
+    if seen.repeats is not None and event.repeats > seen.repeats:
+        return AGAIN
+    if event.kind == "limit":  # no reading beyond a level passes unseen
+        if start != seen.start or end < seen.end:
+            return CHANGED
+        if end > seen.end or (event.crossing and seen.readings is not None and event.crossing.readings > seen.readings):
+            return GOES_ON if decision.verdict != Verdict.BAD else AGAIN
+    of_readings = event.kind in FAULT_KINDS or event.rule == "jump" or decision.verdict == Verdict.BAD
+    if of_readings and (start < seen.start or end > seen.end):
+        return SPREAD
+    if event.kind in FAULT_KINDS:
+        return ""
+    # At its worst since then: it may have eased again before anyone looked.
+    if max(map(abs, [event.size, *(each.size for each in stored.revisions[seen.revisions :])])) > _GROWN * abs(
+        seen.size
+    ):
+        return GROWN
+    if event.size * seen.size < 0 and RESPONSE_RULE not in (event.rule, seen.rule):
+        return TURNED
+    return STAYS if seen.returned and event.returned is False else ""
