@@ -41,7 +41,7 @@ def frames(name, act, count, target):
 def until_idle(window):
     """Seconds until the jobs end, and the longest that the event loop was held up meanwhile."""
     loop, timer, ticks = QEventLoop(), QTimer(interval=2), [time.perf_counter()]
-    timer.timeout.connect(lambda: (ticks.append(time.perf_counter()), window.session.jobs.idle and loop.quit()))
+    timer.timeout.connect(lambda: (ticks.append(time.perf_counter()), window.session.is_idle and loop.quit()))
     timer.start()
     loop.exec()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
@@ -70,7 +70,7 @@ def with_many_events(project):
                 replace(
                     model,
                     id=f"E{key}-{number}",
-                    event=replace(model.event, kind="spike", start=time, end=time, score=float(number)),
+                    event=replace(model.event, kind="shift", start=time, end=time, returned=False, score=float(number)),
                 )
                 for number, time in enumerate(times)
             ]
@@ -141,7 +141,7 @@ def main(scratch):
     )
 
     window.queue.step(1)
-    for verdict in (Verdict.EXPLAINED, Verdict.BAD):  # each starts a run on its sensor, behind the next decision
+    for verdict in (Verdict.EXPLAINED, Verdict.BAD):  # rejections start a run, once the keys pause
         frames(
             f"  '{verdict}' saved among them, and the next event on screen",
             lambda index, verdict=verdict: window.queue.decide(verdict),

@@ -9,6 +9,7 @@ from damqc_desktop.model import words
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.times import Period
+from damqc_desktop.project.freshness import outdated_by
 from damqc_desktop.project.snapshot import Project
 from damqc_desktop.review import decisions
 from damqc_desktop.review.audit import describe
@@ -33,7 +34,7 @@ def decide(arguments: Namespace) -> None:
     after = project.reloaded()
     _tell_last_action(after)
     # A rejection changes the limit events, and all that is worked out from the readings.
-    if outdated := after.outdated_since(project):
+    if outdated := outdated_by(project, after):
         engine.run(after, Job(), outdated)
     tell(f"Open events: {len(Review(after.reloaded(), review).open):,}.")
 

@@ -13,7 +13,7 @@ from damqc_desktop.model.job import Job, on_all_cores
 from damqc_desktop.model.sensor import Sensor
 from damqc_desktop.model.times import Period
 from damqc_desktop.project import edits
-from damqc_desktop.project.freshness import digest
+from damqc_desktop.project.freshness import digest, flags_basis
 from damqc_desktop.project.history import read_history
 from damqc_desktop.project.snapshot import Project
 
@@ -53,15 +53,15 @@ def crack_inputs(project: Project) -> list[int]:
 def crack_basis(project: Project, history: Sequence[Sensor]) -> dict[int, dict[str, str]]:
     """For each crack, what its rating rests on."""
     pairs, sensors = thermometers_of(project), project.sensors
-    own = {
-        key: {part: value for part, value in project.basis(key).items() if part != "baseline"}
-        for key in crack_inputs(project)
-    }
+    own = {key: flags_basis(project, key) for key in crack_inputs(project)}
     everything = [
-        [key, sensors[key].name, sensors[key].site, own[key], other and own[other]] for key, other in pairs.items()
+        [key, sensors[key].name, sensors[key].site, own[key], own.get(other or 0)] for key, other in pairs.items()
     ]
     shared = digest([everything, [each.digest(slice(None)) for each in history]])
-    return {key: {part: own[key][part] for part in ("settings", "corrections")} | {"cracks": shared} for key in pairs}
+    return {
+        key: {part: project.basis(key)[part] for part in ("settings", "corrections")} | {"cracks": shared}
+        for key in pairs
+    }
 
 
 def project_crack(project: Project, key: int, thermometer: int | None, job: Job, periodic: bool = True) -> Crack:

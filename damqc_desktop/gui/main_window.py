@@ -148,6 +148,7 @@ class MainWindow(QMainWindow):
         self.pages.tabBar().setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tree.chosen.connect(self._sensors_chosen)
         self.queue.chosen.connect(self._event_chosen)
+        self.queue.moving_on.connect(self.sensor_page.hold)
         self.queue.rezero_wanted.connect(self.editing.rezero)
         self.overview.chosen.connect(self._month_chosen)
         series.reading_clicked.connect(lambda time: self.queue.select_at(self.sensor_page.keys[0], time))
@@ -338,4 +339,4 @@ class MainWindow(QMainWindow):
             preferences().setValue("layout", self.saveState())
         self.hide()
         self.projects.stop_watching()
-        self.session.jobs.shut_down()
+        self.session.stop()

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from damqc_desktop import engine
 from damqc_desktop.gui.jobs import Jobs
@@ -12,12 +12,15 @@ from damqc_desktop.model import words
 from damqc_desktop.model.about import remember_reviewer
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.job import Job
+from damqc_desktop.project.freshness import outdated_by
 from damqc_desktop.project.journal import Author, new_id
 from damqc_desktop.project.snapshot import Project
 from damqc_desktop.project.undo import next_to_undo
 from damqc_desktop.review.audit import describe
 from damqc_desktop.review.evidence import Witnesses
 from damqc_desktop.review.queue import Review
+
+_PAUSE_MS = 700  # the analysis waits for a pause in the decisions, so as not to slow them
 
 
 class Session(QObject):
@@ -31,6 +34,21 @@ class Session(QObject):
         self._review: Review | None = None
         self._witnesses: Witnesses | None = None
         self._run_again = False
+        self._outdated: set[int] = set()
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._pause.timeout.connect(self._catch_up)
+
+    @property
+    def is_idle(self) -> bool:
+        return self.jobs.idle and not self._pause.isActive()
+
+    def _catch_up(self) -> None:
+        outdated, self._outdated = self._outdated, set()
+        self.run(outdated, quietly=True)
+
+    def stop(self) -> None:
+        self._pause.stop()
+        self.jobs.shut_down()
 
     @property
     def is_open(self) -> bool:
@@ -58,6 +76,8 @@ class Session(QObject):
 
     def adopt(self, review: Review | None) -> None:
         self.jobs.drop_visible()
+        self._pause.stop()
+        self._outdated = set()
         self._review, self._witnesses, self._run_again = review, None, False
         self.opened.emit()
         self.changed.emit()
@@ -80,8 +100,10 @@ class Session(QObject):
         self.refresh()
         if then_run:
             self.run()
-        elif outdated := self.project.outdated_since(before):  # as when a reading is rejected
-            self.run(outdated, quietly=True)
+            return
+        self._outdated.update(outdated_by(before, self.project))  # as when a reading is rejected
+        if self._outdated:
+            self._pause.start()
 
     def set_reviewer(self, name: str) -> None:
         """Another person cannot undo what the last one did."""

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import platformdirs
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel or bundle holds these folders inside the package; a checkout holds them beside it.

@@ -10,7 +10,7 @@ import numpy as np
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.times import TIME
 
-_LARGEST = 1e30  # beyond this lie only the values that loggers write for "no number", and sums of them overflow
+_LARGEST = 1e39  # no logger can write more; sums of such numbers overflow, so they count as none, as infinity does
 
 
 @dataclass(eq=False)

@@ -9,6 +9,7 @@ import xxhash
 
 from damqc_desktop.model.about import RESOURCES
 from damqc_desktop.model.baseline import Baseline
+from damqc_desktop.model.events import REJECTED
 from damqc_desktop.project.blobs import to_json
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 PACKAGE = Path(__file__).resolve().parents[1]
 _SHAPE_RESULTS = ("analysis", "engine", "model", "numerics", "project", "review")
+_CHANGE_NO_RESULT = ("alarm", "decision", "note", "sign-off", "title")
 
 
 @cache
@@ -36,10 +38,21 @@ def _corrections(project: "Project", sensor: int) -> list[Any]:
     return [*own, *(_corrections(project, each) for each in project.inputs(sensor))]
 
 
-def _flags_basis(project: "Project", sensor: int) -> list[Any]:
+def flags_basis(project: "Project", sensor: int) -> list[Any]:
     """All that decides which of a sensor's readings others may use."""
-    basis = project.basis(sensor)
-    return [value for name, value in basis.items() if name not in ("limits", "baseline")]
+    basis = [value for name, value in project.basis(sensor).items() if name not in ("limits", "baseline")]
+    return [*basis, *(record.action for record in project.about("readings", sensor))]
+
+
+def _rejections(project: "Project", sensor: int) -> list[int]:
+    """The actions that reject its readings or take a rejection back. Keeping any other changes no result of its own."""
+    actions, spans = [], list[tuple[int, int]]()
+    for _, _, body, action in project.about("readings", sensor):
+        if body["mark"] == REJECTED:
+            spans.append((body["start"], body["end"]))
+        if body["mark"] == REJECTED or any(start <= body["end"] and end >= body["start"] for start, end in spans):
+            actions.append(action)
+    return actions
 
 
 def baseline_digest(baselines: Sequence[Baseline]) -> str:
@@ -52,11 +65,35 @@ def basis_of(project: "Project", sensor: int) -> dict[str, str]:
     return {
         "code": code_digest(),
         "readings": project.readings_digest(sensor),
-        "decisions": digest([record.action for record in project.about("readings", sensor)]),
+        "decisions": digest(_rejections(project, sensor)),
         "settings": digest(project.settings(info.scopes)),
         "limits": digest(project.latest("limits", sensor)),
         "corrections": digest(_corrections(project, sensor)),
         "loads": digest([info.role, {role: [load, _corrections(project, load)] for role, load in loads.items()}]),
-        "inputs": digest([_flags_basis(project, each) for each in project.rests_on(sensor)]),
+        "inputs": digest([flags_basis(project, each) for each in project.rests_on(sensor)]),
         "baseline": baseline_digest(project.baselines(sensor)),
     }
+
+
+def outdated_by(before: "Project", after: "Project") -> list[int]:
+    """The sensors to analyse again after an edit. It runs at every decision, so it looks no further than it must."""
+    added = after.journal.actions[len(before.journal.actions) :]
+    records = [record for action in added for record in after.actions[action.target or action.id].records]
+    records = [record for record in records if record.topic not in _CHANGE_NO_RESULT]
+    reached = marked = {record.subject for record in records if record.topic == "readings"}
+    if any(record.topic != "readings" for record in records):
+        reached = set(after.sensors)
+    while reached and (
+        more := {key for key in after.sensors.keys() - reached if not reached.isdisjoint(after.rests_on(key))}
+    ):
+        reached = reached | more
+    return [
+        key
+        for key, info in after.sensors.items()
+        if (key in marked and info.kind in ("crack", "temperature"))  # the cracks' rating uses kept readings too
+        or (
+            key in reached
+            and not after.is_current(key)
+            and (key not in before.sensors or before.basis(key) != after.basis(key))
+        )
+    ]

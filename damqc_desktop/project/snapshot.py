@@ -96,7 +96,15 @@ class Project:
         same = earlier and earlier._imports.ids == [record.subject for record in imports]
         self._imports: _Imports = earlier._imports if earlier and same else _Imports(imports)
         self.sources = self._imports.sources
-        self.every_sensor = self._describe_sensors()
+        self._sensor_records: list[Any] = [
+            self.ever("new sensor"),
+            self.records["sensor"],
+            self.records["calibrations"],
+        ]
+        same = earlier and same and earlier._sensor_records == self._sensor_records
+        self.every_sensor: dict[int, SensorInfo] = (
+            earlier.every_sensor if earlier and same else self._describe_sensors()
+        )
         self.sensors = {key: info for key, info in self.every_sensor.items() if not info.removed}
         self._bases: dict[int, dict[str, str]] = {}
         self._draft: list[Sequence[Any]] | None = None
@@ -316,14 +324,6 @@ class Project:
     def is_current(self, sensor: int) -> bool:
         found = self.analysed.get((sensor, results.READINGS))
         return found is not None and found.stored.basis == self.basis(sensor)
-
-    def outdated_since(self, before: "Project") -> list[int]:
-        """The sensors whose results an edit has put out of date."""
-        return [
-            key
-            for key in self.sensors
-            if not self.is_current(key) and (key not in before.sensors or before.basis(key) != self.basis(key))
-        ]
 
     def has_analysed_every_reading(self, sensor: int) -> bool:
         return self.summary(sensor).get("readings") == self.readings_digest(sensor)

@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from damqc_desktop.model import words
-from damqc_desktop.model.events import Event
+from damqc_desktop.model.events import MOVEMENT_KINDS, Event
 from damqc_desktop.model.kinds import AMBIENT_KINDS
 from damqc_desktop.model.times import DAY, ticks
 from damqc_desktop.project.snapshot import SensorInfo
-from damqc_desktop.review.queue import Review
+from damqc_desktop.review.queue import Review, of_kinds
 
 INSTRUMENT, STRUCTURE, UNCLEAR = "likely the instrument", "likely the structure", "unclear"
 _ANSWERS = {True: "yes", False: "no"}
@@ -35,9 +35,11 @@ class Witnesses:
 
     @cached_property
     def _events(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        starts, rows = self.review.column("start").view(np.int64), np.flatnonzero(self.review.column("happened"))
-        rows = rows[np.argsort(starts[rows], kind="stable")]
-        return starts[rows], self.review.column("sensor")[rows], self.review.column("movement")[rows]
+        column = self.review.column
+        starts, kinds = column("start").view(np.int64), column("kind")
+        rows = np.flatnonzero(~column("is_withdrawn") & ~of_kinds(kinds, ["gap"]))
+        rows = rows[np.argsort(starts[rows])]
+        return starts[rows], column("sensor")[rows], of_kinds(kinds, MOVEMENT_KINDS)[rows]
 
     @cached_property
     def _channels(self) -> dict[tuple[str, str], set[int]]:

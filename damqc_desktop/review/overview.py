@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from damqc_desktop.model.events import WHOLE_RECORD_RULES
 from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.result import Result
 from damqc_desktop.model.sensor import Sensor
@@ -14,7 +13,7 @@ from damqc_desktop.model.times import DAY, TIME, ticks, to_days
 from damqc_desktop.numerics import schedule
 from damqc_desktop.project.history import SUMMARISED
 from damqc_desktop.project.snapshot import Project
-from damqc_desktop.review.queue import Item, Review
+from damqc_desktop.review.queue import Review, of_kinds
 
 _MOST_MONTHS = 2400
 
@@ -87,21 +86,17 @@ class Overview:
     silent: dict[int, float]
 
 
-def _state(item: Item) -> State:
-    if not item.is_unsettled:
-        return State.REVIEWED
-    return State.LIMIT if item.event.kind == "limit" else State.MOVEMENT if item.may_be_movement else State.FAULT
-
-
-def _event_months(items: list[Item]) -> set[tuple[int, int, State]]:
+def _event_months(events: dict[str, np.ndarray]) -> set[tuple[int, int, int]]:
     """The first month, last month and state of each event but the gaps, without repeats."""
-    items = [item for item in items if item.event.kind != "gap" and (item.is_unsettled or not item.is_withdrawn)]
-    starts = [item.event.end if item.event.rule in WHOLE_RECORD_RULES else item.event.start for item in items]
-    first, last = (
-        np.array(times, TIME).astype("M8[M]").astype(int).tolist()
-        for times in (starts, [item.event.end for item in items])
-    )
-    return set(zip(first, last, map(_state, items), strict=True))
+    shown = ~of_kinds(events["kind"], ["gap"]) & (events["is_unsettled"] | ~events["is_withdrawn"])
+    if not shown.any():
+        return set()
+    states = np.where(events["may_be_movement"], State.MOVEMENT, State.FAULT)
+    states[of_kinds(events["kind"], ["limit"])] = State.LIMIT
+    states[~events["is_unsettled"]] = State.REVIEWED
+    starts = np.where(events["whole_record"], events["end"], events["start"])
+    first, last = (times[shown].astype("M8[M]").astype(int).tolist() for times in (starts, events["end"]))
+    return set(zip(first, last, states[shown].tolist(), strict=True))
 
 
 def overview(review: Review) -> Overview:
@@ -127,7 +122,7 @@ def overview(review: Review) -> Overview:
             states[row, columns[inside]] = np.where(
                 judged, State.GOOD, np.where(shares, State.NOT_EVALUATED, State.NO_DATA)
             )
-        for start, end, state in _event_months(review.by_sensor[key]):
+        for start, end, state in _event_months(review.columns[key]):
             cells = states[row, max(start - first, 0) : max(end + 1 - first, 0)]
             np.maximum(cells, np.uint8(state), out=cells)
     silent = silent_sensors(project)

@@ -1,13 +1,23 @@
 """The queue: every event with the decisions on it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
 
 from damqc_desktop.model.errors import DamQCError
-from damqc_desktop.model.events import EVENT_KINDS, MOVEMENT_KINDS, WITHDRAWN, Decision, StoredEvent, Verdict
+from damqc_desktop.model.events import (
+    EVENT_KINDS,
+    MOVEMENT_KINDS,
+    WHOLE_RECORD_RULES,
+    WITHDRAWN,
+    Decision,
+    StoredEvent,
+    Verdict,
+)
 from damqc_desktop.model.kinds import AMBIENT_KINDS
 from damqc_desktop.model.times import TIME, Period
 from damqc_desktop.project.results import STAGES
@@ -104,26 +114,26 @@ def sensor_items(project: Project, sensor: int) -> list[Item]:
     return items
 
 
-def _columns(items: list[Item]) -> np.ndarray:
-    """What the whole queue is sorted, filtered and searched by."""
-    columns = np.empty(
-        len(items),
-        [
-            ("item", object),
-            ("sensor", np.int64),
-            ("rank", float),
-            ("open", bool),
-            ("start", TIME),
-            ("happened", bool),
-            ("movement", bool),
-        ],
-    )
-    columns["item"], columns["start"] = items, [item.event.start for item in items]
-    columns["sensor"], columns["rank"] = items[0].sensor if items else 0, [item.rank for item in items]
-    columns["open"] = [item.is_open for item in items]
-    columns["happened"] = [item.event.kind != "gap" and not item.is_withdrawn for item in items]
-    columns["movement"] = [item.event.kind in MOVEMENT_KINDS for item in items]
-    return columns
+# What the whole queue is sorted, filtered and summed up by.
+_COLUMNS: dict[str, tuple[Any, Callable[[Item], Any]]] = {
+    "item": (object, lambda item: item),
+    "sensor": (np.int64, attrgetter("sensor")),
+    "rank": (float, attrgetter("rank")),
+    "start": (TIME, attrgetter("event.start")),
+    "end": (TIME, attrgetter("event.end")),
+    "kind": (np.uint8, lambda item: _URGENCY[item.event.kind]),  # its place in EVENT_KINDS
+    "whole_record": (bool, lambda item: item.event.rule in WHOLE_RECORD_RULES),
+    **{name: (bool, attrgetter(name)) for name in ("is_open", "is_unsettled", "is_withdrawn", "may_be_movement")},
+}
+
+
+def _columns(items: list[Item]) -> dict[str, np.ndarray]:
+    return {name: np.fromiter(map(read, items), kind, len(items)) for name, (kind, read) in _COLUMNS.items()}
+
+
+def of_kinds(kinds: np.ndarray, wanted: Sequence[str]) -> np.ndarray:
+    """For a column of kinds."""
+    return np.array([kind in wanted for kind in EVENT_KINDS])[kinds]
 
 
 class Review:
@@ -140,25 +150,27 @@ class Review:
             for key, info in project.every_sensor.items()
         }
         self.by_sensor: dict[int, list[Item]] = {}
-        self._columns: dict[int, np.ndarray] = {}
+        self.columns: dict[int, dict[str, np.ndarray]] = {}
         for key, version in self._versions.items():
             if earlier and earlier._versions.get(key) == version:
-                self.by_sensor[key], self._columns[key] = earlier.by_sensor[key], earlier._columns[key]
+                self.by_sensor[key], self.columns[key] = earlier.by_sensor[key], earlier.columns[key]
             else:
                 self.by_sensor[key] = sensor_items(project, key)
-                self._columns[key] = _columns(self.by_sensor[key])
-        self.open_counts = {key: int(np.count_nonzero(own["open"])) for key, own in self._columns.items()}
+                self.columns[key] = _columns(self.by_sensor[key])
+        same_events = earlier and [each[:2] for each in earlier._versions.values()] == [
+            each[:2] for each in self._versions.values()
+        ]
+        self._order: np.ndarray = (
+            earlier._order if earlier and same_events else np.argsort(self.column("rank"), kind="stable")
+        )
+        self.open_counts = {key: int(np.count_nonzero(own["is_open"])) for key, own in self.columns.items()}
 
     def items(self) -> list[Item]:
         return [item for items in self.by_sensor.values() for item in items]
 
     def column(self, name: str) -> np.ndarray:
         """For every event, in the order of `items`."""
-        return np.concatenate([own[name] for own in self._columns.values()] or [_columns([])[name]])
-
-    @cached_property
-    def _order(self) -> np.ndarray:
-        return np.argsort(self.column("rank"), kind="stable")
+        return np.concatenate([own[name] for own in self.columns.values()] or [_columns([])[name]])
 
     @cached_property
     def ranked(self) -> list[Item]:
@@ -168,7 +180,7 @@ class Review:
     @cached_property
     def open(self) -> list[Item]:
         """In the same order."""
-        return self.column("item")[self._order[self.column("open")[self._order]]].tolist()
+        return self.column("item")[self._order[self.column("is_open")[self._order]]].tolist()
 
     def find(self, ids: Sequence[str]) -> list[Item]:
         known = {item.id: item for item in self.items()}

@@ -8,6 +8,7 @@ import pytest
 from damqc_desktop import DamQCError
 from damqc_desktop.model.records import Calibration, Rezero
 from damqc_desktop.project import corrections, edits, undo
+from damqc_desktop.project.freshness import outdated_by
 from damqc_desktop.review.decisions import decide_readings
 from damqc_desktop.review.queue import Review
 from tests.helpers import add, exported, history, key, pdf_text, rerun, same, table
@@ -93,7 +94,7 @@ def lacking(project):
 def test_rejected_readings_are_out_of_what_is_derived_from_them(path, write):
     project = vibrating_wire(path, write)
     decide_readings(Review(project), history(project, "R"), np.arange(100, 140), reject=True)
-    assert project.reloaded().outdated_since(project) == [key(project, "R"), key(project, "P")]
+    assert outdated_by(project, project.reloaded()) == [key(project, "R"), key(project, "P")]
     rows, [why] = lacking(rerun(project))
     assert (rows, "was rejected" in why) == (list(range(100, 140)), True)
 

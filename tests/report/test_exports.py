@@ -228,7 +228,7 @@ def test_every_option_in_the_manual_exists(request, capsys):
     offered = set(re.findall(r"--[a-z][a-z-]+", capsys.readouterr().out)) | {"--version"}
     pages = [
         request.config.rootpath / "docs" / f"{name}.md"
-        for name in ("review", "importing", "reports", "methods", "command")
+        for name in ("review", "record", "importing", "reports", "methods", "command")
     ]
     assert {option for page in pages for option in re.findall(r"--[a-z][a-z-]+", page.read_text("utf-8"))} <= offered
 
@@ -271,7 +271,7 @@ def test_a_period_with_no_readings_is_exported_with_its_workbook(project, out):
     assert "has no readings in this period" in pdf_text(out)
 
 
-@pytest.mark.parametrize("huge", [[1e308], [1e308, -1e308], [-1.7e308] * 12, [3.4e38, 1e29]])
+@pytest.mark.parametrize("huge", [[1e308], [1e308, -1e308], [-1.7e308] * 12, [1e100, 3.4e38]])
 def test_huge_numbers_on_a_crack_are_no_readings(write, out, huge):
     widths = (0.2 + noise(200, size=0.004)).round(3)
     widths[100 : 100 + len(huge)] = huge

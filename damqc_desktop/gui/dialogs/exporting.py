@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QProgressBar, QWidget
 
+from damqc_desktop import engine
 from damqc_desktop.gui.dialogs.forms import Dialog, Form
 from damqc_desktop.gui.session import Session
 from damqc_desktop.gui.widgets import button, column, label, preferences, row, tr
@@ -115,6 +117,9 @@ class ExportDialog(Dialog):
         def work(job: Job) -> list[Path]:
             from damqc_desktop.report.export import export
 
+            if not all(map(project.is_current, project.sensors)):  # as just after a rejection
+                with suppress(DamQCError):  # a project that is read-only is exported as it stands, as a draft
+                    engine.run(project, job)
             return export(project.reloaded(), folder, options, job, sensors)
 
         self.ok.setEnabled(False)
@@ -127,6 +132,7 @@ class ExportDialog(Dialog):
         self.complain(str(error)) if isinstance(error, DamQCError) else self.session.jobs.failed.emit(error)
 
     def _done(self, files: list[Path]) -> None:
+        self.session.refresh()
         self.session.said.emit(tr("Wrote {} in {}").format(words.count(len(files), "file"), files[0].parent))
         if self.open_after.isChecked():
             QDesktopServices.openUrl(

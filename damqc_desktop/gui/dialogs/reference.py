@@ -14,7 +14,7 @@ from damqc_desktop.model.messages import say
 from damqc_desktop.model.sources import COUNTS
 from damqc_desktop.project.snapshot import Project
 
-_PAGES = ("review", "importing", "methods", "reports", "command", "project-format", "install")
+_PAGES = ("review", "record", "importing", "methods", "reports", "command", "project-format", "install")
 _PICTURE_WIDTH = 720
 
 

@@ -51,6 +51,7 @@ def _status(item: Item) -> str:
 class QueuePanel(QWidget):
     chosen = Signal(object)
     rezero_wanted = Signal(object)
+    moving_on = Signal(bool)  # while a decision is saved and the next event chosen
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -58,7 +59,7 @@ class QueuePanel(QWidget):
         self.items: list[Item] = []
         self.sensors: list[int] = []  # those chosen in the tree
         self._lists: list[list[Item]] = []
-        self._quiet = False
+        self._quiet = self._decided = False
         self._order, self._reverse = -1, False
         self.state, self.kind = QComboBox(), QComboBox()
         for name in _STATES:
@@ -212,7 +213,7 @@ class QueuePanel(QWidget):
             and all(item.stored.found and not item.decisions for item in items[:2000]),
         )
         self.count.setText(words.count(len(items), "event"))
-        if before:
+        if before and not self._decided:
             self._quiet = True
             lines = (line for line, item in enumerate(self.items) if item.id in selected)
             self.table.select(list(islice(lines, len(selected))))
@@ -322,14 +323,18 @@ class QueuePanel(QWidget):
         items = self.session.review.with_their_incidents(items)
         decided = {item.id for item in items}
         upcoming = next((item.id for item in islice(self.items, first, None) if item.id not in decided), None)
-        self._quiet = True
-        self.table.clearSelection()
-        self._quiet = False
-        self.session.change(lambda project: decide(project, items, verdict, comment, **new_normal))
-        self.comment.clear()
-        self.session.tell_last_action()
-        if not (upcoming and self.select(lambda item: item.id == upcoming)) and self.items:
-            self.table.select([len(self.items) - 1])
+        self.moving_on.emit(True)
+        try:
+            self._decided = True
+            self.session.change(lambda project: decide(project, items, verdict, comment, **new_normal))
+            self.comment.clear()
+            self.session.tell_last_action()
+            self.table.clearSelection()
+            if not (upcoming and self.select(lambda item: item.id == upcoming)) and self.items:
+                self.table.select([len(self.items) - 1])
+        finally:
+            self._decided = False
+            self.moving_on.emit(False)
 
     def decide(self, verdict: Verdict) -> None:
         if not (items := self._chosen_items()):

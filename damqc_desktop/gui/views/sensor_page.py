@@ -33,7 +33,7 @@ def _version(project: Project, key: int) -> tuple:
         info.name,
         project.basis(key),
         [each and each.result_key for each in result],
-        len(project.records["note"]),
+        [record.action for topic in ("note", "readings") for record in project.about(topic, key)],
         [own.result_key for each in project.inputs(key) if (own := project.analysed.get((each, "readings")))],
     )
 
@@ -62,6 +62,7 @@ class SensorPage(QStackedWidget):
         self.session = session
         self.keys: list[int] = []
         self._shown: object = None
+        self._held = False
         self._load_panels: dict[int, tuple[tuple, Panel]] = {}
         self._zoom: tuple[Period, bool] | None = None
         self.method, self.sensitivity = QComboBox(), QComboBox()
@@ -142,7 +143,14 @@ class SensorPage(QStackedWidget):
         self.sensitivity.setPlaceholderText(str(chosen.get("sensitivity")))
         self.sensitivity.setCurrentIndex(self.sensitivity.findData(chosen.get("sensitivity", 1.0)))
 
+    def hold(self, held: bool) -> None:
+        """Between a decision and the next event, the plot is drawn once and not twice."""
+        self._held = held
+        self._refresh()
+
     def _refresh(self) -> None:
+        if self._held:
+            return
         self.keys = [key for key in self.keys if self.session.is_open and key in self.session.project.sensors]
         self.setCurrentIndex(bool(self.keys))
         if not self.keys:
