@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
 from damqc_desktop.model.events import Crossing, Event
+from damqc_desktop.model.flags import Flag, is_flagged
 from damqc_desktop.model.messages import message
 from damqc_desktop.model.records import Limit
-from damqc_desktop.model.sensor import Sensor
 from damqc_desktop.model.times import Period, parse_since, ticks, to_days
 from damqc_desktop.numerics import robust
 
+SIDES = ("high", "low", "rate")
 # A reading that breathes across a level each day, or hovers at it, is one episode and not hundreds.
 _BREATHING_DAYS, _HOVERING_DAYS = 1.0, 7.0
 _CLEARLY_INSIDE = 2.0  # standard deviations of the change between readings
@@ -33,7 +36,7 @@ class Check:
     def beyond(self, level: np.ndarray) -> np.ndarray:
         return self.sign * self.measure > self.sign * level
 
-    @property
+    @cached_property
     def crossed(self) -> np.ndarray:
         return self.beyond(self.warning) | self.beyond(self.action)
 
@@ -53,20 +56,22 @@ def _daily_rate(days: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 def checks(times: np.ndarray, values: np.ndarray, limits: Sequence[Limit]) -> Iterator[Check]:
-    for side in ("high", "low", "rate"):
+    for side in SIDES:
         names = f"warning_{side}", f"action_{side}"
         if any(getattr(limit, name) is not None for limit in limits for name in names):
             measure = _daily_rate(to_days(times), values) if side == "rate" else values
             yield Check(measure, level_at(times, limits, names[0]), level_at(times, limits, names[1]), side)
 
 
-def crossing(times: np.ndarray, values: np.ndarray, limits: Sequence[Limit], side: str = "") -> np.ndarray:
+def crossing(
+    times: np.ndarray, values: np.ndarray, limits: Sequence[Limit], side: str = "", action_only: bool = False
+) -> np.ndarray:
     """For each reading, whether it is beyond a limit: on one side, or on any."""
     known = ~np.isnan(values)
     crossed = np.zeros(len(values), bool)
     for check in checks(times[known], values[known], limits):
         if side in ("", check.side):
-            crossed[known] |= check.crossed
+            crossed[known] |= check.beyond(check.action) if action_only else check.crossed
     return crossed
 
 
@@ -84,12 +89,26 @@ def episodes(days: np.ndarray, beyond: np.ndarray, excess: np.ndarray) -> list[t
     return list(zip(starts[np.append(True, apart)].tolist(), stops[np.append(apart, True)].tolist(), strict=True))
 
 
-def _events(check: Check, times: np.ndarray, crossed: np.ndarray, unit: str, flagged: bool) -> Iterator[Event]:
+def _spells(check: Check, times: np.ndarray, at_action: np.ndarray) -> list[tuple[int, int]]:
+    """The episodes beyond either level. One ends early where the action level is crossed for a second time in it.
+
+    `at_action` are the times of all readings beyond that level, the flagged and the rejected too."""
+    days, first_level = to_days(times), np.where(np.isnan(check.warning), check.action, check.warning)
+    actions = episodes(days, check.beyond(check.action), check.sign * (check.measure - check.action))
+    starts, spells = np.array([start for start, _ in actions], int), []
+    for start, stop in episodes(days, check.crossed, check.sign * (check.measure - first_level)):
+        inside = starts[slice(*starts.searchsorted([start + 1, stop]))]
+        cuts = inside[at_action.searchsorted(times[inside]) > at_action.searchsorted(times[start])].tolist()
+        for first, last in pairwise([start, *cuts, stop]):
+            spells.append((first, first + int(np.flatnonzero(check.crossed[first:last])[-1]) + 1))
+    return spells
+
+
+def _events(
+    check: Check, times: np.ndarray, crossed: np.ndarray, spells: list[tuple[int, int]], unit: str, flagged: bool
+) -> Iterator[Event]:
     acted = check.beyond(check.action) & crossed
-    first_level = np.where(np.isnan(check.warning), check.action, check.warning)
-    excess = check.sign * (check.measure - first_level)
-    # Flagged readings are no part of one another's story, however close to the level the rest lie.
-    for start, stop in episodes(to_days(times), crossed, np.where(crossed | (not flagged), excess, np.nan)):
+    for start, stop in spells:
         action, own = bool(acted[start:stop].any()), crossed[start:stop]
         levels = (check.action if action else check.warning)[start:stop]
         peak = int(np.nanargmax(np.where(own, check.sign * (check.measure[start:stop] - levels), np.nan)))
@@ -120,21 +139,32 @@ def _events(check: Check, times: np.ndarray, crossed: np.ndarray, unit: str, fla
         )
 
 
-def limit_events(sensor: Sensor, limits: Sequence[Limit], rejected: np.ndarray, flagged: np.ndarray) -> list[Event]:
-    """Flagged readings make episodes of their own, so that no fault hides a real crossing or sets its peak."""
-    if not limits:
-        return []
-    standing = ~np.isnan(sensor.values) & ~rejected
-    sound, times = standing & ~flagged, sensor.times[standing]
-    values = sensor.values
-    events = []
-    for of_sound, of_all in zip(
-        checks(sensor.times[sound], values[sound], limits), checks(times, values[standing], limits), strict=True
-    ):
-        found = list(_events(of_sound, sensor.times[sound], of_sound.crossed, sensor.unit, False))
-        untold, acted = of_all.crossed, of_all.beyond(of_all.action)
+def _milder(check: Check, times: np.ndarray, sound: np.ndarray) -> np.ndarray:
+    """The readings that lie on the safe side of their sound neighbours."""
+    if check.side == "rate" or not sound.any():
+        return np.zeros_like(sound)
+    days = to_days(times)
+    return check.sign * (check.measure - np.interp(days, days[sound], check.measure[sound])) < 0
+
+
+def limit_events(
+    times: np.ndarray, values: np.ndarray, unit: str, limits: Sequence[Limit], rejected: np.ndarray, faults: np.ndarray
+) -> list[Event]:
+    """Flagged readings make episodes of their own, so that no fault hides a real crossing or sets its peak.
+
+    A suspect reading may be real, so one that dips back inside a level still parts two crossings."""
+    standing, events = ~np.isnan(values) & ~rejected, []
+    own, levels, faults = times[standing], values[standing], faults[standing]
+    for of_all in checks(own, levels, limits):
+        sound, side = ~is_flagged(faults), of_all.side
+        sound |= (faults == Flag.SUSPECT) & _milder(of_all, own, sound)
+        [of_sound] = (check for check in checks(own[sound], levels[sound], limits) if check.side == side)
+        spells = _spells(of_sound, own[sound], times[crossing(times, values, limits, side, action_only=True)])
+        found = list(_events(of_sound, own[sound], of_sound.crossed, spells, unit, False))
+        untold, acted = of_all.crossed & ~sound, of_all.beyond(of_all.action)
         for event in found:
-            rows = Period(event.start, event.end).rows(times)
+            rows = Period(event.start, event.end).rows(own)
             untold[rows] &= acted[rows] & (event.score < 2)
-        events += [*found, *_events(of_all, times, untold, sensor.unit, True)]
+        spells = robust.joined_runs(untold, to_days(own), _BREATHING_DAYS)
+        events += [*found, *_events(of_all, own, untold, spells, unit, True)]
     return events

@@ -91,8 +91,11 @@ def analyse_with(
     limits: Sequence[Limit] = (),
     rejected: np.ndarray | None = None,
     baselines: Sequence[Baseline] = (Baseline(),),
+    withheld: np.ndarray | None = None,
 ) -> Result:
-    """Readings that a reviewer has `rejected` keep their flags, but teach no model and cross no limit."""
+    """Readings that a reviewer has `rejected` keep their flags, but teach no model and cross no limit.
+
+    A derived sensor's `withheld` values, which come from failed readings, are checked against its limits alone."""
     rejected = np.zeros(len(sensor), bool) if rejected is None else rejected
     days = to_days(sensor.times)
     screening = screen(sensor, days)
@@ -106,6 +109,9 @@ def analyse_with(
         result.why_not_evaluated = message("not_evaluated", cause=refusal.cause)
     events = grouping.in_spells(events, sensor)
     if limits:
-        events = events + limit_events(sensor, limits, rejected, grouping.faulty_readings(sensor, result.flags, events))
+        absent, faulty = np.isnan(sensor.values), grouping.faulty_readings(sensor, result.flags, events)
+        values = sensor.values if withheld is None else np.where(absent, withheld, sensor.values)
+        faults = np.select([absent, faulty], [Flag.FAIL, result.flags], Flag.GOOD)
+        events = events + limit_events(sensor.times, values, sensor.unit, limits, rejected, faults)
     result.events = grouping.with_digests(events, sensor, loads)
     return result

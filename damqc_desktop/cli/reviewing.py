@@ -7,6 +7,7 @@ from damqc_desktop.cli.arguments import VERDICTS
 from damqc_desktop.cli.terminal import reviewer_for_a_decision, tell
 from damqc_desktop.model import words
 from damqc_desktop.model.errors import DamQCError
+from damqc_desktop.model.events import REJECTED
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.times import Period
 from damqc_desktop.project.freshness import outdated_by
@@ -33,6 +34,9 @@ def decide(arguments: Namespace) -> None:
     decisions.decide(project, items, VERDICTS[arguments.verdict], arguments.comment, arguments.new_normal)
     after = project.reloaded()
     _tell_last_action(after)
+    marks = [record.body for record in after.records["readings"] if record.action not in project.actions]
+    if count := sum(each["count"] for each in marks if each["mark"] == REJECTED):
+        tell(f"Rejected {words.count(count, 'reading')}. Another verdict on the event takes that back.")
     # A rejection changes the limit events, and all that is worked out from the readings.
     if outdated := outdated_by(project, after):
         engine.run(after, Job(), outdated)

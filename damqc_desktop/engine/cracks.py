@@ -59,7 +59,7 @@ def crack_basis(project: Project, history: Sequence[Sensor]) -> dict[int, dict[s
     ]
     shared = digest([everything, [each.digest(slice(None)) for each in history]])
     return {
-        key: {part: project.basis(key)[part] for part in ("settings", "corrections")} | {"cracks": shared}
+        key: {part: project.basis(key)[part] for part in ("readings", "settings", "corrections")} | {"cracks": shared}
         for key in pairs
     }
 

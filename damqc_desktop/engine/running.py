@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from graphlib import TopologicalSorter
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
 from damqc_desktop.analysis.baseline.loads import Loads, as_load
@@ -19,7 +18,7 @@ from damqc_desktop.analysis.settings import in_force
 from damqc_desktop.engine.cracks import crack_basis, crack_inputs, rate_project
 from damqc_desktop.model.baseline import Baseline
 from damqc_desktop.model.errors import Cancelled, DamQCError
-from damqc_desktop.model.events import REJECTED, Event, StoredEvent
+from damqc_desktop.model.events import Event, StoredEvent
 from damqc_desktop.model.flags import unevaluated
 from damqc_desktop.model.job import Job, on_all_cores
 from damqc_desktop.model.messages import message
@@ -71,7 +70,7 @@ def project_loads(project: Project, roles: dict[str, int]) -> Loads:
 
 def _baselines(project: Project, history: History) -> list[Baseline]:
     key, baselines = history.info.id, project.baselines(history.info.id)
-    ends = robust.known_ends(history.unrejected)
+    ends = robust.known_ends(robust.blanked(history.sensor.values, history.rejected))
     if not ends or load_settings(history.sensor, project.settings(history.info.scopes)).load_model == "none":
         return baselines
     judged = project.summary(key).get("last_value")
@@ -84,7 +83,7 @@ def _baselines(project: Project, history: History) -> list[Baseline]:
 
 def _with_its_cause(history: History, event: Event) -> Event:
     """A gap in a derived sensor says which input is to blame."""
-    if event.kind == "gap" and history.lacking is not None:
+    if event.kind == "gap" and history.derived:
         rows = Period(event.start, event.end).rows(history.sensor.times)
         if causes := [(int(where[rows].sum()), cause) for cause, where in history.lacks() if where[rows].any()]:
             cause = max(causes, key=lambda pair: pair[0])[1]
@@ -94,11 +93,11 @@ def _with_its_cause(history: History, event: Event) -> Event:
 
 def _analyse(project: Project, key: int, loads: Loads, job: Job) -> _Outcome:
     history = read_history(project, key, with_result=False)
-    info, sensor, rejected = history.info, history.sensor, history.decisions == REJECTED
+    info, sensor, rejected = history.info, history.sensor, history.rejected
     chosen, baselines, failure = project.settings(info.scopes), _baselines(project, history), ""
     basis = project.basis(key) | {"baseline": freshness.baseline_digest(baselines)}
     try:
-        result = analyse_with(sensor, chosen, job, loads, project.limits(key), rejected, baselines)
+        result = analyse_with(sensor, chosen, job, loads, project.limits(key), rejected, baselines, history.withheld)
     except (Cancelled, DamQCError):
         raise
     except Exception as error:  # one sensor must not cost the others their analysis, nor pass for clean
@@ -106,7 +105,8 @@ def _analyse(project: Project, key: int, loads: Loads, job: Job) -> _Outcome:
         result = Result.blank(unevaluated(sensor.values))
         result.why_not_evaluated = message("not_evaluated", cause=message("why.failed", error=repr(error)))
         result.events = with_digests(
-            limit_events(sensor, project.limits(key), rejected, np.zeros_like(rejected)), sensor
+            limit_events(sensor.times, history.for_limits, info.unit, project.limits(key), rejected, result.flags),
+            sensor,
         )
         failure, basis = f"{info.name}: {result.note}", basis | {"code": ""}
     if info.role:  # nobody asks whether the reservoir is moving
@@ -229,8 +229,14 @@ def _attempt(project: Project, job: Job, only: Collection[int] | None, others: S
         ):
             current.add(outcome)
             job.step(current.report.analysed / total, f"Analysed {current.report.analysed:,} of {total:,} sensors")
-    for outcome in _rate_cracks(current.save(), others, job) if rates_cracks else ():
-        current.add(outcome)
+    try:
+        for outcome in _rate_cracks(current.save(), others, job) if rates_cracks else ():
+            current.add(outcome)
+    except (Cancelled, DamQCError):
+        raise
+    except Exception as error:  # the limits and the other sensors must not go unchecked for that
+        log.exception("Rating the cracks failed")
+        current.report.failures.append(f"The cracks could not be rated, so their alarms cannot sound ({error!r}).")
     job.check()
     return current.report if current.finish() else None
 

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
@@ -139,6 +140,11 @@ class Decision:
     comment: str
     action: int
     seen: Seen
+
+
+def is_unexplained(decisions: Sequence[Decision]) -> bool:
+    """By an event's decisions, oldest first. Asking for a re-read closes nothing."""
+    return [each.verdict for each in decisions if each.verdict != Verdict.REREAD][-1:] == [Verdict.UNEXPLAINED]
 
 
 # What a reviewer has said of one reading.

@@ -57,7 +57,7 @@ _MOVEMENT = {
     "basis.loads_steps": "the loads and its steps",
     "basis.seasons": "its seasons",
     "basis.seasons_steps": "its seasons and steps",
-    "basis.response": "its changed response to the loads",
+    "basis.response": "the loads and its changed response",
     "basis.earlier_drift": "{basis} and its earlier drift",
 }
 
@@ -65,7 +65,7 @@ _LIMITS_AND_CRACKS = {
     "limit": "The reading reaches {peak:reading} on {at:time}, {high:above|below} the {action:action|warning} level "
     "of {level:reading} ({count:#reading} beyond a level{flagged:, flagged as faulty|}).",
     "limit.rate": "The rate of change reaches {peak:signed} a day on {at:time}, above the {action:action|warning} "
-    "level of {level:reading} a day ({count:#reading} beyond a level{flagged:, beside a flagged reading|}).",
+    "level of {level:reading} a day ({count:#reading} beyond a level{flagged:, flagged as faulty|}).",
     "crack.width": "Alarm (Ao): the crack is up to {peak:size} wide, over the allowable {level:size} "
     "({major:major|medium}).",
     "crack.opened": "Alarm (Ao): the crack has opened by up to {peak:size}, over the allowable {level:size} "

@@ -44,6 +44,15 @@ class Input(NamedTuple):
 
     sensor: Sensor
     bad: np.ndarray  # failed or rejected
+    rejected: np.ndarray
+
+
+class Derived(NamedTuple):
+    times: np.ndarray
+    values: np.ndarray
+    lacking: np.ndarray  # why a value is missing: an index into LACKING
+    withheld: np.ndarray  # what the source's bad readings would have given; NaN elsewhere
+    rejected: np.ndarray  # at the source
 
 
 def _alongside(times: np.ndarray, other: Sensor, bad: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -79,14 +88,14 @@ def _terms(
 ) -> Iterator[tuple[np.ndarray, dict[str, np.ndarray]]]:
     """What the thermometer and the barometer add, each with where it cannot, by cause."""
     if calibration.thermometer:
-        sensor, bad = find(calibration.thermometer)
+        sensor, bad, _ = find(calibration.thermometer)
         low, high = possible_range("temperature", sensor.unit)
         low, high = (low, high) if np.isfinite(high) else possible_range("temperature", "°F")
         warmth, silent = _alongside(times, sensor, bad | (sensor.values < low) | (sensor.values > high))
         causes = {"thermometer_bad": np.isnan(warmth), "thermometer_silent": silent}
         yield calibration.thermal_factor * (warmth - calibration.zero_temperature), causes
     if calibration.barometer:
-        sensor, bad = find(calibration.barometer)
+        sensor, bad, _ = find(calibration.barometer)
         pressure, silent = _alongside(times, sensor, bad)
         factor = barometer_factor(sensor.unit, unit)
         change = pressure * (factor or np.nan) - calibration.zero_pressure
@@ -101,11 +110,9 @@ def _terms(
         )
 
 
-def calibrated(
-    source: Input, calibrations: Sequence[Calibration], unit: str, find: Callable[[str], Input]
-) -> tuple[np.ndarray, np.ndarray]:
-    """The values, and for each the index in LACKING of why there is none. They start at the first calibration."""
-    times, readings = source.sensor.times, np.where(source.bad, np.nan, source.sensor.values)
+def calibrated(source: Input, calibrations: Sequence[Calibration], unit: str, find: Callable[[str], Input]) -> Derived:
+    """Its values start at the first calibration."""
+    times, readings = source.sensor.times, source.sensor.values
     values, lacking = np.full(len(times), np.nan), np.zeros(len(times), np.uint8)
     dated = [(parse_since(each.since), each) for each in calibrations]
     for since, calibration in sorted(dated, key=lambda pair: pair[0]):
@@ -115,9 +122,12 @@ def calibrated(
             values[rows] += term
             for cause, where in causes.items():
                 lacking[rows][where] = LACKING.index(cause)
-        lacking[rows][source.bad[rows]] = LACKING.index("source")
-    lacking[np.isnan(source.sensor.values)] = 0
-    return np.where(lacking > 0, np.nan, values), lacking
+    values[lacking > 0] = np.nan
+    lacking[source.bad & ~np.isnan(values)] = LACKING.index("source")
+    lacking[np.isnan(readings)] = 0
+    return Derived(
+        times, np.where(source.bad, np.nan, values), lacking, np.where(source.bad, values, np.nan), source.rejected
+    )
 
 
 def formula(calibration: Calibration) -> str:

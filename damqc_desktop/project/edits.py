@@ -74,7 +74,7 @@ def set_rezeroes(project: Project, sensor: int, rezeroes: Sequence[Rezero]) -> N
 
 def _check_barometer(project: Project, body: dict[str, Any], unit: str) -> None:
     with project.database.reading() as connection:
-        _, values, lacking = derived_values(connection, project, body, unit)
+        _, values, lacking, *_ = derived_values(connection, project, body, unit)
     for cause, advice in (
         ("barometer_unit", "Give both a unit of pressure, such as kPa, hPa, psi or m."),
         ("barometer_zero", f"Check the barometer's unit, and give S₀ in {unit or 'the same unit'}."),

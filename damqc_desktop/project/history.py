@@ -36,7 +36,7 @@ class History:
     result: Result
     decisions: np.ndarray  # UNDECIDED, KEPT or REJECTED
     decided_by: np.ndarray  # the action, or 0
-    lacking: np.ndarray | None = None  # for a derived sensor, why each value is missing: an index into LACKING
+    derived: corrections.Derived | None = None
     allowable: float | None = None  # for a crack, the reading at its allowable width
 
     @cached_property
@@ -53,10 +53,21 @@ class History:
     def cleaned(self) -> np.ndarray:
         return np.where(np.isnan(self.accepted), np.nan, self.sensor.raw)
 
+    @cached_property
+    def rejected(self) -> np.ndarray:
+        """By a person: here, or where it is derived from."""
+        own = self.decisions == REJECTED
+        return own | self.derived.rejected if self.derived else own
+
     @property
-    def unrejected(self) -> np.ndarray:
-        """The corrected values that limits are checked on."""
-        return np.where(self.decisions == REJECTED, np.nan, self.sensor.values)
+    def withheld(self) -> np.ndarray | None:
+        return self.derived.withheld if self.derived else None
+
+    @property
+    def for_limits(self) -> np.ndarray:
+        """The corrected values, with those that a derived sensor lacks only because their source's are bad."""
+        values = self.sensor.values
+        return np.where(np.isnan(values), self.derived.withheld, values) if self.derived else values
 
     def since(self, time: np.datetime64) -> "History":
         """From this time on; all of it, if it has nothing so late."""
@@ -71,8 +82,11 @@ class History:
 
     def lacks(self) -> list[tuple[Message, np.ndarray]]:
         """Each cause for which a derived sensor lacks values, and where."""
-        causes = [] if self.lacking is None else np.unique(self.lacking[self.lacking > 0]).tolist()
-        return [(message(f"lacking.{LACKING[cause]}"), self.lacking == cause) for cause in causes]
+        lacking = self.derived.lacking if self.derived else np.empty(0, np.uint8)
+        return [
+            (message(f"lacking.{LACKING[cause]}"), lacking == cause)
+            for cause in np.unique(lacking[lacking > 0]).tolist()
+        ]
 
     @cached_property
     def reasons(self) -> tuple[np.ndarray, list[str]]:
@@ -174,25 +188,24 @@ def _as_input(history: History) -> corrections.Input:
         if event.message["code"] == "range.faulty":
             rows = Period(event.start, event.end).rows(history.sensor.times)
             bad[rows] |= history.decisions[rows] != KEPT
-    return corrections.Input(history.sensor, bad)
+    return corrections.Input(history.sensor, bad, history.rejected)
 
 
-def derived_values(
-    connection: Connection, project: Project, body: dict[str, Any], unit: str
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Times, values and why any is lacking, for a record of calibrations."""
+def derived_values(connection: Connection, project: Project, body: dict[str, Any], unit: str) -> corrections.Derived:
+    """For a record of calibrations."""
     inputs = {key: _as_input(_history(connection, project, key)) for key in {body["source"], *body["others"].values()}}
     source, calibrations = inputs[body["source"]], [Calibration(**each) for each in body["list"]]
-    return source.sensor.times, *corrections.calibrated(
-        source, calibrations, unit, lambda name: inputs[body["others"][name]]
-    )
+    return corrections.calibrated(source, calibrations, unit, lambda name: inputs[body["others"][name]])
 
 
 def _history(connection: Connection, project: Project, key: int, with_result: bool = True) -> History:
-    info, lacking = project.every_sensor[key], None
-    if derived := project.latest("calibrations", key):
-        times, values, lacking = derived_values(connection, project, derived, info.unit)
-        stored = Sensor("", times, values)
+    info, derived = project.every_sensor[key], None
+    if calibrations := project.latest("calibrations", key):
+        derived = derived_values(connection, project, calibrations, info.unit)
+        derived = derived._replace(
+            withheld=corrections.rezeroed(derived.times, derived.withheld, project.rezeroes(key))
+        )
+        stored = Sensor("", derived.times, derived.values)
     else:
         stored = readings.load(connection, info.batches)
     values, own = corrections.rezeroed(stored.times, stored.values, project.rezeroes(key)), info.identity
@@ -209,7 +222,7 @@ def _history(connection: Connection, project: Project, key: int, with_result: bo
         stored.raw,
     )
     result = _result(connection, project, key, sensor) if with_result else Result.blank(unevaluated(sensor.values))
-    return History(info, sensor, result, *_decisions(connection, project, key, sensor), lacking)
+    return History(info, sensor, result, *_decisions(connection, project, key, sensor), derived)
 
 
 def read_history(project: Project, key: int, with_result: bool = True) -> History:

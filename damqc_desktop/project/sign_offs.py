@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import xxhash
 
-from damqc_desktop.model.events import StoredEvent
+from damqc_desktop.model.events import StoredEvent, is_unexplained
 from damqc_desktop.model.times import Period, parse_since, ticks
 from damqc_desktop.project.blobs import KEPT_BLOBS, key_of, to_json
 from damqc_desktop.project.edits import notes_on
@@ -65,8 +65,12 @@ def _event_facts(stored: StoredEvent, decided: dict[str, Any], reopened: bool) -
     )
 
 
-def facts_of(project: Project, history: History, period: Period, reopened: Collection[str]) -> dict[str, Any]:
-    """All that a report says of one sensor in a period. `reopened` are the events that have asked again."""
+def facts_of(
+    project: Project, history: History, period: Period, reopened: Collection[str] = (), moving: Collection[str] = ()
+) -> dict[str, Any]:
+    """All that a report says of one sensor in a period.
+
+    `reopened` are the events that have asked again, and `moving` the open ones that a later report carries."""
     info, key, rows = history.info, history.info.id, period.rows(history.sensor.times)
     decisions, rating = project.decisions(key), project.rating(key)
 
@@ -76,6 +80,11 @@ def facts_of(project: Project, history: History, period: Period, reopened: Colle
     def decided(stored: StoredEvent) -> dict[str, Any]:
         last = decisions[stored.id][-1] if stored.id in decisions else None
         return {"verdict": last.verdict.value if last else "", "comment": last.comment if last else ""}
+
+    def carried(stored: StoredEvent) -> bool:
+        return bool(stored.event.end < period.start) and (
+            stored.id in moving or is_unexplained(decisions.get(stored.id, ()))
+        )
 
     cycles = zip(rating.cycles, rating.statuses, rating.edges, rating.edges[1:], strict=False) if rating else ()
     return {
@@ -98,18 +107,20 @@ def facts_of(project: Project, history: History, period: Period, reopened: Colle
         "events": {
             each.id: _event_facts(each, decided(each), each.id in reopened)
             for each in project.stored_events(key)
-            if period.overlaps(each.event.start, each.event.end)
+            if period.overlaps(each.event.start, each.event.end) or carried(each)
         },
     }
 
 
-def take(project: Project, site: str, period: Period, reopened: Collection[str] = ()) -> tuple[Record, list[bytes]]:
+def take(
+    project: Project, site: str, period: Period, reopened: Collection[str] = (), moving: Collection[str] = ()
+) -> tuple[Record, list[bytes]]:
     """A sign-off's record, and the blobs that must be kept with it."""
     sensors, blobs = {}, set()
     for key, info in project.sensors.items():
         if info.site == site:
             history = read_history(project, key)
-            sensors[key] = facts_of(project, history, period, reopened)
+            sensors[key] = facts_of(project, history, period, reopened, moving)
             blobs.add(marks_of(history, period.rows(history.sensor.times)))
     signed = to_json({"sources": [source.id for source in project.sources], "sensors": sensors})
     body = {"start": ticks(period.start), "end": ticks(period.end), "signed": key_of(signed)}

@@ -325,6 +325,12 @@ class Project:
         found = self.analysed.get((sensor, results.READINGS))
         return found is not None and found.stored.basis == self.basis(sensor)
 
+    def lacks_a_rating(self, sensor: int) -> bool:
+        """Whether it is a crack that has not been rated on its present readings."""
+        found = self.analysed.get((sensor, results.CRACK))
+        rated = found is not None and found.stored.basis.get("readings") == self.readings_digest(sensor)
+        return self._is_checked(sensor, results.CRACK) and not rated
+
     def has_analysed_every_reading(self, sensor: int) -> bool:
         return self.summary(sensor).get("readings") == self.readings_digest(sensor)
 

@@ -17,7 +17,7 @@ from damqc_desktop.model.files import explain, staged
 from damqc_desktop.model.messages import Message, message
 from damqc_desktop.model.times import TIME, Period
 from damqc_desktop.project import freshness, journal, readings, results, sign_offs
-from damqc_desktop.project.blobs import KEPT_BLOBS, LATEST_BLOBS, Damaged, to_json
+from damqc_desktop.project.blobs import KEPT_BLOBS, LATEST_BLOBS, Blobs, Damaged, to_json
 from damqc_desktop.project.database import Database, OneTransaction, lay_out
 from damqc_desktop.project.journal import AUTOMATIC, Author, Record, id_from
 from damqc_desktop.project.snapshot import PROJECT_SCOPE, Project
@@ -66,14 +66,20 @@ class _Upgrade:
         self.events = OldEvents(connection, self.sensors, self.identities)
         self.parts: dict[int, list[Record]] = defaultdict(list)  # by the old action
         self._made: set[int] = set()
+        self._homes: dict[bytes, Blobs] = {}
 
     def _rows(self, query: str, *values: Any) -> list[Any]:
         return self.connection.execute(query, values).fetchall()
 
-    def _moved(self, key: bytes, blobs: Any) -> str:
-        row = self.connection.execute("SELECT data FROM blobs WHERE hash = ?", (key,)).fetchone()
-        if not row or blobs.put(self.connection, row[0]) != key.hex():
-            raise Damaged
+    def _moved(self, key: bytes, blobs: Blobs) -> str:
+        """One at a time, so that each takes the pages of the one before and the file does not double."""
+        if row := self.connection.execute("SELECT data FROM blobs WHERE hash = ?", (key,)).fetchone():
+            self.connection.execute("DELETE FROM blobs WHERE hash = ?", (key,))
+            self._homes[key] = blobs
+            if blobs.put(self.connection, row[0]) != key.hex():
+                raise Damaged
+        elif self._homes[key] is not blobs:
+            blobs.put(self.connection, self._homes[key].get(self.connection, key.hex()))
         return key.hex()
 
     def _read_imports(self) -> None:

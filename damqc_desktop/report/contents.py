@@ -1,7 +1,8 @@
 """The rows of every table in an export. CSV, workbook and PDF all take them from here, and so agree."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,9 +12,9 @@ from damqc_desktop.analysis.limits import crossing
 from damqc_desktop.model import words
 from damqc_desktop.model.cracks import CrackRating
 from damqc_desktop.model.events import READING_DECISIONS, REJECTED
-from damqc_desktop.model.flags import Flag
+from damqc_desktop.model.flags import Flag, is_flagged
 from damqc_desktop.model.messages import say
-from damqc_desktop.model.times import Period, from_ticks, parse_since, ticks
+from damqc_desktop.model.times import LAST_TIME, Period, from_ticks, parse_since, ticks
 from damqc_desktop.numerics import robust
 from damqc_desktop.project.history import History
 from damqc_desktop.project.snapshot import SensorInfo
@@ -21,7 +22,7 @@ from damqc_desktop.review.amendments import Amendments
 from damqc_desktop.review.audit import AuditRow, audit_log
 from damqc_desktop.review.evidence import Witnesses
 from damqc_desktop.review.life import Step, state_reason, steps_of
-from damqc_desktop.review.overview import completeness
+from damqc_desktop.review.overview import completeness, newest_by_site, silence
 from damqc_desktop.review.queue import Item, Review
 from damqc_desktop.review.selection import Selection
 
@@ -92,7 +93,6 @@ class Exclusion:
     by: str
     why: str
     hides_limit: bool
-    rejected: bool
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,9 @@ class SensorFacts:
     pattern: str
     note: str
     exclusions: list[Exclusion]
-    has_limits: bool  # in the period
+    has_limits: bool  # on a value in the period
+    rejected_beyond: int  # readings beyond a limit that make no event
+    silent_days: float  # at the period's end; 0 if it is not silent
     beyond_in_no_event: int  # readings beyond a limit that no run has seen
     lacking: list[tuple[str, int]]  # for a derived sensor: why it has no value, and how often
 
@@ -120,7 +122,9 @@ class Contents:
         self.review, self.project, self.selection, self.period = review, review.project, selection, period
         self.witnesses, self.amendments = Witnesses(review), Amendments(review, selection, period)
         self.items: dict[int, list[Item]] = {
-            key: sorted(filter(self._belongs, review.by_sensor[key]), key=lambda item: item.event.start)
+            key: sorted(
+                map(self._discreet, filter(self._belongs, review.by_sensor[key])), key=lambda item: item.event.start
+            )
             for key in (*selection.shown, *selection.removed)
         }
         self.facts: dict[int, SensorFacts] = {}
@@ -134,6 +138,14 @@ class Contents:
             return item.is_unexplained or (item.is_open and item.may_be_movement)
         return bool(item.event.start <= self.period.end)
 
+    def _discreet(self, item: Item) -> Item:
+        if item.decisions and not self.selection.is_everything:
+            item, actions = copy(item), self.project.actions
+            item.decisions = [
+                replace(each, comment=self.selection.comment(actions[each.action])) for each in item.decisions
+            ]
+        return item
+
     def is_earlier(self, item: Item) -> bool:
         return bool(item.event.end < self.period.start)
 
@@ -142,7 +154,14 @@ class Contents:
 
     @cached_property
     def stale(self) -> list[int]:
-        return [key for key in self.selection.shown if not self.project.is_current(key)]
+        return [
+            key for key in self.selection.shown if not self.project.is_current(key) or self.project.lacks_a_rating(key)
+        ]
+
+    @cached_property
+    def withdrawn(self) -> list[Item]:
+        """But for those that are still open or unexplained, which stand with the rest."""
+        return [item for items in self.items.values() for item in items if item.is_withdrawn and not item.is_unsettled]
 
     @cached_property
     def amended(self) -> set[str]:
@@ -176,7 +195,10 @@ class Contents:
             by, why = "automatic", texts[reasons[group[0]]]
             if by_hand:
                 action = self.project.actions[int(history.decided_by[group[0]])]
-                by, why = f"{action.reviewer}, {action.at[:10]}", action.comment or why or "Rejected by hand."
+                by, why = (
+                    f"{action.reviewer}, {action.at[:10]}",
+                    self.selection.comment(action) or why or "Rejected by hand.",
+                )
             found.append(
                 Exclusion(
                     Period(*history.sensor.times[group[[0, -1]]]),
@@ -184,18 +206,29 @@ class Contents:
                     by,
                     why,
                     bool(crossed[group].any()),
-                    bool(by_hand),
                 )
             )
         return found
 
     def _beyond_in_no_event(self, history: History, rows: slice) -> int:
         key, times = history.info.id, history.sensor.times
-        beyond = crossing(times, history.unrejected, self.project.limits(key))
+        if self.project.is_current(key):
+            return 0
+        beyond = crossing(times, np.where(history.rejected, np.nan, history.for_limits), self.project.limits(key))
         for item in self.items[key]:
             if item.event.kind == "limit" and not item.is_withdrawn:
                 beyond[item.span.rows(times)] = False
         return int(beyond[rows].sum())
+
+    @cached_property
+    def _newest(self) -> dict[str, np.datetime64]:
+        return newest_by_site(self.project)
+
+    def _listened_until(self, site: str) -> np.datetime64:
+        """Where the period has an end, a site whose loggers have all stopped is silent too."""
+        if self.period.end == LAST_TIME:
+            return self._newest[site]
+        return min(self.period.end, max(self._newest[site], np.datetime64("today", "us")))
 
     def add(self, history: History) -> None:
         sensor, result = history.sensor, history.result
@@ -206,6 +239,10 @@ class Contents:
             if np.isnan(accepted).all()
             else [(float(accepted[at]), times[at]) for at in (np.nanargmin(accepted), np.nanargmax(accepted))]
         )
+        info, valued, limits = history.info, times[~np.isnan(sensor.values[rows])], self.project.limits(history.info.id)
+        beyond = crossing(sensor.times, history.for_limits, limits) & history.rejected
+        if history.allowable is not None:  # a crack's alarms pass over its faults too
+            beyond |= (sensor.values > history.allowable) & (history.excluded | is_flagged(result.flags))
         counts = np.bincount(result.flags[rows], minlength=10)
         self.facts[history.info.id] = SensorFacts(
             history.info,
@@ -219,7 +256,10 @@ class Contents:
             result.pattern,
             history.reasons[1][2] if counts[Flag.NOT_EVALUATED] else "",
             self._exclusions(history, rows),
-            any(parse_since(limit.since) <= self.period.end for limit in self.project.limits(history.info.id)),
+            bool(len(valued))
+            and (info.id in self.ratings or any(parse_since(limit.since) <= valued[-1] for limit in limits)),
+            int(beyond[rows].sum()),
+            silence(sensor.times[: rows.stop][~np.isnan(sensor.values[: rows.stop])], self._listened_until(info.site)),
             self._beyond_in_no_event(history, rows),
             [(say(cause), count) for cause, where in history.lacks() if (count := int(where[rows].sum()))],
         )

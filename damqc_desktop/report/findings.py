@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from damqc_desktop.model import words
+from damqc_desktop.model.cracks import NO_DATA
 from damqc_desktop.model.events import FAULT_KINDS, WHOLE_RECORD_RULES, Verdict
 from damqc_desktop.model.flags import Flag
-from damqc_desktop.model.times import from_ticks, show_date, show_duration
+from damqc_desktop.model.times import show_date, show_duration
 from damqc_desktop.report.contents import Contents
 from damqc_desktop.review.life import standing
-from damqc_desktop.review.overview import silent_sensors
 from damqc_desktop.review.queue import Item
 
 _MOST_NAMED = 20
@@ -60,7 +60,6 @@ class _Findings:
     def __init__(self, contents: Contents) -> None:
         self.contents, self.project, self.facts = contents, contents.project, contents.facts
         every = sorted((item for own in contents.items.values() for item in own), key=lambda item: item.rank)
-        self.withdrawn = [item for item in every if item.is_withdrawn and not item.is_unsettled]
         self.items = [item for item in every if item.is_unsettled or not item.is_withdrawn]
 
     def _names(self, sensors: list[int], most: int = _MOST_NAMED) -> str:
@@ -70,7 +69,7 @@ class _Findings:
         event = item.event
         when = f"to {show_date(event.end)}" if event.rule in WHOLE_RECORD_RULES else show_date(event.start)
         comments = [each.comment for each in item.decisions if each.verdict == Verdict.UNEXPLAINED and each.comment]
-        comment = f" “{comments[-1][:200]}”" if comments and item.is_unexplained else ""
+        comment = f" Comment: {comments[-1][:200]}" if comments and item.is_unexplained else ""
         return f"{self._names([item.sensor])}, {when}: {event.reason} ({item.id}: {standing(item)}){comment}"
 
     def _all_clear(self, sentence: str) -> str:
@@ -86,22 +85,21 @@ class _Findings:
             if each.beyond_in_no_event
         ]
         crossings = _each_sensor_first([item for item in self.items if item.event.kind == "limit"])
-        hiding = [
-            key
-            for key, own in facts.items()
-            if any(each.hides_limit and (each.rejected or key in ratings) for each in own.exclusions)
-        ]
-        rejected = [f"Rejected or failed readings of {self._names(hiding)} lie beyond a limit; see Excluded readings."]
-        checked = [key for key, each in facts.items() if each.has_limits or key in ratings]
+        hiding = [key for key, each in facts.items() if each.rejected_beyond]
+        rejected = [f"Rejected or flagged readings of {self._names(hiding)} lie beyond a limit."]
+        checked = [key for key, each in facts.items() if each.has_limits]
         without, no_width = len(facts) - len(checked), [key for key, each in ratings.items() if not each.width_known]
-        clear = "No limit was crossed." + f" {without:,} of the {len(facts):,} sensors have none." * bool(without)
+        clear = (
+            "No limit was crossed."
+            + f" {without:,} of the {len(facts):,} sensors had no limit, or no value, to check." * bool(without)
+        )
         if no_width:
             clear = (
                 f"No crossing was found, but the true width of {self._names(no_width, 5)} is not known, "
                 "so only the opening since the first reading was checked."
             )
         first = unseen + rejected * bool(hiding)
-        otherwise = self._all_clear(clear) if checked else "No limits are set, so none was checked."
+        otherwise = self._all_clear(clear if checked else "No limit was in force on any reading, so none was checked.")
         must = len(first) + sum(item.is_unexplained for item in crossings)
         return _Section("Limit crossings", first + list(map(self._told, crossings)), otherwise, "Sensors", must)
 
@@ -144,12 +142,12 @@ class _Findings:
             or rating.is_opening
             or rating.last_three[-1] in ("Ao", "Ap")
         ]
-        unknown = sum(rating.growing is None for rating in ratings)
+        unknown = sum(rating.growing is None or rating.trend == NO_DATA for rating in ratings)
         clear = "No crack is escalating or growing."
         if unknown:
             clear = (
                 f"No crack is rated as escalating. For {unknown:,} of {len(ratings):,}, "
-                "the record is too short to tell growth."
+                "there are too few readings to tell growth."
             )
         return _Section("Cracks", sentences, self._all_clear(clear) * bool(ratings), "Crack risk trends")
 
@@ -162,16 +160,14 @@ class _Findings:
         return _Section("Faulty sensors", sentences, "", "Completeness and extremes")
 
     def silent(self) -> _Section:
-        facts, project = self.facts, self.project
         sentences = [
-            f"{_short(facts[key].info.name)} has had no value for {show_duration(days)}."
-            for key, days in silent_sensors(project).items()
-            if key in facts and from_ticks(project.summary(key)["last_value"] or 0) <= self.contents.period.end
+            f"{_short(each.info.name)} has had no value for {show_duration(each.silent_days)}."
+            if each.readings > each.flags[Flag.MISSING]
+            else f"{_short(each.info.name)} has no readings in this period."
+            for each in self.facts.values()
+            if each.silent_days or each.readings == each.flags[Flag.MISSING]
         ]
-        sentences += [
-            f"{_short(each.info.name)} has no readings in this period." for each in facts.values() if not each.readings
-        ]
-        return _Section("Silent sensors", sentences, self._all_clear("None."), "Completeness and extremes")
+        return _Section("Silent sensors", sentences, "None.", "Completeness and extremes")
 
     def not_evaluated(self) -> _Section:
         unchecked = defaultdict(list)
@@ -200,8 +196,8 @@ class _Findings:
             f"with {words.count(sum(item.event.kind in FAULT_KINDS for item in items), 'fault')} in the data "
             f"and {words.count(sum(item.event.kind == 'gap' for item in items), 'gap')}. "
             f"Still open: {contents.open_events:,}."
-            + f" Withdrawn, and listed below: {len(self.withdrawn):,} more."
-            * bool(self.withdrawn),
+            + f" Besides these, {len(contents.withdrawn):,} withdrawn; events.csv has them all."
+            * bool(contents.withdrawn),
             *[f"{words.count(hiding, 'exclusion')} would otherwise cross a limit; see Excluded readings."]
             * bool(hiding),
             *[f"The analysis is out of date for {self._names(contents.stale, 3)}."] * bool(contents.stale),

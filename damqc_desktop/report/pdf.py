@@ -27,7 +27,7 @@ from damqc_desktop.report.options import SECTIONS, ExportOptions
 from damqc_desktop.report.pages import ACCENT, ALERT, FAINT, MARGIN, Pages
 from damqc_desktop.report.plots import draw_panel
 from damqc_desktop.review.amendments import period_text
-from damqc_desktop.review.life import standing
+from damqc_desktop.review.life import in_full
 from damqc_desktop.review.queue import Item
 
 _CYCLES_SHOWN = 6
@@ -139,15 +139,14 @@ class Report:
     def _withdrawn(self) -> None:
         rows = [
             (
-                self.contents.name(key),
+                self.contents.name(item.sensor),
                 f"{item.event.kind}\n{item.id}",
                 _when(item.span),
                 item.event.reason,
                 self._decided(item),
             )
-            for key, items in self.contents.items.items()
-            for item in items
-            if item.is_withdrawn
+            for item in self.contents.withdrawn
+            if item.may_be_movement or item.decisions
         ]
         if rows:
             self.pages.heading("Withdrawn events", level=2, room=70)
@@ -155,10 +154,7 @@ class Report:
             self.pages.table(heading, rows, (15, 12, 17, 34, 22), each_row=self.job.check)
 
     def _decided(self, item: Item) -> str:
-        if not item.decisions:
-            return standing(item)
-        made, amended = item.decisions[-1], ", amendment" * (item.id in self.contents.amended)
-        return f"{standing(item)} ({made.reviewer}, {made.at[:10]}{amended})\n{made.comment}".strip()
+        return "\n".join(in_full(item, ", amendment" * (item.id in self.contents.amended)))
 
     def completeness(self) -> None:
         self.pages.paragraph(
@@ -302,7 +298,15 @@ class Report:
         ]
         for noted, action in notes_on(project, key):
             if self.contents.period.overlaps(noted.start, noted.end):
-                rows.append(("note", _when(noted), action.comment, "", f"{action.reviewer}, {action.at[:10]}"))
+                rows.append(
+                    (
+                        "note",
+                        _when(noted),
+                        self.contents.selection.comment(action),
+                        "",
+                        f"{action.reviewer}, {action.at[:10]}",
+                    )
+                )
         pages.table(
             ("Event", "When", "Reason", "Evidence", "Decision"), rows, (12, 17, 38, 13, 21), each_row=self.job.check
         )
@@ -361,8 +365,8 @@ class Report:
         sections = [key for key in SECTIONS if key in wanted and (key != "cracks" or self.contents.ratings)]
         self.title_page(sections)
         for key in sections:
-            if key in ("findings", "completeness") or key == sections[0] or (key == "sensors" and self.plotted):
+            if key == sections[0] or (key == "sensors" and self.plotted):
                 self.pages.new_page()
-            self.pages.heading(SECTIONS[key], key, room=150)
+            self.pages.heading(SECTIONS[key], key, room=220)
             getattr(self, key)()
         self.pages.save()

@@ -7,7 +7,6 @@ from damqc_desktop.model import words
 from damqc_desktop.model.times import from_ticks, parse_time, show_date
 from damqc_desktop.project.results import READINGS
 from damqc_desktop.report.contents import Contents
-from damqc_desktop.review.audit import file_name
 from damqc_desktop.review.baselines import holding_back
 
 Rows = Iterator[tuple[str, ...]]
@@ -84,4 +83,9 @@ def source_rows(contents: Contents) -> Rows:
         about += [f"{name} = {value}" for name, value in source.report.get("choices", {}).items()]
         # A file's own counts and choices are those of all its sensors.
         told = ", ".join(about) if contents.selection.is_everything else f"{stored[source.id]:,} of these sensors"
-        yield file_name(source.path) or "entered by hand", project.actions[source.action].at[:10], source.sha256, told
+        yield (
+            contents.selection.file_name(project.about("import", source.id)[0]) or "entered by hand",
+            project.actions[source.action].at[:10],
+            source.sha256,
+            told,
+        )

@@ -5,7 +5,7 @@ from typing import Any
 from damqc_desktop.project import journal
 from damqc_desktop.project.database import OneTransaction
 from damqc_desktop.project.snapshot import Project
-from damqc_desktop.review.asking_again import GOES_ON
+from damqc_desktop.review.asking_again import GOES_ON, REMAINS
 from damqc_desktop.review.queue import Item, Review
 
 
@@ -16,7 +16,7 @@ def _occasion(item: Item) -> list[Any] | None:
     event = item.event
     if not (event.kind == "limit" or event.rule == "jump") or item.is_withdrawn:
         return None
-    if item.decisions and item.asks_again in ("", GOES_ON):
+    if item.decisions and item.asks_again in ("", GOES_ON, REMAINS):
         return None
     return [
         event.score if event.kind == "limit" else event.repeats,

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from damqc_desktop.model import words
-from damqc_desktop.model.events import KEPT, REJECTED, UNDECIDED, WITHDRAWN
+from damqc_desktop.model.events import KEPT, REJECTED, UNDECIDED, WITHDRAWN, Verdict
 from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.messages import say
@@ -75,11 +75,13 @@ def _set_up_differences(was: dict[str, Any], now: dict[str, Any]) -> Iterator[_D
 
 
 def _event_differences(
-    item: Item, was: dict[str, Any] | None, now: dict[str, Any] | None, period: Period
+    item: Item, was: dict[str, Any] | None, period: Period, with_comments: bool
 ) -> Iterator[_Difference]:
     event, why = item.event, say(item.stored.revisions[-1].why)
     if was is None:
-        if not item.is_withdrawn or item.decisions:
+        if event.end < period.start:
+            yield _Difference(f"The earlier event {item.id} has been marked as unexplained.", "decision", item.id)
+        elif not item.is_withdrawn or item.decisions:
             yield _Difference(f"A new event, {item.id}, from {show_time(event.start)}: {event.reason}", "", item.id)
         return
     name = f"The {was['kind']} event {item.id} of {show_time(from_ticks(was['start']))}"
@@ -87,11 +89,14 @@ def _event_differences(
     verdict, comment = (last.verdict.value, last.comment) if last else ("", "")
     if (was["verdict"], was["comment"]) != (verdict, comment):
         old, new = (
-            f"{text or 'open'}{f' ({note})' * bool(note)}"
+            f"{text or 'open'}{f' ({note})' * (bool(note) and with_comments)}"
             for text, note in ((was["verdict"], was["comment"]), (verdict, comment))
         )
-        yield _Difference(f"{name} was {old}, and is now {new}.", "decision", item.id)
-    if (was["state"] == WITHDRAWN) != item.is_withdrawn:
+        text = f"{name} was {old}, and is now {new}." if old != new else f"{name} has another comment."
+        yield _Difference(text, "decision", item.id)
+    if was["end"] < ticks(period.start):  # it was only carried into the period's report
+        return
+    if (was["state"] == WITHDRAWN) != item.is_withdrawn and not (item.is_withdrawn and was["verdict"] == Verdict.BAD):
         yield _Difference(f"{name} was {f'withdrawn: {why}' if item.is_withdrawn else 'found again'}.", "", item.id)
     elif item.asks_again and not was["reopened"]:
         yield _Difference(f"{name} asks again: {item.asks_again}.", "", item.id)
@@ -100,7 +105,11 @@ def _event_differences(
     resized = abs(event.size - was["size"]) > _RESIZED * abs(was["size"])
     moved = (ticks(event.start), ticks(event.end)) != (was["start"], was["end"])
     within = ticks(event.end) <= ticks(period.end)
-    revised = now is None or event.kind != was["kind"] or ((was_over or within) and (resized or moved))
+    revised = (
+        not period.overlaps(event.start, event.end)
+        or event.kind != was["kind"]
+        or ((was_over or within) and (resized or moved))
+    )
     if revised and not item.is_withdrawn:
         yield _Difference(
             f"{name} was revised. It is now a {event.kind} event from {show_time(event.start)}: {event.reason}",
@@ -211,11 +220,11 @@ class Amendments:
             was, rows = signed["sensors"].get(str(info.id)), sign_off.period.rows(history.sensor.times)
             differences: list[_Difference] = []
             if was:
-                now = facts_of(self.project, history, sign_off.period, ())
+                now = facts_of(self.project, history, sign_off.period)
                 differences += [*self._reading_differences(sign_off, history, was, now), *_set_up_differences(was, now)]
                 for key in dict.fromkeys([*was["events"], *now["events"]]):
                     differences += _event_differences(
-                        items[key], was["events"].get(key), now["events"].get(key), sign_off.period
+                        items[key], was["events"].get(key), sign_off.period, self.selection.is_everything
                     )
             elif info.site == sign_off.site and rows.stop > rows.start:
                 count = words.count(rows.stop - rows.start, "reading")

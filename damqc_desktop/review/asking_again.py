@@ -17,6 +17,7 @@ _GROWN = 1.5  # times the size at which it was decided
 WORSE_LEVEL = "it has passed a higher level"
 AGAIN = "it has happened again"
 GOES_ON = "more readings are beyond the level"
+REMAINS = "readings beyond the warning level remain"
 NOW_MOVEMENT = "it now looks like movement"
 CHANGED = "its readings have changed"
 SPREAD = "it has spread to more readings"
@@ -41,8 +42,12 @@ def asks_again(stored: StoredEvent, decision: Decision) -> str:
     if seen.repeats is not None and event.repeats > seen.repeats:
         return AGAIN
     if event.kind == "limit":  # no reading beyond a level passes unseen
+        if event.score < seen.score and decision.verdict == Verdict.BAD:
+            return REMAINS
         if start != seen.start or end < seen.end:
             return CHANGED
+        if event.score == seen.score and abs(event.size) > _GROWN * abs(seen.size):
+            return GROWN
         if end > seen.end or (event.crossing and seen.readings is not None and event.crossing.readings > seen.readings):
             return GOES_ON if decision.verdict != Verdict.BAD else AGAIN
     of_readings = event.kind in FAULT_KINDS or event.rule == "jump" or decision.verdict == Verdict.BAD

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from pathlib import PureWindowsPath
 from typing import Any, NamedTuple
 
 from damqc_desktop.model import words
@@ -24,11 +23,6 @@ class AuditRow(NamedTuple):
     comment: str
     state: str
     amendment: str
-
-
-def file_name(path: str) -> str:
-    """A project may have been made on any system, and this one splits at both kinds of slash."""
-    return PureWindowsPath(path).name
 
 
 class _Sentences:
@@ -78,7 +72,7 @@ class _Sentences:
             sensor, time = batches[0][:2]
             yield f"Enter {report['entered']!r} for {self._name(sensor)} at {show_time(from_ticks(time))}"
         else:
-            files = words.listed([file_name(record.body["path"]) for record in records], 3)
+            files = words.listed(list(dict.fromkeys(map(self.selection.file_name, records))), 3)
             yield f"Import {files} ({words.count(sum(batch[3] for batch in batches), 'reading')})"
 
     def _sensor(self, records: list[Record]) -> Iterator[str]:
@@ -189,7 +183,9 @@ def audit_log(amendments: Amendments) -> list[AuditRow]:
                 text = f"{action.verb.capitalize()} no. {project.actions[action.target].number}: {text}"
             state = "" if action.target else "stands" if action.id in project.standing else "undone"
             amendment = "amendment" * (action.id in amending)
-            rows.append(AuditRow(action.number, action.at, action.reviewer, text, action.comment, state, amendment))
+            rows.append(
+                AuditRow(action.number, action.at, action.reviewer, text, selection.comment(action), state, amendment)
+            )
     for each, names in amendments.merged():
         text = f"Amendment to {period_text(each.sign_off)}, {words.listed(names)}: {each.text}"
         at, by = (each.causes[-1].at, each.causes[-1].reviewer) if each.causes else ("", "automatic")

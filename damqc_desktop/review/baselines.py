@@ -11,6 +11,7 @@ from damqc_desktop.model.times import DAY, WHOLE_YEAR, YEAR_DAYS, Period, from_t
 from damqc_desktop.review.queue import Item
 
 _ONSET_MARGIN = np.timedelta64(90, "D")  # slow movement begins before the date at which it first shows
+_LEAST_LAG_DAYS, _FIRST_DAYS = 180, 90
 _JUST = np.timedelta64(1, "s")
 
 
@@ -40,6 +41,8 @@ def next_baseline(baseline: Baseline, span: Period, analysed_until: np.datetime6
         baseline = Baseline(baseline.since)  # the readings that it was set from have been taken back
     first, last = max(baseline.since, span.start), span.end if baseline.until is None else min(analysed_until, span.end)
     end = history_end(to_days(first), to_days(last))
+    if baseline.until is not None and to_days(last) - end < _LEAST_LAG_DAYS:
+        end = min(end, to_days(first) + _FIRST_DAYS)  # a new normal's first weeks cannot wait, or it has no model
     until = from_ticks(end * DAY + 0.5)
     if (end - to_days(first) < WHOLE_YEAR * YEAR_DAYS) if baseline.until is None else until <= baseline.until + _JUST:
         return baseline

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from damqc_desktop.analysis.limits import crossing
+from damqc_desktop.analysis.limits import SIDES, crossing
 from damqc_desktop.model.baseline import Baseline
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.events import (
@@ -49,12 +49,15 @@ def readings_of(project: Project, history: History, event: Event) -> np.ndarray:
     span = Period(event.start, event.end).rows(sensor.times)
     if event.kind in FAULT_KINDS:
         chosen = is_flagged(flags[span])
-    elif event.kind == "limit" and event.rule in ("high", "low"):
-        chosen = crossing(sensor.times[span], sensor.values[span], project.limits(history.info.id), event.rule)
-        if event.message.get("flagged"):  # the sound readings among them have an event of their own
-            chosen &= is_flagged(flags[span])
+    elif event.kind == "limit" and event.rule in SIDES:
+        # Only those at the event's own level, and only of its own sort: flagged readings have events of their own.
+        faulty = is_flagged(flags) | np.isnan(sensor.values)
+        values, limits = np.where(history.rejected, np.nan, history.for_limits), project.limits(history.info.id)
+        chosen = crossing(sensor.times, values, limits, event.rule, action_only=event.score > 1)[span]
+        chosen &= faulty[span] | (not event.message.get("flagged"))
     else:
         chosen = ~np.isnan(sensor.values[span]) & (event.kind != "gap")
+        chosen[-1:] &= event.message["code"] != "step.back"  # which ends on the first reading that is back
     return np.flatnonzero(chosen) + span.start
 
 
@@ -169,8 +172,11 @@ def open_in(review: Review, sites: Sequence[str], period: Period) -> list[Item]:
 
 def sign_off(project: Project, sites: Sequence[str], period: Period, comment: str = "") -> None:
     """Keeps these sites' readings, flags, events, decisions and set-up in the period as they now stand."""
-    reopened = {item.id for item in Review(project).open if item.asks_again}
-    taken = [sign_offs.take(project, site, period, reopened) for site in sites]
+    waiting = Review(project).open
+    reopened, moving = (
+        {item.id for item in waiting if getattr(item, name)} for name in ("asks_again", "may_be_movement")
+    )
+    taken = [sign_offs.take(project, site, period, reopened, moving) for site in sites]
     with project.database.writing() as connection:
         for blob in (blob for _, blobs in taken for blob in blobs):
             KEPT_BLOBS.put(connection, blob)

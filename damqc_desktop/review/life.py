@@ -22,14 +22,28 @@ def state_reason(item: Item) -> str:
     return "" if item.stored.found else say(item.stored.revisions[-1].why)
 
 
-def standing(item: Item) -> str:
-    """In a few words: its verdict or that it is open, and what has become of it."""
+def verdict_text(item: Item) -> str:
     if item.asks_again:
-        text = f"open again, as {item.asks_again}; it was {item.decisions[-1].verdict.value}"
-    else:
-        text = item.verdict or "open" * item.is_open
-    gone = f"{item.stored.state}: {state_reason(item)}" * (not item.stored.found)
-    return "; ".join(filter(None, [text, gone]))
+        return f"open again, as {item.asks_again}; it was {item.decisions[-1].verdict.value}"
+    return item.verdict or "open" * item.is_open
+
+
+def fate(item: Item) -> str:
+    """What has become of an event that the latest run did not find."""
+    return "" if item.stored.found else f"{item.stored.state}: {state_reason(item)}"
+
+
+def standing(item: Item) -> str:
+    return "; ".join(filter(None, [verdict_text(item), fate(item)]))
+
+
+def in_full(item: Item, remark: str = "") -> list[str]:
+    """Its verdict with who gave it, the comment, and its fate: a line each. The `remark` follows the date."""
+    lines = [verdict_text(item)]
+    if item.decisions:
+        made = item.decisions[-1]
+        lines = [f"{lines[0]} ({made.reviewer}, {made.at[:10]}{remark})", made.comment]
+    return list(filter(None, [*lines, fate(item)]))
 
 
 def _told(revision: Revision) -> str:

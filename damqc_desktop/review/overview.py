@@ -9,7 +9,7 @@ import numpy as np
 from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.result import Result
 from damqc_desktop.model.sensor import Sensor
-from damqc_desktop.model.times import DAY, TIME, ticks, to_days
+from damqc_desktop.model.times import DAY, TIME, from_ticks, ticks, to_days
 from damqc_desktop.numerics import schedule
 from damqc_desktop.project.history import SUMMARISED
 from damqc_desktop.project.snapshot import Project
@@ -46,33 +46,51 @@ def completeness(sensor: Sensor, edges: np.ndarray) -> np.ndarray:
     return present / np.maximum(np.maximum(promised, present), 1)
 
 
+def _step_days(times: np.ndarray) -> float:
+    return float(np.quantile(np.diff(to_days(times[-50:])), 0.7)) if len(times) > 1 else 1.0
+
+
+def _is_silent(days: float, step_days: float) -> bool:
+    return days > max(2.0, 4 * step_days)
+
+
+def silence(times: np.ndarray, until: np.datetime64) -> float:
+    """Days since the last of these times, if the sensor is overdue; else 0."""
+    days = float(to_days(until) - to_days(times[-1])) if len(times) else 0.0
+    return days * _is_silent(days, _step_days(times))
+
+
+def newest_by_site(project: Project) -> dict[str, np.datetime64]:
+    newest: dict[str, np.datetime64] = {}
+    for info in project.sensors.values():
+        end = from_ticks(max(batch.last for batch in info.batches))
+        newest[info.site] = max(newest.get(info.site, end), end)
+    return newest
+
+
 def summarise(sensor: Sensor, result: Result) -> dict[str, Any]:
     months = np.arange(sensor.times[0].astype("M8[M]"), sensor.times[-1].astype("M8[M]") + 2)[-_MOST_MONTHS:]
     edges = months.astype(TIME)
     bounds = sensor.times.searchsorted(edges)
     unjudged = np.flatnonzero((result.flags == Flag.MISSING) | (result.flags == Flag.NOT_EVALUATED))
     known = sensor.times[np.flatnonzero(result.flags != Flag.MISSING)[-50:]]
-    recent = np.diff(to_days(known))
     return {name: getattr(result, name) for name in SUMMARISED} | {
         "first_month": int(months[0].astype(int)),
         "complete": np.round(100 * completeness(sensor, edges)).astype(int),
         "judged": np.diff(bounds - unjudged.searchsorted(bounds)) > 0,
         "last_value": ticks(known[-1]) if len(known) else None,
-        "step_days": float(np.quantile(recent, 0.7)) if len(recent) else 1.0,
+        "step_days": _step_days(known),
     }
 
 
 def silent_sensors(project: Project) -> dict[int, float]:
     """Days of silence, for sensors whose site has gone on without them."""
-    newest: dict[str, int] = {}
-    for info in project.sensors.values():
-        newest[info.site] = max(newest.get(info.site, -(2**62)), *(batch.last for batch in info.batches))
-    found = {}
+    newest, found = newest_by_site(project), {}
     for key, info in project.sensors.items():
         summary = project.summary(key)
         if project.has_analysed_every_reading(key):
-            days = (newest[info.site] - (summary["last_value"] or info.batches[0].first)) / DAY
-            if days > max(2.0, 4 * summary["step_days"]) or summary["last_value"] is None:
+            days = (ticks(newest[info.site]) - (summary["last_value"] or info.batches[0].first)) / DAY
+            if _is_silent(days, summary["step_days"]) or summary["last_value"] is None:
                 found[key] = days
     return found
 

@@ -17,6 +17,7 @@ from damqc_desktop.model.events import (
     Decision,
     StoredEvent,
     Verdict,
+    is_unexplained,
 )
 from damqc_desktop.model.kinds import AMBIENT_KINDS
 from damqc_desktop.model.times import TIME, Period
@@ -52,9 +53,7 @@ class Item:
         self.is_unexplained = False
         if decisions:
             self.is_open = bool(self.asks_again) or decisions[-1].verdict == Verdict.REREAD
-            # Asking for a re-read closes nothing.
-            verdicts = [each.verdict for each in decisions if each.verdict != Verdict.REREAD]
-            self.is_unexplained = verdicts[-1:] == [Verdict.UNEXPLAINED]
+            self.is_unexplained = is_unexplained(decisions)
         # A jump in the newest readings may be the start of a step.
         moves = event.kind in MOVEMENT_KINDS or (event.kind == "spike" and event.returned is None)
         self.may_be_movement = (moves and structural) or event.kind == "limit"

@@ -10,7 +10,6 @@ from damqc_desktop.model.events import (
     ACTIVE,
     DEPARTURE_KINDS,
     ENDED,
-    REJECTED,
     RESPONSE_RULE,
     WHOLE_RECORD_RULES,
     WITHDRAWN,
@@ -134,7 +133,7 @@ def _why_withdrawn(old: StoredEvent, occasion: Occasion) -> str:
     """What a person has done that takes the ground from under an event that is no longer found; or nothing."""
     event, history = old.event, occasion.history
     rows = Period(event.start, event.end).rows(history.sensor.times)
-    rejected = history.decisions[rows] == REJECTED
+    rejected = history.rejected[rows]
     if rejected.any() and (rejected.mean() > 0.5 or event.kind == "limit"):
         return "rejected"
     if not len(rejected):
@@ -152,9 +151,14 @@ def _gone(old: StoredEvent, host: StoredEvent | None, occasion: Occasion) -> Sto
         return old
     stays = _is_movement(old.event) and old.event.returned is not None
     lost = replace(old, found=False)
-    if host and (not stays or old.id not in occasion.unsettled or host.id in occasion.unsettled):
+    cause = _why_withdrawn(old, occasion)
+    if (
+        host
+        and cause != "rejected"
+        and (not stays or old.id not in occasion.unsettled or host.id in occasion.unsettled)
+    ):
         return _noted(replace(lost, part_of=host.id), occasion, WITHDRAWN, message("event.part_of", event=host.id))
-    if cause := _why_withdrawn(old, occasion):
+    if cause:
         return _noted(lost, occasion, WITHDRAWN, message(f"event.{cause}"))
     accepted = "baseline" in occasion.changed and FIRST_TIME < occasion.normal_since <= old.event.end
     why = message("event.new_normal" if accepted else "event.not_found")

@@ -112,3 +112,55 @@ def test_limits_are_dated_and_ignore_flags():
     ]
     with pytest.raises(DamQCError, match="must rise"):
         Limit(warning_high=5, action_high=4)
+
+
+def watched(path, write, values):
+    """A project with limits, and a function that lets its logger's file grow and returns the alarms."""
+    rows = table(len(values), LEVEL=(values + noise(len(values), size=0.03)).round(2))
+    file = write(rows[:40], "in/logger.csv")
+    project, _ = add(path, file)
+    edits.set_limits(project, {key(project): [LIMIT]})
+    watcher = engine.Watcher(file.parent)
+    return project, lambda count: write(rows[:count], "in/logger.csv") and watcher.poll(project, Job()).alarms
+
+
+@pytest.mark.parametrize("verdict", [Verdict.BAD, Verdict.EXPLAINED, None])
+@pytest.mark.parametrize(("earlier", "days"), [(22, 1), (15.4, 1), (15.5, 10)])
+def test_a_second_action_crossing_during_a_warning_is_a_new_event_and_a_new_alarm(path, write, verdict, earlier, days):
+    values = np.repeat([10, 13, earlier, 13, 16.0], [50, 50, days, 15 - days, 40])
+    project, grows_to = watched(path, write, values)
+    assert (len(grows_to(99)), len(grows_to(101))) == (1, 1)
+    if verdict:
+        decide(project, items(project, "limit"), verdict)
+        assert history(project).excluded.sum() == (verdict == Verdict.BAD)
+    grows_to(114)
+    known = {item.id for item in items(project, "limit")}
+    assert "above the action level" in grows_to(120)[-1]
+    [new] = [item for item in items(project, "limit") if item.id not in known]
+    assert (str(new.event.start)[:10], new.is_open, new.event.crossing.level) == ("2024-04-25", True, "action")
+
+
+def test_a_decided_crossing_alarms_again_when_it_gets_worse_and_not_as_it_goes_on(path, write):
+    project, grows_to = watched(path, write, np.repeat([10, 16, 19.0], [50, 30, 20]))
+    grows_to(60)
+    decide(project, items(project, "limit"), Verdict.EXPLAINED)
+    assert (len(grows_to(70)), items(project, "limit")[0].is_open, len(grows_to(90))) == (0, True, 1)
+
+
+def test_calling_a_codes_rate_bad_rejects_that_reading_alone(path, write):
+    values = 10 + noise(300, size=0.05)
+    values[100] = 7999
+    project, _ = add(path, write(table(300, step="h", LEVEL=values)))
+    edits.set_limits(project, {key(project): [Limit(action_rate=2)]})
+    decide(project, items(rerun(project), "limit"), Verdict.BAD)
+    assert (np.flatnonzero(history(project).decisions).tolist(), items(rerun(project), "limit")[0].is_withdrawn) == (
+        [100],
+        True,
+    )
+
+
+def test_a_limit_that_is_not_yet_in_force_and_loggers_that_have_stopped_get_no_all_clear(path, write, out):
+    project, _ = add(path, write(table()))
+    edits.set_limits(project, {key(project): [Limit("2042-01-01", action_high=-5)]})
+    exported(rerun(project), out, "--start", "2024-07", "--end", "2024-07")
+    assert all(text in pdf_text(out) for text in ("No limit was in force", "LEVEL has had no value for 14 days"))

@@ -18,7 +18,7 @@ from damqc_desktop.project.snapshot import Project
 from damqc_desktop.review.decisions import decide_readings
 from damqc_desktop.review.overview import State, overview
 from damqc_desktop.review.queue import Review
-from tests.helpers import add, history, items, key, rerun, same, spiky, table, with_loads
+from tests.helpers import add, exported, history, items, key, pdf_text, rerun, same, spiky, table, with_loads
 from tests.simulated import crack_table, dam_table, noise, plant_faults
 
 MONTH = 720
@@ -180,3 +180,11 @@ def test_a_run_that_another_program_overtakes_starts_again_and_keeps_its_events(
     monkeypatch.setattr(running._Run, "finish", overtaken)
     engine.run(project, Job())
     assert (len(items(project)), len(history(project).sensor), set(history(project).result.flags)) == (3, 300, {1, 4})
+
+
+def test_cracks_that_cannot_be_rated_cost_no_other_result_and_get_no_all_clear(path, write, out, monkeypatch):
+    project, _ = add(path, write(crack_table(1, 60)))
+    monkeypatch.setattr(running, "rate_project", lambda *_: 1 / 0)
+    assert "could not be rated" in engine.run(project, Job()).failures[0]
+    exported(project, out)
+    assert (history(project, "C0").result.method, "out of date for C0" in pdf_text(out)) == ("auto", True)

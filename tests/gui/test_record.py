@@ -46,7 +46,7 @@ def test_an_event_that_asks_again_shows_what_was_decided(user, write):
     user.press("Return", "2")
     user.load(write(STEP))
     user.press("Space")
-    assert all(part in user.window.queue.status.text() for part in ("Open again", "it was valid", "Tester", "cable"))
+    assert all(part in user.window.queue.status.text() for part in ("Open again", "it was valid", "Tester", "Cable"))
     user.press("H")
     assert [row[2] for row in cells(user)] == ["First found", "Valid: cable", "Revised"]
 

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from damqc_desktop import DamQCError
-from damqc_desktop.model.records import Calibration, Rezero
+from damqc_desktop.model.records import Calibration, Limit, Rezero
 from damqc_desktop.project import corrections, edits, undo
 from damqc_desktop.project.freshness import outdated_by
 from damqc_desktop.review.decisions import decide_readings
 from damqc_desktop.review.queue import Review
-from tests.helpers import add, exported, history, key, pdf_text, rerun, same, table
+from tests.helpers import add, exported, history, items, key, pdf_text, rerun, same, table
 from tests.simulated import noise
 
 
@@ -138,3 +138,16 @@ def test_a_decision_on_a_derived_reading_outlives_a_new_calibration(path, write)
     decide_readings(Review(project), history(project, "P"), np.array([7]), reject=True)
     edits.derive_sensor(project, key(project, "R"), "P", "kPa", [Calibration(gauge_factor=2)], key(project, "P"))
     assert np.flatnonzero(history(rerun(project), "P").excluded).tolist() == [7]
+
+
+def test_a_failed_source_reading_still_crosses_the_derived_sensors_limit_until_it_is_rejected(path, write, out):
+    project = vibrating_wire(path, write, R=9000 - 10 * (WEATHER - 101.3) + noise(2400, 3) - 900 * (HOURS == 700))
+    edits.set_limits(project, {key(project, "P"): [Limit(action_high=50)]})
+    [crossing] = items(rerun(project), "limit")
+    assert (crossing.event.crossing.peak, np.isnan(history(project, "P").cleaned[700])) == (
+        pytest.approx(90, abs=1),
+        True,
+    )
+    decide_readings(Review(project), history(project, "R"), np.array([700]), reject=True)
+    assert exported(rerun(project), out).query("kind == 'limit'").state.tolist() == ["withdrawn"]
+    assert "readings of P lie beyond a limit" in pdf_text(out)

@@ -31,8 +31,9 @@ def two_clients(path, write):
     edits.set_settings(project, "site:Zebra mill", {"sensitivity": 1.1})
     edits.add_note(project, zebra, Period.parse("2024", "2024"), "Zebra's cable")
     project = rerun(project)
-    assert damqc("sign", path, "--start", "2024", "--end", "2024") == 0
-    decide(project, sorted(items(project), key=lambda item: item.sensor != zebra), Verdict.UNEXPLAINED, "storm")
+    assert damqc("sign", path, "--start", "2024", "--end", "2024", "--comment", "Zebra and Abbey") == 0
+    decide(project, sorted(items(project), key=lambda item: item.sensor != zebra), Verdict.UNEXPLAINED, "Zebra's storm")
+    decide(project, [item for item in items(project) if item.sensor == abbey], Verdict.UNEXPLAINED, "gale")
     decide(project, [item for item in items(project) if item.sensor == zebra], Verdict.BAD, "Zebra's logger")
     undo.undo(project := project.reloaded(), undo.next_to_undo(project))
     edits.edit_sensors(project, [key(project, "Zebra 2")], removed=True)
@@ -58,8 +59,9 @@ def test_nothing_of_the_others_is_in_any_file(two_clients, out, chosen, absent):
     assert len(exported(two_clients, out, *chosen, "--workbook", "--wide", "--all-sensors"))
     text = all_text(out)
     assert [word for word in absent if word in text] == []
-    assert all(part in text for part in ("storm", "set limits for", "sign off 2024-01-01", "amendment to"))
+    assert all(part in text for part in ("unexplained", "set limits for", "sign off 2024-01-01", "amendment to"))
 
 
-def test_a_site_keeps_the_events_of_its_removed_sensors(two_clients, out):
+def test_a_site_keeps_the_events_of_its_removed_sensors_and_its_own_comments(two_clients, out):
+    assert "gale" in set(exported(two_clients, out, "--site", "Abbey").comment)
     assert "Zebra 2" in set(exported(two_clients, out, "--site", "Zebra mill").sensor)

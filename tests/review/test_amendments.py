@@ -106,3 +106,14 @@ def test_a_sign_off_is_for_its_own_site(path, write, out):
         edits.edit_sensors(project.reloaded(), [key(project, name)], name=f"{name} left")
         assert len(changes(project, out)) == count
     assert damqc("sign", path, "--start", "2024", "--end", "2024", "--site", "Site 7") == 2
+
+
+def test_closing_what_a_signed_report_carried_from_earlier_is_an_amendment(path, write, out):
+    project, _ = add(path, write(table(300, "2023-07-01", LEVEL=noise(300) + 30 * (np.arange(300) >= 50))), run=True)
+    [shift] = items(project)
+    assert damqc("decide", path, shift.id, "--as", "unexplained") == 0
+    assert changes(sign(project), out) == []
+    assert damqc("decide", path, shift.id, "--as", "valid") == 0
+    assert changes(project, out) == [
+        f"The shift event {shift.id} of 2023-08-20 00:00 was real and unexplained, and is now valid."
+    ]

@@ -115,7 +115,10 @@ class Reviewer:
                 assert "later one" in str(refusal)
 
     def signs(self):
-        engine.sign_off(self.project, [""], Period.parse("2024-01", f"2024-{self.chance.randint(1, 12):02}"), "", Job())
+        first = max(self.project.sensors.values(), key=lambda info: info.span.start).span.start.item().month
+        engine.sign_off(
+            self.project, [""], Period.parse("2024-01", f"2024-{self.chance.randint(first, 12):02}"), "", Job()
+        )
         amendments = all_amendments(self.review, Job())
         assert not [each for each in amendments.found if each.sign_off == amendments.sign_offs[-1]]
 

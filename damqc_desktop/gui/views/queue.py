@@ -22,7 +22,7 @@ from damqc_desktop.model.figures import style_colour
 from damqc_desktop.model.settings import Setting
 from damqc_desktop.model.times import FIRST_TIME, Period, parse_time, show_time
 from damqc_desktop.review.decisions import can_be_a_new_normal, decide, movement_readings
-from damqc_desktop.review.life import size_text, standing
+from damqc_desktop.review.life import in_full, size_text
 from damqc_desktop.review.queue import Item, Review
 
 _STATES: dict[str, Callable[[Review], list[Item]]] = {
@@ -294,17 +294,12 @@ class QueuePanel(QWidget):
             tr("Evidence: {}.").format(tr(evidence.conclusion)),
             *(f"{tr(question)} {answer[0].upper()}{answer[1:]}." for question, answer in evidence.answers),
         ]
-        told = standing(item)
-        if item.decisions:
-            made, unit = item.decisions[-1], self.session.project.every_sensor[item.sensor].unit
-            then = (
-                tr(", when it was {}").format(size)
-                if item.asks_again and (size := size_text(made.seen.kind, made.seen.size, unit))
-                else ""
-            )
-            told += f" ({made.reviewer}, {made.at[:10]}{then}). {made.comment}".rstrip(". ")
-        self.status.setText(f"{told[0].upper()}{told[1:]}." if told != "open" else "")
-        self.status.setVisible(told != "open")
+        then, unit = "", self.session.project.every_sensor[item.sensor].unit
+        if item.asks_again and (size := size_text(item.decisions[-1].seen.kind, item.decisions[-1].seen.size, unit)):
+            then = tr(", at a size of {}").format(size)
+        told = [line[0].upper() + line[1:].rstrip(".") for line in in_full(item, then)]
+        self.status.setText(". ".join(told) + ".")
+        self.status.setVisible(told != ["Open"])
         self.evidence.setText(" ".join(lines))
 
     def _chosen_items(self) -> list[Item]:
