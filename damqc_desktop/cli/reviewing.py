@@ -53,4 +53,4 @@ def sign(arguments: Namespace) -> None:
     engine.sign_off(project, sites, period, arguments.comment, Job())
     _tell_last_action(project := project.reloaded())
     if waiting := decisions.open_in(Review(project), sites, period):
-        tell(f"The period still has {words.count(len(waiting), 'open event')}. Deciding one later is an amendment.")
+        tell(f"The period still has {decisions.still_open(waiting, period)}. Deciding one later is an amendment.")

@@ -150,14 +150,19 @@ class Editing:
 
     def undo(self, redo: bool = False) -> None:
         if action := undo.next_to_undo(self.session.project, redo):
-            self._take_back(action, redo)
+            if not redo and action.records[0].topic == "sign-off":  # one Ctrl+Z too many must not unsign a period
+                self._ask_to_undo(action)
+            else:
+                self._take_back(action, redo)
 
     def undo_import(self) -> None:
-        if action := undo.last_import(project := self.session.project):
-            question = tr("Undo this, done by {} on {}?\n\n{}").format(
-                action.reviewer, action.at[:10], describe(project, action)
-            )
-            message(self.window, question, if_yes=lambda: self._take_back(action, False))
+        if action := undo.last_import(self.session.project):
+            self._ask_to_undo(action)
+
+    def _ask_to_undo(self, action: Action) -> None:
+        told = describe(self.session.project, action)
+        question = tr("Undo this, done by {} on {}?\n\n{}").format(action.reviewer, action.at[:10], told)
+        message(self.window, question, if_yes=lambda: self._take_back(action, False))
 
     def _take_back(self, action: Action, redo: bool) -> None:
         self.session.change(lambda project: undo.undo(project, action, redo))

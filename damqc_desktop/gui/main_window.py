@@ -49,7 +49,8 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.session = session = Session(self)
-        self.tree, self.queue, self.notice, self.alarm = ProjectTree(session), QueuePanel(session), Notice(), Notice()
+        self.tree, self.queue = ProjectTree(session), QueuePanel(session)
+        self.notice, self.alarm = Notice(), Notice("alarm")
         self.projects, self.editing = Projects(self, session), Editing(self, session, self.tree.selected)
         self.overview, self.sensor_page = OverviewPage(session), SensorPage(session)
         self.cracks = CracksPage(session, lambda key: self.editing.settings(key, "Cracks"))

@@ -16,6 +16,7 @@ from damqc_desktop.project.freshness import outdated_by
 from damqc_desktop.project.journal import Author, new_id
 from damqc_desktop.project.snapshot import Project
 from damqc_desktop.project.undo import next_to_undo
+from damqc_desktop.review.alarms import news_since
 from damqc_desktop.review.audit import describe
 from damqc_desktop.review.evidence import Witnesses
 from damqc_desktop.review.queue import Review
@@ -145,9 +146,10 @@ class Session(QObject):
                 else tr("Everything is up to date.")
             )
             if not quietly:
-                self.said.emit(f"{done} {tr('Open events: {:,}.').format(sum(self.review.open_counts.values()))}")
+                news = news_since(before, self.review)
+                self.said.emit(f"{done} {news}{tr('Open events: {:,}.').format(sum(self.review.open_counts.values()))}")
             if self._run_again:
                 self.run(quietly=quietly)
 
-        self._run_again = False
+        self._run_again, before = False, self.review
         self.work("run", tr("Analysing"), lambda project, job: engine.run(project, job, only), finished)

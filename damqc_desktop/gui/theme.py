@@ -22,6 +22,7 @@ _COLOURS = {
     "accent": ("#0b68a0", "#2f86bd"),
     "hover": ("#dde9f3", "#31404e"),
     "notice": ("#fdf1cf", "#463a16"),
+    "alarm": ("#fbd0c4", "#6b2314"),
     "alert": ("#a63603", "#ff9a5c"),
 }
 _STYLE = """
@@ -46,6 +47,7 @@ QLabel[look="alert"] {{ color: {alert}; }}
 QLabel[look="strong"] {{ font-weight: 600; }}
 QLabel[look="title"] {{ font-size: 12pt; font-weight: 600; }}
 QLabel[look="hero"] {{ font-size: 26pt; font-weight: 600; }}
+QFrame#alarm {{ background: {alarm}; border: 2px solid {alert}; border-radius: 4px; }}
 QFrame#notice {{ background: {notice}; border-radius: 4px; }}
 """
 

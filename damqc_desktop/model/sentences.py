@@ -138,6 +138,7 @@ _HISTORY = {
     "event.found": "first found",
     "event.found_again": "found again",
     "event.revised": "revised",
+    "event.revised_as": "revised, as {cause}",
     "event.over": "it is over",
     "event.resumed": "it goes on",
     "event.not_found": "the analysis no longer finds it",

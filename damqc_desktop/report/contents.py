@@ -14,7 +14,7 @@ from damqc_desktop.model.cracks import CrackRating
 from damqc_desktop.model.events import READING_DECISIONS, REJECTED
 from damqc_desktop.model.flags import Flag, is_flagged
 from damqc_desktop.model.messages import say
-from damqc_desktop.model.times import LAST_TIME, Period, from_ticks, parse_since, ticks
+from damqc_desktop.model.times import FIRST_TIME, LAST_TIME, Period, from_ticks, parse_since, ticks
 from damqc_desktop.numerics import robust
 from damqc_desktop.project.history import History
 from damqc_desktop.project.snapshot import SensorInfo
@@ -123,7 +123,8 @@ class Contents:
         self.witnesses, self.amendments = Witnesses(review), Amendments(review, selection, period)
         self.items: dict[int, list[Item]] = {
             key: sorted(
-                map(self._discreet, filter(self._belongs, review.by_sensor[key])), key=lambda item: item.event.start
+                (self._discreet(item) for item in review.by_sensor[key] if item.is_reported_in(period)),
+                key=lambda item: item.event.start,
             )
             for key in (*selection.shown, *selection.removed)
         }
@@ -131,12 +132,6 @@ class Contents:
         ratings = ((key, self.project.rating(key)) for key in selection.shown)
         rated = [(key, rating.until(ticks(period.end))) for key, rating in ratings if rating]
         self.ratings: dict[int, CrackRating] = dict(sorted(rated, key=lambda pair: pair[1].rank))
-
-    def _belongs(self, item: Item) -> bool:
-        """Possible movement that is open, and all that is unexplained, stays in every later report."""
-        if self.is_earlier(item):
-            return item.is_unexplained or (item.is_open and item.may_be_movement)
-        return bool(item.event.start <= self.period.end)
 
     def _discreet(self, item: Item) -> Item:
         if item.decisions and not self.selection.is_everything:
@@ -243,12 +238,15 @@ class Contents:
         beyond = crossing(sensor.times, history.for_limits, limits) & history.rejected
         if history.allowable is not None:  # a crack's alarms pass over its faults too
             beyond |= (sensor.values > history.allowable) & (history.excluded | is_flagged(result.flags))
+        until = self._listened_until(info.site)
+        silent = silence(sensor.times[: rows.stop][~np.isnan(sensor.values[: rows.stop])], until)
+        edges = np.array([self.period.start, self.period.end + np.timedelta64(1, "us")])
         counts = np.bincount(result.flags[rows], minlength=10)
         self.facts[history.info.id] = SensorFacts(
             history.info,
             len(times),
             Period(times[0], times[-1]) if len(times) else None,
-            float(completeness(sensor, np.array([self.period.start, self.period.end + np.timedelta64(1, "us")]))[0]),
+            float(completeness(sensor, edges, until if silent else FIRST_TIME)[0]),
             {flag: int(counts[flag]) for flag in Flag},
             extremes[0],
             extremes[1],
@@ -259,7 +257,7 @@ class Contents:
             bool(len(valued))
             and (info.id in self.ratings or any(parse_since(limit.since) <= valued[-1] for limit in limits)),
             int(beyond[rows].sum()),
-            silence(sensor.times[: rows.stop][~np.isnan(sensor.values[: rows.stop])], self._listened_until(info.site)),
+            silent,
             self._beyond_in_no_event(history, rows),
             [(say(cause), count) for cause, where in history.lacks() if (count := int(where[rows].sum()))],
         )

@@ -28,6 +28,10 @@ def _short(name: str) -> str:
     return name if len(name) <= 48 else f"{name[:30]}…{name[-15:]}"
 
 
+def _are(count: int) -> str:
+    return "is" if count == 1 else "are"
+
+
 def _each_sensor_first(items: list[Item]) -> list[Item]:
     """What is unexplained comes first, then what is open, and every sensor gets a line before any gets a second."""
     seen, keys = Counter[int](), {}
@@ -100,6 +104,8 @@ class _Findings:
             )
         first = unseen + rejected * bool(hiding)
         otherwise = self._all_clear(clear if checked else "No limit was in force on any reading, so none was checked.")
+        if crossings and not first and all(map(self.contents.is_earlier, crossings)):
+            first = ["These are open or unexplained from before this period."]
         must = len(first) + sum(item.is_unexplained for item in crossings)
         return _Section("Limit crossings", first + list(map(self._told, crossings)), otherwise, "Sensors", must)
 
@@ -189,8 +195,8 @@ class _Findings:
         amended = len(contents.amendments.merged())
         return [
             f"Of {words.count(total.total(), 'reading')} from {words.count(len(self.facts), 'sensor')}, "
-            f"{total[Flag.FAIL]:,} failed, {total[Flag.SUSPECT]:,} are suspect "
-            f"and {total[Flag.MISSING]:,} are missing. "
+            f"{total[Flag.FAIL]:,} failed, {total[Flag.SUSPECT]:,} {_are(total[Flag.SUSPECT])} suspect "
+            f"and {total[Flag.MISSING]:,} {_are(total[Flag.MISSING])} missing. "
             f"Excluded from the cleaned record: {sum(exclusion.count for exclusion in exclusions):,}.",
             f"Events: {len(items):,}, "
             f"with {words.count(sum(item.event.kind in FAULT_KINDS for item in items), 'fault')} in the data "

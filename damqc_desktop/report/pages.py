@@ -27,15 +27,19 @@ def _load_font() -> None:
     pdfmetrics.registerFont(TTFont(FACE, FONT))
 
 
+# The font has no single signs for units, such as ℃ and ㎜, so they are spelt out.
+_UNIT_SIGNS = {code: unicodedata.normalize("NFKC", chr(code)) for code in (0x2103, 0x2109, *range(0x3380, 0x33E0))}
+
+
 @lru_cache(maxsize=8192)
 def text_width(text: str, size: float) -> float:
-    return float(pdfmetrics.stringWidth(text, FACE, size))
+    return float(pdfmetrics.stringWidth(text.translate(_UNIT_SIGNS), FACE, size))
 
 
 def wrap(text: str, width: float, size: float) -> list[str]:
     """At spaces, or anywhere in a word that is too long, as Chinese sentences are."""
     lines = []
-    for paragraph in unicodedata.normalize("NFC", text).replace("\t", " ").splitlines() or [""]:
+    for paragraph in unicodedata.normalize("NFC", text).translate(_UNIT_SIGNS).replace("\t", " ").splitlines() or [""]:
         line, used = "", 0.0
         for word in re.findall(r"\S+\s*", paragraph):
             for piece in word if text_width(word.rstrip(), size) > width else [word]:
@@ -66,6 +70,7 @@ class Pages:
         self._page_of: dict[str, int] = {}
 
     def text(self, x: float, y: float, text: str, size: float = 8, colour: str = INK, align: str = "left") -> None:
+        text = text.translate(_UNIT_SIGNS)
         self.canvas.setFont(FACE, size)
         self.canvas.setFillColor(colour)
         self.canvas.drawString(x - text_width(text, size) * {"left": 0, "centre": 0.5, "right": 1}[align], y, text)

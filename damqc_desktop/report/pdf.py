@@ -1,5 +1,6 @@
 """The report that an engineer signs."""
 
+from collections import Counter
 from datetime import date
 from pathlib import Path
 
@@ -87,9 +88,12 @@ class Report:
             *[f"Reviewer: {self.project.reviewer}"] * bool(self.project.reviewer),
         ]
         lines += [f"Written on {date.today()} by DamQC {VERSION}"]
+        amended = Counter(each.sign_off for each, _ in self.contents.amendments.merged())
         signed = dict.fromkeys(
             f"Signed off for {period_text(each)}{f' ({each.site})' * (len(sites) > 1)} "
             f"by {each.action.reviewer} on {each.action.at[:10]}"
+            + f", with {words.count(amended[each], 'amendment')} since"
+            * bool(amended[each])
             for each in self.contents.amendments.sign_offs
         )
         earlier = len(signed) - _SIGN_OFFS_SHOWN

@@ -39,17 +39,18 @@ def baseline_text(contents: Contents, key: int) -> str:
         action = project.actions[made]
         if from_ticks(body["since"]) == baseline.since and body["until"] is not None:
             how = {"set": "set", "grown": "extended", "accepted": f"accepted as the new normal by {action.reviewer}"}
-            parts.append(f"{how[body['cause']]} on {action.at[:10]}, to {show_date(from_ticks(body['until']))}")
+            parts.append(
+                f"{how[body['cause']]} on {action.at[:10]}, with readings up to {show_date(from_ticks(body['until']))}"
+            )
     start = max(baseline.since, project.sensors[key].span.start)
     told = "; ".join(parts if len(parts) <= 3 else [parts[0], f"extended {len(parts) - 2} times", f"last {parts[-1]}"])
     text = f"Baseline from {show_date(start)}: {told}."
     if baseline.left_out:
         spans = [f"{show_date(each.start)} to {show_date(each.end)}" for each in baseline.left_out]
         text += f" It leaves out {words.listed(spans)}."
-    if holding := [
-        item.id for item in holding_back(baseline, contents.review.by_sensor[key]) if not item.event.returned
-    ]:
-        text += f" It will not grow past {words.listed(holding, 3)}."
+    if holding := [item for item in holding_back(baseline, contents.review.by_sensor[key]) if not item.event.returned]:
+        onset = show_date(min(item.event.start for item in holding))
+        text += f" It is not being extended, so as not to take in the possible movement from {onset}."
     return text
 
 
@@ -82,7 +83,11 @@ def source_rows(contents: Contents) -> Rows:
         ]
         about += [f"{name} = {value}" for name, value in source.report.get("choices", {}).items()]
         # A file's own counts and choices are those of all its sensors.
-        told = ", ".join(about) if contents.selection.is_everything else f"{stored[source.id]:,} of these sensors"
+        told = (
+            ", ".join(about)
+            if contents.selection.is_everything
+            else f"{stored[source.id]:,} readings of the sensors in this report"
+        )
         yield (
             contents.selection.file_name(project.about("import", source.id)[0]) or "entered by hand",
             project.actions[source.action].at[:10],

@@ -1,7 +1,9 @@
 """Which events are worth an alarm that has not been raised yet."""
 
+from itertools import takewhile
 from typing import Any
 
+from damqc_desktop.model import words
 from damqc_desktop.project import journal
 from damqc_desktop.project.database import OneTransaction
 from damqc_desktop.project.snapshot import Project
@@ -43,3 +45,13 @@ def raise_alarms(review: Review) -> list[Item]:
         if records:
             journal.add_action(connection, journal.AUTOMATIC, records)
     return due
+
+
+def news_since(before: Review, now: Review) -> str:
+    """What a run has put at the head of the queue; empty, or a sentence and a space."""
+    known = {item.id for item in takewhile(lambda item: item.may_be_movement, before.open)}
+    new = [item for item in takewhile(lambda item: item.may_be_movement, now.open) if item.id not in known]
+    crossings = sum(item.event.kind == "limit" for item in new)
+    counts = {"limit crossing": crossings, "possible movement": len(new) - crossings}
+    told = [words.count(count, what) for what, count in counts.items() if count]
+    return f"New or open again: {words.listed(told)}. " * bool(told)

@@ -1,5 +1,7 @@
 """Whether a decision still covers its event."""
 
+from itertools import takewhile
+
 from damqc_desktop.model.events import (
     FAULT_KINDS,
     MOVEMENT_KINDS,
@@ -20,6 +22,7 @@ GOES_ON = "more readings are beyond the level"
 REMAINS = "readings beyond the warning level remain"
 NOW_MOVEMENT = "it now looks like movement"
 CHANGED = "its readings have changed"
+MOVED = "it covers other readings than it did"
 SPREAD = "it has spread to more readings"
 GROWN = "it has grown by half or more"
 TURNED = "it now goes the other way"
@@ -45,7 +48,7 @@ def asks_again(stored: StoredEvent, decision: Decision) -> str:
         if event.score < seen.score and decision.verdict == Verdict.BAD:
             return REMAINS
         if start != seen.start or end < seen.end:
-            return CHANGED
+            return MOVED
         if event.score == seen.score and abs(event.size) > _GROWN * abs(seen.size):
             return GROWN
         if end > seen.end or (event.crossing and seen.readings is not None and event.crossing.readings > seen.readings):
@@ -53,12 +56,11 @@ def asks_again(stored: StoredEvent, decision: Decision) -> str:
     of_readings = event.kind in FAULT_KINDS or event.rule == "jump" or decision.verdict == Verdict.BAD
     if of_readings and (start < seen.start or end > seen.end):
         return SPREAD
-    if event.kind in FAULT_KINDS:
+    if event.kind in (*FAULT_KINDS, "limit"):
         return ""
-    # At its worst since then: it may have eased again before anyone looked.
-    if max(map(abs, [event.size, *(each.size for each in stored.revisions[seen.revisions :])])) > _GROWN * abs(
-        seen.size
-    ):
+    # At its worst since then, as it may have eased again before anyone looked; but not under a set-up since replaced.
+    since = takewhile(lambda each: each.why["code"] != "event.revised_as", stored.revisions[seen.revisions :][::-1])
+    if max(map(abs, [event.size, *(each.size for each in since)])) > _GROWN * abs(seen.size):
         return GROWN
     if event.size * seen.size < 0 and RESPONSE_RULE not in (event.rule, seen.rule):
         return TURNED

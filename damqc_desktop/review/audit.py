@@ -161,7 +161,7 @@ class _Sentences:
 
     def _upgrade(self, records: list[Record]) -> Iterator[str]:
         body = records[0].body
-        restored = f", restoring {words.count(body['restored'], 'decided event')} that it had lost" * bool(
+        restored = f". Decided events that the old format no longer showed are back: {body['restored']:,}" * bool(
             body["restored"]
         )
         yield f"Upgrade from format {body['from']}{restored}. The old file is kept as {body['backup']}"

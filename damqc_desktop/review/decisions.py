@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from damqc_desktop.analysis.limits import SIDES, crossing
+from damqc_desktop.model import words
 from damqc_desktop.model.baseline import Baseline
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.events import (
@@ -21,7 +22,7 @@ from damqc_desktop.model.events import (
     Verdict,
 )
 from damqc_desktop.model.flags import is_flagged
-from damqc_desktop.model.times import Period, show_date, ticks
+from damqc_desktop.model.times import Period, from_ticks, show_date, ticks
 from damqc_desktop.project import journal, sign_offs
 from damqc_desktop.project.blobs import KEPT_BLOBS
 from damqc_desktop.project.edits import baseline_record
@@ -105,11 +106,16 @@ def can_be_a_new_normal(item: Item) -> bool:
     return item.event.kind in DEPARTURE_KINDS and item.event.rule not in WHOLE_RECORD_RULES and not item.event.returned
 
 
+def settled_at(event: Event) -> np.datetime64:
+    """From when the reading is at its new level, or at its new rate. Sooner, a baseline would hold old and new."""
+    return from_ticks(event.message["end"]) if event.message["code"] in ("drift.stayed", "drift.eased") else event.start
+
+
 def _new_normal(project: Project, item: Item, since: np.datetime64 | None) -> Record:
     if not can_be_a_new_normal(item) or item.sensor not in project.sensors:
         raise DamQCError(f"{item.id} is no lasting shift, drift or change of behaviour, so it cannot be a new normal.")
     span = project.sensors[item.sensor].span
-    since = item.event.start if since is None else since
+    since = min(settled_at(item.event), span.end) if since is None else since
     if not span.start < since <= span.end:
         raise DamQCError(f"A new normal must start within the record, which ends on {show_date(span.end)}.")
     return baseline_record(item.sensor, Baseline(since, span.end), "accepted")
@@ -125,7 +131,7 @@ def decide(
 ) -> None:
     """`bad reading` rejects the event's readings. A verdict that a flagged reading is real keeps it.
 
-    With `new_normal`, a new baseline starts where each sensor's first event does, or at `since`."""
+    With `new_normal`, a new baseline starts where each sensor's first event has settled, or at `since`."""
     if new_normal and verdict not in (Verdict.EXPLAINED, Verdict.INSTRUMENT, Verdict.VALID):
         raise DamQCError("Only what is explained, valid or an instrument change can be accepted as the new normal.")
     project, records, marks = project.reloaded(), [], []
@@ -162,12 +168,14 @@ def decide_readings(review: Review, history: History, rows: np.ndarray, reject: 
 
 
 def open_in(review: Review, sites: Sequence[str], period: Period) -> list[Item]:
+    """Those that the period's report counts as open."""
     sensors = review.project.every_sensor
-    return [
-        item
-        for item in review.open
-        if sensors[item.sensor].site in sites and period.overlaps(item.event.start, item.event.end)
-    ]
+    return [item for item in review.open if sensors[item.sensor].site in sites and item.is_reported_in(period)]
+
+
+def still_open(waiting: Sequence[Item], period: Period) -> str:
+    earlier = sum(bool(item.event.end < period.start) for item in waiting)
+    return words.count(len(waiting), "open event") + f" ({earlier:,} carried over from before it)" * bool(earlier)
 
 
 def sign_off(project: Project, sites: Sequence[str], period: Period, comment: str = "") -> None:

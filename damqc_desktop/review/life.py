@@ -30,7 +30,7 @@ def verdict_text(item: Item) -> str:
 
 def fate(item: Item) -> str:
     """What has become of an event that the latest run did not find."""
-    return "" if item.stored.found else f"{item.stored.state}: {state_reason(item)}"
+    return "withdrawn: " * item.is_withdrawn + state_reason(item)
 
 
 def standing(item: Item) -> str:
@@ -50,7 +50,7 @@ def _told(revision: Revision) -> str:
     why = say(revision.why)
     told = (
         why
-        if revision.state == ACTIVE or revision.why["code"] in ("event.found", "event.revised")
+        if revision.state == ACTIVE or revision.why["code"] in ("event.found", "event.revised", "event.revised_as")
         else f"{revision.state}: {why}"
     )
     return told[0].upper() + told[1:]

@@ -9,7 +9,7 @@ import numpy as np
 from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.result import Result
 from damqc_desktop.model.sensor import Sensor
-from damqc_desktop.model.times import DAY, TIME, from_ticks, ticks, to_days
+from damqc_desktop.model.times import DAY, FIRST_TIME, TIME, from_ticks, ticks, to_days
 from damqc_desktop.numerics import schedule
 from damqc_desktop.project.history import SUMMARISED
 from damqc_desktop.project.snapshot import Project
@@ -30,14 +30,14 @@ class State(IntEnum):
     LIMIT = 6
 
 
-def completeness(sensor: Sensor, edges: np.ndarray) -> np.ndarray:
+def completeness(sensor: Sensor, edges: np.ndarray, awaited_until: np.datetime64 = FIRST_TIME) -> np.ndarray:
     """Readings with a value, over those that the sensor's own schedule promised, between each two edges."""
     clock, marks = sensor.times.view(np.int64), edges.view(np.int64)
     clock = clock[~missing] if (missing := np.isnan(sensor.values)).any() else clock
     reached = clock.searchsorted(marks)
     if len(clock) < 2:
         return np.diff(reached).astype(float)
-    clock = np.append(clock, ticks(sensor.times[-1]) + clock[-1] - clock[-2])
+    clock = np.append(clock, ticks(max(sensor.times[-1], awaited_until)) + clock[-1] - clock[-2])
     after, absent = schedule.missed(clock)
     # The running count of readings due is needed only either side of each edge.
     rows = np.unique((clock.searchsorted(marks, "right") + np.array([[-1], [0]])).clip(0, len(clock) - 1))
@@ -117,9 +117,16 @@ def _event_months(events: dict[str, np.ndarray]) -> set[tuple[int, int, int]]:
     return set(zip(first, last, states[shown].tolist(), strict=True))
 
 
+def _share_heard(last: np.datetime64, newest: np.datetime64) -> float:
+    """Of the month in which a sensor fell silent, as far as its site has got."""
+    month = last.astype("M8[M]")
+    start, stop = ticks(month.astype(TIME)), min(ticks((month + 1).astype(TIME)), ticks(newest))
+    return min((ticks(last) - start + 1) / max(stop - start + 1, 1), 1)
+
+
 def overview(review: Review) -> Overview:
     project = review.project
-    keys = list(project.sensors)
+    keys, silent, newest = list(project.sensors), silent_sensors(project), newest_by_site(project)
     spans = (
         np.array([[info.span.start, info.span.end] for info in project.sensors.values()], TIME)
         .astype("M8[M]")
@@ -143,7 +150,11 @@ def overview(review: Review) -> Overview:
         for start, end, state in _event_months(review.columns[key]):
             cells = states[row, max(start - first, 0) : max(end + 1 - first, 0)]
             np.maximum(cells, np.uint8(state), out=cells)
-    silent = silent_sensors(project)
+    for row, key in enumerate(keys):
+        if key in silent and spans[row, 1] >= first:
+            month = int(spans[row, 1] - first)
+            info = project.sensors[key]
+            complete[row, month] = complete[row, month] * _share_heard(info.span.end, newest[info.site])
     worst = states.max(1, initial=0).tolist()
     order = sorted(
         range(len(keys)),

@@ -11,6 +11,7 @@ import numpy as np
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.events import (
     EVENT_KINDS,
+    FAULT_KINDS,
     MOVEMENT_KINDS,
     WHOLE_RECORD_RULES,
     WITHDRAWN,
@@ -79,6 +80,12 @@ class Item:
     def span(self) -> Period:
         return Period(self.event.start, self.event.end)
 
+    def is_reported_in(self, period: Period) -> bool:
+        """Possible movement that is open, and all that is unexplained, stays in every later report."""
+        if self.event.end < period.start:
+            return self.is_unexplained or (self.is_open and self.may_be_movement)
+        return bool(self.event.start <= period.end)
+
     @property
     def decision(self) -> Decision | None:
         """The one that stands."""
@@ -90,7 +97,9 @@ class Item:
 
 
 def _join_incidents(items: list[Item]) -> None:
-    """An event that another has taken in is one happening with it. So is a crack's jump with its readings' shift."""
+    """An event that another has taken in is one happening with it.
+
+    So is a crack's jump with its readings' shift, and a crossing with a fault on the very same readings."""
     hosts = {item.id: item.stored.part_of for item in items if item.stored.part_of}
     jumps = {
         item.event.start: item.id
@@ -100,6 +109,10 @@ def _join_incidents(items: list[Item]) -> None:
     for item in items if jumps else ():
         if item.event.kind == "shift" and item.event.start in jumps:
             hosts.setdefault(item.id, jumps[item.event.start])
+    crossings = {item.span: item.id for item in items if item.event.kind == "limit" and not item.is_withdrawn}
+    for item in items if crossings else ():
+        if item.event.kind in FAULT_KINDS and item.span in crossings:
+            hosts.setdefault(item.id, crossings[item.span])
     for item in items if hosts else ():
         while item.incident in hosts:
             item.incident = hosts[item.incident]
@@ -198,6 +211,7 @@ class Review:
             for sensor in dict.fromkeys(item.sensor for item in items)
             for other in self.by_sensor[sensor]
             if other.is_unsettled
+            and (other.event.kind != "limit" or other.is_withdrawn)  # a crossing is decided only in view
             and any(each.is_unexplained or not other.is_unexplained for each in chosen.get(other.incident, ()))
         )
         return list(dict.fromkeys([*items, *others]))

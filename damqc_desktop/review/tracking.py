@@ -111,6 +111,11 @@ def _noted(old: StoredEvent, occasion: Occasion, state: str, why: Message) -> St
     return replace(old, revisions=(*old.revisions, Revision.of(old.event, occasion.at, occasion.through, state, why)))
 
 
+def _changed_set_up(event: Event, occasion: Occasion) -> str:
+    causes = ("limits", "corrections", "settings") if event.kind == "limit" else ("corrections", "loads", "settings")
+    return next((cause for cause in causes if cause in occasion.changed), "")
+
+
 def _revised(old: StoredEvent, event: Event, occasion: Occasion) -> StoredEvent:
     last, state = old.revisions[-1], state_of(event, occasion.through)
     if not old.found:
@@ -126,7 +131,10 @@ def _revised(old: StoredEvent, event: Event, occasion: Occasion) -> StoredEvent:
         why = "event.revised"
     else:
         return replace(old, event=event)
-    return _noted(StoredEvent(old.id, event, old.revisions), occasion, state, message(why))
+    told = message(why)
+    if old.found and (cause := _changed_set_up(event, occasion)):
+        told = message("event.revised_as", cause=message(f"event.{cause}"))
+    return _noted(StoredEvent(old.id, event, old.revisions), occasion, state, told)
 
 
 def _why_withdrawn(old: StoredEvent, occasion: Occasion) -> str:
@@ -140,9 +148,7 @@ def _why_withdrawn(old: StoredEvent, occasion: Occasion) -> str:
         return "readings"
     if not old.found:
         return ""
-    causes = ("limits", "corrections", "settings") if event.kind == "limit" else ("corrections", "loads", "settings")
-    changed = [cause for cause in causes if cause in occasion.changed]
-    return next(iter(changed), "readings" * (history.sensor.digest(rows) != event.digest))
+    return _changed_set_up(event, occasion) or "readings" * (history.sensor.digest(rows) != event.digest)
 
 
 def _gone(old: StoredEvent, host: StoredEvent | None, occasion: Occasion) -> StoredEvent:

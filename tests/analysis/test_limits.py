@@ -7,9 +7,10 @@ from damqc_desktop import DamQCError, analyse, engine
 from damqc_desktop.model.events import Verdict
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.records import Limit
-from damqc_desktop.project import edits
+from damqc_desktop.project import edits, undo
 from damqc_desktop.review.decisions import decide
-from tests.helpers import add, exported, history, items, key, pdf_text, rerun, table
+from damqc_desktop.review.life import steps_of
+from tests.helpers import add, damqc, exported, history, items, key, pdf_text, rerun, table
 from tests.simulated import kinds, noise, sensor
 
 LIMIT = Limit(warning_high=12, action_high=15)
@@ -164,3 +165,22 @@ def test_a_limit_that_is_not_yet_in_force_and_loggers_that_have_stopped_get_no_a
     edits.set_limits(project, {key(project): [Limit("2042-01-01", action_high=-5)]})
     exported(rerun(project), out, "--start", "2024-07", "--end", "2024-07")
     assert all(text in pdf_text(out) for text in ("No limit was in force", "LEVEL has had no value for 14 days"))
+
+
+def test_a_decision_stands_again_when_a_changed_limit_is_undone(path, write):
+    project, _ = add(path, write(table(LEVEL=np.repeat([10, 12.2, 10], [80, 40, 80]) + noise(200, size=0.01))))
+    edits.set_limits(project, {key(project): [LIMIT]})
+    decide(project, items(rerun(project), "limit"), Verdict.EXPLAINED)
+    edits.set_limits(project, {key(project): [Limit(warning_high=11)]})
+    [item] = items(project := rerun(project), "limit")
+    assert (item.is_open, steps_of(item)[-1].what) == (True, "Revised, as the limits have changed")
+    undo.undo(project, undo.next_to_undo(project))
+    assert [each.verdict for each in items(rerun(project), "limit")] == ["real and explained"]
+
+
+@pytest.mark.parametrize(("decided", "left"), [("limit", []), ("spike", ["limit"])])
+def test_a_crossing_takes_its_spike_along_but_a_spike_never_closes_a_crossing(path, write, decided, left):
+    project, _ = add(path, write(table(LEVEL=10 + noise(200, size=0.1) + 9 * (np.arange(200) == 90))))
+    edits.set_limits(project, {key(project): [LIMIT]})
+    assert damqc("decide", path, items(rerun(project), decided)[0].id, "--as", "valid", "--reviewer", "A") == 0
+    assert [item.event.kind for item in items(project) if item.is_open] == left

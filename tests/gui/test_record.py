@@ -121,3 +121,18 @@ def test_unexplained_movement_of_a_removed_sensor_can_still_be_closed(user, writ
     assert "its sensor was removed" in queue.status.text()
     user.press("3")
     assert queue.items == []
+
+
+def test_ctrl_z_asks_before_it_takes_back_a_sign_off(user, write):
+    user.load(write(table(LEVEL=noise(200))))
+    user.press("Ctrl+Shift+F", "Return")
+    user.press("Ctrl+Z")
+    assert len(sign_offs(user.project)) == 1
+    say_yes(user)
+    assert not sign_offs(user.project)
+
+
+def test_a_run_says_what_it_has_put_at_the_head_of_the_queue(user, write):
+    user.load(write(STEP[:140]))
+    user.load(write(STEP))
+    assert "New or open again: 1 possible movement." in user.window.statusBar().currentMessage()

@@ -24,8 +24,9 @@ from damqc_desktop.report import workbook
 from damqc_desktop.report.export import export
 from damqc_desktop.report.options import ExportOptions
 from damqc_desktop.review.decisions import decide, decide_readings
+from damqc_desktop.review.overview import overview
 from damqc_desktop.review.queue import Review
-from tests.helpers import add, damqc, history, key, pdf_text, rerun, same, spiky, table
+from tests.helpers import add, damqc, exported, history, key, pdf_text, rerun, same, spiky, table
 from tests.simulated import noise
 
 
@@ -115,8 +116,7 @@ def test_csv_workbook_and_pdf_agree(demo, out):
     flags = readings.flag.value_counts()
     assert (readings.time.min(), readings.time.max()) == ("2024-10-01T00:00:00", "2024-12-31T21:00:00")
     assert (
-        f"Of {len(readings):,} readings from {len(sensors)} sensors, {flags[4]} failed, {flags.get(3, 0)} are suspect"
-        in text
+        f"Of {len(readings):,} readings from {len(sensors)} sensors, {flags[4]} failed, {flags[3]} is suspect" in text
     )
     assert f"DRAFT: {len(events)} events open" in text
     assert (sensors.readings.sum(), sensors.open_events.sum()) == (len(readings), len(events))
@@ -279,3 +279,13 @@ def test_huge_numbers_on_a_crack_are_no_readings(write, out, huge):
     assert damqc("cracks", write(table(**{"Crack (m)": widths})), "--out", out, "--workbook", "--limits", limits) == 0
     assert pd.read_csv(out / "readings.csv").loc[100, ["raw", "flag"]].tolist() == [pytest.approx(huge[0]), 9]
     assert "Crack risk trends" in pdf_text(out)
+
+
+def test_a_sensor_that_has_fallen_silent_is_not_complete(path, write, out):
+    rows = table(30, "2024-06-01", **{"Alive": noise(30), "Dead (℃)": noise(30, 1)})
+    project, _ = add(path, write(rows.iloc[:, :2], "a.csv"), write(rows.iloc[:15, [0, 2]], "b.csv"), run=True)
+    exported(project, out)
+    seen = overview(Review(project.reloaded()))
+    assert pd.read_csv(out / "sensors.csv").completeness.tolist() == pytest.approx([1, 0.5], abs=0.02)
+    assert seen.complete[:, 0].tolist() == pytest.approx([50, 100], abs=2)
+    assert "°C" in pdf_text(out)

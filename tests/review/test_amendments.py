@@ -117,3 +117,12 @@ def test_closing_what_a_signed_report_carried_from_earlier_is_an_amendment(path,
     assert changes(project, out) == [
         f"The shift event {shift.id} of 2023-08-20 00:00 was real and unexplained, and is now valid."
     ]
+
+
+def test_signing_counts_what_is_carried_over_and_the_cover_tells_of_amendments(path, write, out, capsys):
+    project, _ = add(path, write(table(LEVEL=noise(200) + 30 * (np.arange(200) >= 50))), run=True)
+    assert damqc("sign", path, "--start", "2024-06", "--end", "2024-06", "--reviewer", "A") == 0
+    assert "1 open event (1 carried over from before it)" in capsys.readouterr().out
+    edits.edit_sensors(project.reloaded(), [key(project)], unit="m")
+    exported(rerun(project), out, "--start", "2024-06", "--end", "2024-06")
+    assert all(part in pdf_text(out) for part in ("DRAFT: 1 event open", "with 1 amendment since"))

@@ -90,3 +90,12 @@ def test_it_is_set_again_when_the_import_that_it_came_from_is_undone(path, write
     project, _ = add(project, write(DAM[300:]), run=True)
     undo.undo(project, undo.last_import(project))
     assert until(rerun(project)) == "None"
+
+
+def test_a_new_normal_after_a_drift_starts_where_it_settled_and_asks_nothing_more(path, write):
+    rows = DAM.assign(P0=DAM.P0 + 3 * np.clip((DAY - 1600) / 300, 0, 1))
+    project = imported(with_loads(add(path, write(rows[:1500]))[0]), write, rows, 2400)
+    assert damqc("decide", path, own(project)[0].id, "--as", "explained", "--new-normal", "--reviewer", "A") == 0
+    since = project.reloaded().baselines(key(project, "P0"))[-1].since
+    assert abs(history(project, "P0").sensor.times.searchsorted(since) - 1900) < 60
+    assert not [item for item in own(project) if item.is_open]

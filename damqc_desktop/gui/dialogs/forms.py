@@ -119,7 +119,7 @@ class Dialog(QDialog):
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
         self.setLayout(column(*parts, self.problem, self.buttons, margin=10))
-        self.resize(*size)
+        self.resize(size[0], max(size[1], self.heightForWidth(size[0])))  # wrapped text needs its lines
 
     def complain(self, text: str) -> None:
         self.problem.setText(text)

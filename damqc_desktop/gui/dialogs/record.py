@@ -18,6 +18,7 @@ from damqc_desktop.review.life import size_text, standing, steps_of
 from damqc_desktop.review.queue import Item
 
 _WIDEST = 520
+_MOST_WRAPPED = 500  # rows; a later one is read by pointing at it
 
 
 def _minute(at: str) -> str:
@@ -34,7 +35,7 @@ def show_history(parent: QWidget, project: Project, item: Item) -> None:
         )
         for step in steps_of(item)
     ]
-    heading = ("When", "By", "What happened", "Kind", "Start", "End", "Size", "With readings to")
+    heading = ("When", "By", "What happened", "Kind", "Start", "End", "Size", "Newest reading then")
     now = label(tr("Now: {} ({})").format(item.event.reason, standing(item)), wrap=True)
     show_table(parent, tr("History of {} on {}").format(item.id, info.name), [heading, *rows], now, size=(1100, 380))
 
@@ -46,8 +47,11 @@ def show_amendments(parent: QWidget, amendments: Amendments) -> None:
         own = [(words.listed(names), each.text) for each, names in changes if each.sign_off == signed]
         rows += [(*about, *change) for change in own or [("", tr("Nothing has changed."))]]
     heading = ("Period", "Site", "Signed by", "Sensors", "What has changed since")
-    hint = label(tr("Point at a row to read it whole.") if rows else tr("No period has been signed off yet."), "faint")
-    show_table(parent, tr("Sign-offs and amendments"), [heading, *rows], hint)
+    hint = label(tr("No period has been signed off yet.") * (not rows), "faint")
+    table = show_table(parent, tr("Sign-offs and amendments"), [heading, *rows], hint)
+    table.setWordWrap(True)
+    for line in range(min(len(rows), _MOST_WRAPPED)):
+        table.resizeRowToContents(line)
 
 
 class AuditDialog(Dialog):

@@ -6,11 +6,10 @@ from damqc_desktop import engine
 from damqc_desktop.gui.dialogs.forms import Dialog, Form
 from damqc_desktop.gui.session import Session
 from damqc_desktop.gui.widgets import label, message, row, tr
-from damqc_desktop.model import words
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.settings import Setting
 from damqc_desktop.model.times import Period, show_date
-from damqc_desktop.review.decisions import open_in
+from damqc_desktop.review.decisions import open_in, still_open
 
 _FIELDS = {
     "start": Setting("", "From", "Such as 2024-03-01."),
@@ -56,8 +55,8 @@ class SignOffDialog(Dialog):
                 lambda _: session.said.emit(tr("Signed off. Later changes to this period will show as amendments.")),
             )
 
-        if waiting := len(open_in(session.review, sites, period)):
-            question = tr("This period still has {}. Sign it off anyway?").format(words.count(waiting, "open event"))
+        if waiting := open_in(session.review, sites, period):
+            question = tr("This period still has {}. Sign it off anyway?").format(still_open(waiting, period))
             message(self.owner, question, if_yes=save)
         else:
             save()

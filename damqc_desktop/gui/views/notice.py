@@ -10,9 +10,9 @@ from damqc_desktop.gui.widgets import button, label, row, tr
 class Notice(QFrame):
     """A line above the views, with one thing to do about it."""
 
-    def __init__(self) -> None:
+    def __init__(self, look: str = "notice") -> None:
         super().__init__()
-        self.setObjectName("notice")
+        self.setObjectName(look)
         self._act: Callable[[], object] = self.hide
         self.text, self.action = label(wrap=True), button("", self._acted)
         self.setLayout(row((self.text, 1), self.action, button(tr("Dismiss"), self.hide), margin=4))

@@ -21,7 +21,7 @@ from damqc_desktop.model.events import EVENT_KINDS, FAULT_KINDS, Verdict
 from damqc_desktop.model.figures import style_colour
 from damqc_desktop.model.settings import Setting
 from damqc_desktop.model.times import FIRST_TIME, Period, parse_time, show_time
-from damqc_desktop.review.decisions import can_be_a_new_normal, decide, movement_readings
+from damqc_desktop.review.decisions import can_be_a_new_normal, decide, movement_readings, settled_at
 from damqc_desktop.review.life import in_full, size_text
 from damqc_desktop.review.queue import Item, Review
 
@@ -155,7 +155,8 @@ class QueuePanel(QWidget):
         item = self.items[line]
         info, event = self.session.project.every_sensor[item.sensor], item.event
         if at < 4:
-            return (tr(event.kind), info.name, show_time(event.start), size_text(event.kind, event.size, info.unit))[at]
+            kind = tr(event.kind) + (f": {tr(event.crossing.level)}" if event.crossing else "")
+            return (kind, info.name, show_time(event.start), size_text(event.kind, event.size, info.unit))[at]
         return _status(item) if at == 4 else event.reason
 
     def _refresh(self) -> None:
@@ -205,7 +206,7 @@ class QueuePanel(QWidget):
             [tr("Kind"), tr("Sensor"), tr("Start"), tr("Size"), tr("Status"), tr("Reason")], len(items), self._text
         )
         self.table.size_columns(
-            "behaviour MMM", "Piezometer PZ-10 upper", "2024-00-00 00:00:0", "-0.00123 mm", "real and unexplained"
+            "limit: warning MMM", "Piezometer PZ-10 upper", "2024-00-00 00:00:0", "-0.00123 mm", "real and unexplained"
         )
         self.table.setColumnHidden(
             4,
@@ -289,7 +290,8 @@ class QueuePanel(QWidget):
             self.status.hide()
             return
         evidence, count = self.session.witnesses.about(item.sensor, item.event), len(self.table.selected_rows())
-        self.reason.setText((tr("{:,} events selected. ").format(count) if count > 1 else "") + item.event.reason)
+        selected = tr("{:,} events selected. ").format(count) * (count > 1)
+        self.reason.setText(f"{selected}{item.event.reason} ({item.id})")
         lines = [
             tr("Evidence: {}.").format(tr(evidence.conclusion)),
             *(f"{tr(question)} {answer[0].upper()}{answer[1:]}." for question, answer in evidence.answers),
@@ -355,7 +357,7 @@ class QueuePanel(QWidget):
             "The event is closed as real and explained, and the sensor's baseline starts afresh from this date. "
             "Until the new baseline has seen a whole year, movement is harder to tell from the seasons."
         )
-        values = {"since": show_time(item.event.start), "comment": self.comment.text()}
+        values = {"since": show_time(settled_at(item.event)), "comment": self.comment.text()}
 
         def save(values: dict[str, Any]) -> None:
             self._save([item], Verdict.EXPLAINED, values["comment"], new_normal=True, since=parse_time(values["since"]))
