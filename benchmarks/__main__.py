@@ -5,7 +5,17 @@ import sys
 import tempfile
 from pathlib import Path
 
-for name in sys.argv[1:] or ("vmd", "detectors", "loads", "cracks", "files", "window", "interfaces", "scale"):
+for name in sys.argv[1:] or (
+    "vmd",
+    "detectors",
+    "loads",
+    "false_alarms",
+    "cracks",
+    "files",
+    "window",
+    "interfaces",
+    "scale",
+):
     print(f"\n{name}")
     with tempfile.TemporaryDirectory() as scratch:
         importlib.import_module(f"benchmarks.{name}").main(Path(scratch))

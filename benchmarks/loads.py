@@ -7,7 +7,6 @@ from sklearn.ensemble import GradientBoostingRegressor
 
 import damqc_desktop as damqc
 from benchmarks.timing import REAL_DATA, best, race, show
-from damqc_desktop.analysis.baseline import load_model
 from damqc_desktop.analysis.baseline.loads import Loads
 from damqc_desktop.model.events import MOVEMENT_KINDS
 from damqc_desktop.model.times import to_days
@@ -34,7 +33,7 @@ def icold():
     show(
         "Geometric mean of RMSE over HST's; mean coverage",
         f"{np.exp(np.mean(np.log(ratios))):.3f}; {np.mean(inside):.3f}",
-        "0.71",
+        "0.65",
     )
     show("Validated readings failed", f"{failed}", "4")
     show("Movement events a sensor-year on the unchanged series, 2010 to 2012", f"{false / 18:.2f}")
@@ -48,7 +47,7 @@ def icold():
                     years[row]
                     for row in np.flatnonzero(years > 0)
                     if any(
-                        event.kind == "drift" and event.end > onset
+                        event.kind in MOVEMENT_KINDS and event.end > onset
                         for event in analyse(damqc.Sensor(name, own.times[: row + 1], values[: row + 1])).events
                     )
                 )
@@ -60,11 +59,11 @@ def icold():
         )
     own = sensors["CB2_236_196"]
     days = to_days(own.times)
-    rows = np.hstack([*Loads(loads).at(days).values(), days[:, None]])[own.times < SPLIT]
+    rows = np.hstack([*(each.columns for each in Loads(loads).at(days).values()), days[:, None]])[own.times < SPLIT]
     peer = best(lambda: GradientBoostingRegressor(n_estimators=500).fit(rows, own.values[: len(rows)]))
     race(
-        "Fitting a weekly sensor",
-        best(lambda: load_model.fit(days, own.values, Loads(loads), to_days(SPLIT), False)),
+        "Whole analysis of a weekly sensor, beside a fit alone",
+        best(lambda: analyse(own)),
         peer,
         "boosting",
         "2x",

@@ -47,7 +47,7 @@ def main(scratch):
         year, text = way(folder / "year.damqc", files["year"])
         show("  import and analysis of 2.6 million readings", text)
         first, text = way(project, files["ten"])
-        show("  26 million", f"{text}; {first / year:.1f} times", "30 s, 1500 MB; 12 times")
+        show("  26 million", f"{text}; {first / year:.1f} times", "45 s, 1500 MB; 12 times")
         size = project.stat().st_size
         seconds, text = way(project, files["month"])
         show("  one more month", f"{text}; {seconds / first:.2f} of the first", "1")

@@ -19,7 +19,7 @@ def best(work, repeats=3):
 
 
 def show(what, measured, target=""):
-    print(f"{what:<74}{measured:<46}{f'target: {target}' if target else ''}".rstrip(), flush=True)
+    print(f"{what:<74}{measured:<48}{f'target: {target}' if target else ''}".rstrip(), flush=True)
 
 
 def race(what, ours, peer, peer_name, target=""):

@@ -66,7 +66,7 @@ def main(words: list[str]) -> None:
         return run(PYTHON, "-m", "damqc_desktop", *words)
     os.chdir(ROOT)
     if task == "test":
-        return run(PYTHON, "-m", "pytest", *words[1:])
+        return run(PYTHON, "-m", "pytest", "-n", "auto", "--maxprocesses", "4", *words[1:])
     return run(PYTHON, "-m", "PyInstaller", "--noconfirm", "build.spec")
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from damqc_desktop.analysis.outliers.registry import DETECTORS
-from damqc_desktop.analysis.pipeline import analyse_with
+from damqc_desktop.analysis.pipeline import Context, analyse_with
 from damqc_desktop.model.figures import Figure, Panel, Trace
 from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.job import Job
@@ -20,7 +20,7 @@ COMPARED = ("auto", "ovmd-kde", "preclassified", "vmd", "emd", "eemd", "wavelet"
 
 def explain(sensor: Sensor, chosen: Mapping[str, Any], method: str, job: Job) -> Figure:
     """How a method decides on this sensor, whichever method the sensor is set to."""
-    result = analyse_with(sensor, {**chosen, "method": method, "load_model": "none"}, job)
+    result = analyse_with(sensor, {**chosen, "method": method}, job, Context(can_move=False))
     return result.evidence or Figure([], result.note)
 
 
@@ -32,7 +32,7 @@ def compare(sensor: Sensor, chosen: Mapping[str, Any], job: Job, methods: Sequen
         label = DETECTORS[method].label
         job.step(done / len(methods), f"Running {label}")
         started = time.perf_counter()
-        result = analyse_with(sensor, {**chosen, "method": method, "load_model": "none"}, job.quiet())
+        result = analyse_with(sensor, {**chosen, "method": method}, job.quiet(), Context(can_move=False))
         elapsed = f"{1000 * (time.perf_counter() - started):,.0f}"
         sound = result.flags == Flag.GOOD
         sound &= ~np.isnan(result.denoised)

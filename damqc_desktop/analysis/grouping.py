@@ -7,10 +7,10 @@ from statistics import fmean
 import numpy as np
 
 from damqc_desktop.analysis.baseline.loads import Loads
-from damqc_desktop.analysis.movement.spike_or_step import SETTLING
 from damqc_desktop.analysis.outliers.detector import Detection
-from damqc_desktop.analysis.series import Series, Step
-from damqc_desktop.model.events import RESPONSE_RULE, Event
+from damqc_desktop.analysis.series import Series
+from damqc_desktop.analysis.spikes.steps import STEADY
+from damqc_desktop.model.events import PEAK_RULE, Event
 from damqc_desktop.model.flags import is_flagged
 from damqc_desktop.model.messages import message
 from damqc_desktop.model.sensor import Sensor
@@ -18,10 +18,8 @@ from damqc_desktop.model.times import Period, to_days
 from damqc_desktop.numerics import robust
 
 _SPELLS = ("spike", "gap", "shift")
-_STEADY = 1000  # times the usual scatter, from which the figure means nothing
 _SPELL_READINGS = 24
 _HIGHEST_SCORE = 1e9  # on a record with no scatter at all, a score has no bound
-_SUDDEN_READINGS = 6
 
 
 def spike_events(series: Series, times: np.ndarray, detection: Detection) -> list[Event]:
@@ -38,28 +36,14 @@ def spike_events(series: Series, times: np.ndarray, detection: Detection) -> lis
         size = max((value - fmean(around) for value in series.values[start:stop].tolist()), key=abs)
         score = max(detection.scores[start:stop].tolist())
         newest = stop == len(series)
-        scale = message("scale.scatter", score=score) if score < _STEADY else message("scale.steady")
+        scale = message("scale.scatter", score=score) if score < STEADY else message("scale.steady")
         code = "spike.one" if stop - start == 1 else "spike.several"
         reason = message(code, count=stop - start, size=size, unit=series.unit, scale=scale, newest=newest)
-        events.append(Event("spike", times[start], times[stop - 1], size, score, reason, None if newest else True))
+        rule = PEAK_RULE if series.kind == "seepage" and size > 0 else ""
+        events.append(
+            Event("spike", times[start], times[stop - 1], size, score, reason, None if newest else True, rule=rule)
+        )
     return events
-
-
-def _repeats(event: Event, other: Event) -> bool:
-    if other.rule == RESPONSE_RULE and event.kind == "shift":  # the jump with which the response changed
-        return bool(event.start <= other.start <= event.end)
-    return bool(
-        event.kind in ("drift", "behaviour")
-        and other.start <= event.end
-        and other.end >= event.start
-        and other.size / event.size > 0.7
-        and other.rule in ("model", "turn")
-    )
-
-
-def without_repeats(events: list[Event], fuller: list[Event]) -> list[Event]:
-    """Leaves out what an event from a model tells better, with its onset and rate."""
-    return [event for event in events if not any(_repeats(event, other) for other in fuller)]
 
 
 def in_spells(events: list[Event], sensor: Sensor) -> list[Event]:
@@ -89,21 +73,6 @@ def in_spells(events: list[Event], sensor: Sensor) -> list[Event]:
             reason = message(f"spell.{kind}", count=len(spell), days=lasted, largest=largest.message)
             kept.append(replace(largest, start=spell[0].start, end=spell[-1].end, message=reason, repeats=len(spell)))
     return kept
-
-
-def step_event(series: Series, times: np.ndarray, step: Step) -> Event:
-    settled = step.end <= len(series) - SETTLING
-    if not step.lasting:
-        code = "step.back"
-    elif step.gradual or step.end - step.start > _SUDDEN_READINGS:
-        code = "ramp"
-    else:
-        code = "step" if step.score < _STEADY else "step.steady"
-    lasted = series.days[step.end] - series.days[step.start - 1]
-    reason = message(code, size=step.size, unit=series.unit, days=lasted, score=step.score)
-    kind = "drift" if step.gradual and step.lasting else "behaviour" if step.gradual else "shift"
-    returned = not step.lasting if settled or not step.lasting else None
-    return Event(kind, times[step.start], times[step.end], step.size, step.score, reason, returned)
 
 
 def with_digests(events: list[Event], sensor: Sensor, loads: Loads | None = None) -> list[Event]:

@@ -16,6 +16,8 @@ _CODES = (99.99, 999, 999.9, 999.99, 6999, 7999, 9999, 9999.9, 9999.99, 32767, 3
 _SIGNED_CODES = np.array([*_CODES, *(-code for code in _CODES), -99, -99.9])
 _SAME_EVENT = 48  # readings: faults closer than this are one event
 _SHORTEST_STUCK = 8
+_FOLLOWS = 0.8  # the correlation of the changes in a gauge and in its thermometer
+_OVERFLOW = 1e6
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,13 @@ class Screening:
 
 def _logger_codes(values: np.ndarray, raw: np.ndarray) -> np.ndarray:
     """7999 is a code on a thermometer, and an ordinary reading on a vibrating wire."""
+    sizes = np.abs(raw)
+    if sizes.max() >= _OVERFLOW and (ordinary := sizes < _OVERFLOW).mean() > 0.5:
+        # A code may have been rounded or scaled on its way, as 99999808 has. No reading comes near it.
+        wild = sizes > max(_OVERFLOW, 1000 * sizes[ordinary].max())
+        if wild.any() and not (wild[-3:].all()):
+            wild[~wild] = _logger_codes(values[~wild], raw[~wild])
+            return wild
     near = _SIGNED_CODES[(raw.min() <= _SIGNED_CODES) & (raw.max() >= _SIGNED_CODES)]
     coded = np.isin(raw, near) if len(near) else np.zeros(1, bool)
     if not coded.any() or coded.all():
@@ -93,7 +102,24 @@ def _range_events(sensor: Sensor, rows: np.ndarray, bad: np.ndarray, cause: Mess
     return events
 
 
-def screen(sensor: Sensor, days: np.ndarray) -> Screening:
+def _following(sensor: Sensor, rows: np.ndarray, thermometer: Sensor) -> np.ndarray:
+    """Which of these rows the logger has corrected by a failed thermometer, as shown by their moving with it."""
+    at = thermometer.times.searchsorted(sensor.times[rows]).clip(0, len(thermometer) - 1)
+    low, high = possible_range(thermometer.kind, thermometer.unit)
+    warmth = np.where(thermometer.times[at] == sensor.times[rows], thermometer.values[at], np.nan)
+    failed = (warmth < low) | (warmth > high)
+    changes = np.diff([sensor.values[rows], warmth])[:, failed[1:] | failed[:-1]]
+    changes = changes[:, ~np.isnan(changes[1])]
+    if (
+        changes.shape[1] < _SHORTEST_STUCK
+        or not np.ptp(changes, axis=1).all()
+        or abs(np.corrcoef(changes)[0, 1]) < _FOLLOWS
+    ):
+        return np.zeros(len(rows), bool)
+    return failed | (failed.mean() > 0.5)  # a faulty thermometer's possible readings are no better than the rest
+
+
+def screen(sensor: Sensor, days: np.ndarray, thermometer: Sensor | None = None) -> Screening:
     flags = unevaluated(sensor.values)
     rows = np.flatnonzero(flags != Flag.MISSING)
     if not len(rows):
@@ -119,6 +145,15 @@ def screen(sensor: Sensor, days: np.ndarray) -> Screening:
         flags[rows[impossible]] = Flag.FAIL
         rows = rows[flags[rows] == Flag.NOT_EVALUATED]
         values = sensor.values[rows]
+
+    if thermometer and len(rows) > 1 and (following := _following(sensor, rows, thermometer)).any():
+        for start, stop in robust.joined_runs(following, np.arange(len(rows)), _SAME_EVENT):
+            reason = message("follows_thermometer", count=int(following[start:stop].sum()))
+            events.append(
+                Event("range", sensor.times[rows[start]], sensor.times[rows[stop - 1]], 0.0, stop - start, reason)
+            )
+        flags[rows[following]] = Flag.SUSPECT
+        rows, values = rows[~following], values[~following]
 
     for start, stop in _stuck_runs(values, sensor.kind):
         # The first reading of the run may well be true.

@@ -38,24 +38,22 @@ class Series:
 
 @dataclass(frozen=True)
 class Step:
-    """A lasting change. Reading `start` is the first off the old level, `end` the first on the new."""
+    """A sudden change. Reading `start` is the first off the old level, `end` the first on the new."""
 
     start: int
     end: int
     size: float
     score: float
-    gradual: bool = False  # a ramp, not a jump
     lasting: bool = True  # False for a peak, which is back on the old level at `end`
 
     @property
-    def is_jump(self) -> bool:
-        """Sudden and lasting, so that it can be taken out of the series."""
-        return self.lasting and not self.gradual
+    def is_gradual(self) -> bool:
+        return self.lasting and self.end - self.start >= 8
 
 
 def levels(steps: list[Step], count: int) -> np.ndarray | None:
     """The sum, at each reading, of the sudden steps so far; None if there are none."""
-    sudden = [step for step in steps if step.is_jump]
+    sudden = [step for step in steps if step.lasting]
     if not sudden:
         return None
     jumps = defaultdict[int, float](float)
@@ -64,9 +62,3 @@ def levels(steps: list[Step], count: int) -> np.ndarray | None:
             jumps[row] += step.size / (step.end + 1 - step.start)
     rows = sorted(jumps)
     return np.repeat(np.cumsum([0.0, *map(jumps.__getitem__, rows)]), np.diff([0, *rows, count]))
-
-
-def levelled(values: np.ndarray, steps: list[Step]) -> np.ndarray:
-    """Without the sudden steps."""
-    taken_out = levels(steps, len(values))
-    return values if taken_out is None else values - taken_out

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from damqc_desktop.analysis.baseline.load_model import LoadSettings
 from damqc_desktop.analysis.cracks.cycles import cycle_length
+from damqc_desktop.analysis.movement.expectation import LoadSettings
 from damqc_desktop.analysis.outliers.registry import DETECTORS
 from damqc_desktop.model.cracks import CrackSettings
 from damqc_desktop.model.errors import DamQCError
@@ -19,6 +19,12 @@ class GeneralSettings(CommonSettings):
     method: str = setting("auto", "Method", "How bad readings are found.", choices=tuple(DETECTORS))
     resolution: float = setting(
         0.0, "Resolution", "The smallest change that the sensor shows, in its unit. 0 estimates it.", bounds=(0, 1e9)
+    )
+    smallest_movement: float = setting(
+        0.0,
+        "Smallest movement",
+        "Anything smaller raises no event, in the sensor's unit. 0 goes by the kind of instrument.",
+        bounds=(0, 1e9),
     )
 
 

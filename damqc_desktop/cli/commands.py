@@ -128,6 +128,8 @@ def _run(project: Project, arguments: Namespace) -> Project:
     counts = ", ".join(f"{kinds[kind]:,} {kind}" for kind in EVENT_KINDS if kinds[kind]) or "none"
     current = sum(map(project.is_current, project.sensors))
     tell(f"Up to date: {current:,} of {words.count(len(project.sensors), 'sensor')}. Open events: {counts}.")
+    if (incidents := len({item.incident for item in review.open})) < len(review.open):
+        tell(f"They make {words.count(incidents, 'incident')}.")
     _tell_news(before, review)
     noted = {info.name: project.summary(key) for key, info in project.sensors.items() if info.kind != "rain"}
     for faulty, heading, file in ((True, "Faulty", "events"), (False, "Not evaluated", "sensors")):

@@ -29,7 +29,7 @@ def _tell_last_action(project: Project) -> None:
 def decide(arguments: Namespace) -> None:
     project = Project.open(arguments.project, arguments.reviewer)
     review = Review(project)
-    items = review.with_their_incidents(review.find(arguments.ids))
+    items = review.with_their_parts(review.find(arguments.ids))
     project = _as_reviewer(project)
     decisions.decide(project, items, VERDICTS[arguments.verdict], arguments.comment, arguments.new_normal)
     after = project.reloaded()

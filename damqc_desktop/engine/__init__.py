@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from damqc_desktop.analysis.comparison import compare, explain
-    from damqc_desktop.analysis.detection_limit import probe
     from damqc_desktop.analysis.settings import checked, method_labels, sections
     from damqc_desktop.engine.cracks import mark_cracks
     from damqc_desktop.engine.demo import build_demo
     from damqc_desktop.engine.library import warm_up
     from damqc_desktop.engine.running import run
     from damqc_desktop.engine.signing import sign_off
-    from damqc_desktop.engine.views import crack_figure, load_views
+    from damqc_desktop.engine.views import crack_figure, load_views, probe
     from damqc_desktop.engine.watching import Watcher
+    from damqc_desktop.figures.velocity import velocity_figure
     from damqc_desktop.ingest.importing import commit_import, expand, plan_import, read_files
     from damqc_desktop.ingest.limit_sheets import limits_from_sheet
 
@@ -40,19 +40,20 @@ __all__ = [
     "run",
     "sections",
     "sign_off",
+    "velocity_figure",
     "warm_up",
 ]
 
 _HOMES = {
     "analysis.comparison": ("compare", "explain"),
-    "analysis.detection_limit": ("probe",),
     "analysis.settings": ("checked", "method_labels", "sections"),
     "engine.cracks": ("mark_cracks",),
     "engine.demo": ("build_demo",),
     "engine.library": ("warm_up",),
     "engine.running": ("run",),
     "engine.signing": ("sign_off",),
-    "engine.views": ("crack_figure", "load_views"),
+    "engine.views": ("crack_figure", "load_views", "probe"),
+    "figures.velocity": ("velocity_figure",),
     "engine.watching": ("Watcher",),
     "ingest.importing": ("commit_import", "expand", "plan_import", "read_files"),
     "ingest.limit_sheets": ("limits_from_sheet",),

@@ -65,6 +65,7 @@ def _dam(random: np.random.Generator) -> pd.DataFrame:
     creep = np.maximum(days - times.get_loc("2023-10-01"), 0) / 365.25
     table["Pendulum P2 (mm)"] += 2.2 * creep
     table["Pendulum P3 (mm)"] += 1.1 * creep
+    table["GNSS G1 east (mm)"] += 45 * (np.maximum(days - days[-150], 0) / 150) ** 3
     table.loc["2024-06-12":, "Piezometer PZ2 (m)"] += 0.9
     table.loc["2024-09-02":"2024-11-10", "Seepage weir W1 (l/min)"] += 3 * np.hanning(70)
     table.loc["2024-05-06":"2024-05-27", "Piezometer PZ1 (m)"] = table.loc["2024-05-06", "Piezometer PZ1 (m)"]

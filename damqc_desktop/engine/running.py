@@ -8,12 +8,10 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from graphlib import TopologicalSorter
 
-from threadpoolctl import threadpool_limits
-
 from damqc_desktop.analysis.baseline.loads import Loads, as_load
 from damqc_desktop.analysis.grouping import with_digests
 from damqc_desktop.analysis.limits import limit_events
-from damqc_desktop.analysis.pipeline import analyse_with, load_settings
+from damqc_desktop.analysis.pipeline import Context, analyse_with
 from damqc_desktop.analysis.settings import in_force
 from damqc_desktop.engine.cracks import crack_basis, crack_inputs, rate_project
 from damqc_desktop.model.baseline import Baseline
@@ -26,6 +24,7 @@ from damqc_desktop.model.result import Result
 from damqc_desktop.model.sensor import Sensor
 from damqc_desktop.model.times import FIRST_TIME, Period, from_ticks, ticks
 from damqc_desktop.numerics import robust
+from damqc_desktop.numerics.gaussian_process import one_thread_each
 from damqc_desktop.project import freshness, journal, results
 from damqc_desktop.project.blobs import LATEST_BLOBS, to_json
 from damqc_desktop.project.edits import baseline_record
@@ -68,10 +67,17 @@ def project_loads(project: Project, roles: dict[str, int]) -> Loads:
     return Loads({role: as_load(role, each.sensor, each.result, each.decisions) for role, each in histories.items()})
 
 
+def context_of(project: Project, history: History, loads: Loads, baselines: Sequence[Baseline]) -> Context:
+    key = history.info.id
+    thermometer = read_history(project, own, with_result=False).sensor if (own := project.thermometer(key)) else None
+    roles = project.can_move(key), thermometer, project.keeps_house(key)
+    return Context(loads, project.limits(key), history.rejected, baselines, history.withheld, *roles)
+
+
 def _baselines(project: Project, history: History) -> list[Baseline]:
     key, baselines = history.info.id, project.baselines(history.info.id)
     ends = robust.known_ends(robust.blanked(history.sensor.values, history.rejected))
-    if not ends or load_settings(history.sensor, project.settings(history.info.scopes)).load_model == "none":
+    if not ends or not project.can_move(key):
         return baselines
     judged = project.summary(key).get("last_value")
     span, analysed_until = (
@@ -97,7 +103,7 @@ def _analyse(project: Project, key: int, loads: Loads, job: Job) -> _Outcome:
     chosen, baselines, failure = project.settings(info.scopes), _baselines(project, history), ""
     basis = project.basis(key) | {"baseline": freshness.baseline_digest(baselines)}
     try:
-        result = analyse_with(sensor, chosen, job, loads, project.limits(key), rejected, baselines, history.withheld)
+        result = analyse_with(sensor, chosen, job, context_of(project, history, loads, baselines))
     except (Cancelled, DamQCError):
         raise
     except Exception as error:  # one sensor must not cost the others their analysis, nor pass for clean
@@ -109,9 +115,10 @@ def _analyse(project: Project, key: int, loads: Loads, job: Job) -> _Outcome:
             sensor,
         )
         failure, basis = f"{info.name}: {result.note}", basis | {"code": ""}
-    if info.role:  # nobody asks whether the reservoir is moving
-        result.why_unchecked = None
-    summary = summarise(sensor, result) | {"readings": project.readings_digest(key)}
+    summary = summarise(sensor, result) | {
+        "readings": project.readings_digest(key),
+        "raw": [len(sensor), sensor.digest(slice(None))],
+    }
     stored = StoredResult(basis, in_force(chosen, info.kind == "crack"), summary)
     events = [_with_its_cause(history, event) for event in result.events]
     grown = baselines[-1] if baselines != project.baselines(key) else None
@@ -131,6 +138,9 @@ def _rate_cracks(project: Project, others: Sequence[Sensor], job: Job) -> Iterat
             yield _Outcome(history, CRACK, stored, with_digests(events, history.sensor))
 
 
+_SET_UP = ("code", "decisions", "settings", "corrections", "loads")  # the parts of a basis that show old readings anew
+
+
 class _Run:
     """Stores results as they come. None counts until `finish`."""
 
@@ -145,13 +155,16 @@ class _Run:
     def _tracked(self, outcome: _Outcome) -> list[StoredEvent]:
         key, earlier = outcome.history.info.id, self.project.analysed.get((outcome.history.info.id, outcome.stage))
         known, basis = (list(earlier.events), earlier.stored.basis) if earlier else ([], {})
+        changed = {part for part, digest in basis.items() if outcome.stored.basis.get(part) != digest}
+        count, digest = self.project.summary(key).get("raw", (0, None))
         occasion = Occasion(
             outcome.history,
             outcome.stored.at,
             self.project.summary(key).get("last_value") or ticks(FIRST_TIME),
-            [part for part, digest in basis.items() if outcome.stored.basis.get(part) != digest],
+            changed,
             self.project.baselines(key)[-1].since,
             {item.id for item in sensor_items(self.project, key) if item.is_unsettled},
+            changed.isdisjoint(_SET_UP) and outcome.history.sensor.digest(slice(count)) == digest,
         )
         # An analysis that has failed says nothing of any event but the limits.
         untouched = [each for each in known if outcome.failure and each.event.kind != "limit"]
@@ -255,8 +268,7 @@ def _alone(job: Job) -> Iterator[None]:
 def run(project: Project, job: Job, only: Collection[int] | None = None, history: Sequence[Sensor] = ()) -> RunReport:
     """All of it is saved or none. `history` adds cracks from elsewhere to compare the project's with."""
     job.step(0, "Preparing")
-    # One thread a sensor already fills the cores, and sums then add up alike on any machine.
-    with _alone(job), threadpool_limits(1):
+    with _alone(job), one_thread_each():
         for _ in range(_MOST_TRIES):
             if report := _attempt(project := project.reloaded(), job, only, history):
                 return report

@@ -2,13 +2,10 @@
 
 import numpy as np
 
-from damqc_desktop.analysis.baseline.expectation import expect
-from damqc_desktop.analysis.baseline.load_model import LoadSettings
 from damqc_desktop.analysis.baseline.loads import Loads
+from damqc_desktop.analysis.movement.against_baseline import BaselinePeriod
 from damqc_desktop.figures.series import gaps_in, shade, year_over_year
 from damqc_desktop.model import words
-from damqc_desktop.model.baseline import Baseline
-from damqc_desktop.model.events import REJECTED
 from damqc_desktop.model.figures import Figure, Panel, Trace, axis_label
 from damqc_desktop.model.messages import say
 from damqc_desktop.model.times import DAY, SECOND, show_date, to_days, to_seconds
@@ -31,34 +28,22 @@ def _against_level(history: History, level: np.ndarray, unit: str) -> Figure:
     )
 
 
-def against_loads(history: History, loads: Loads, baseline: Baseline, settings: LoadSettings) -> dict[str, Figure]:
+def against_loads(history: History, loads: Loads, period: BaselinePeriod | None) -> dict[str, Figure]:
     views, unit = {"Year over year": year_over_year(history)}, history.info.unit
-    history = history.since(baseline.since)  # the model shown is the newest
-    sensor = history.sensor
-    days, x = to_days(sensor.times), to_seconds(sensor.times)
-    # The readings that the run's own model was fitted to.
-    screened = np.isnan(history.result.denoised) & bool(history.result.method)
-    expectation = expect(
-        days,
-        np.where(screened | (history.decisions == REJECTED), np.nan, sensor.values),
-        loads,
-        baseline,
-        settings,
-        unit,
-    )
-    if "level" in (aligned := loads.at(days)):
-        views = {
-            "Against reservoir level": _against_level(history, aligned["level"][:, 0], loads.sensors["level"].unit)
-        } | views
-    model, expected = expectation.model, expectation.values
+    history = history.since(period.baseline.since) if period else history  # the model shown is the newest
+    days, x = to_days(history.sensor.times), to_seconds(history.sensor.times)
+    if aligned := loads.at(days).get("level"):
+        level = np.where(aligned.silent, np.nan, aligned.columns[:, 0])
+        views = {"Against reservoir level": _against_level(history, level, loads.sensors["level"].unit)} | views
+    model, note = (period.expectation, say(period.note)) if period else (None, "")
     if model is None:
-        return {"Measured and expected": Figure([], say(expectation.note) or _NO_LOADS)} | views
+        return {"Measured and expected": Figure([], note or _NO_LOADS)} | views
 
-    note = say(expectation.note)
+    expected = model.values
     breaks, beyond = gaps_in(x, history.accepted + expected), model.terms.extrapolated
     until = Trace(
         "End of the baseline",
-        np.array([min(model.until, days[-1]) * DAY / SECOND]),
+        np.array([model.terms.end * DAY / SECOND]),
         np.zeros(1),
         "movement",
         "marks",
@@ -84,7 +69,7 @@ def against_loads(history: History, loads: Loads, baseline: Baseline, settings: 
         for name, values in zip(names, map(model.component, names), strict=True)
     ]
     table = []
-    if settings.load_model == "hst":
+    if model.terms.hst:
         table = [
             ["Term", "Coefficient"],
             *([term, words.amount(size, digits=6)] for term, size in model.hst_coefficients().items()),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from damqc_desktop.analysis.limits import level_at
-from damqc_desktop.model.events import KEPT, REJECTED, WHOLE_RECORD_RULES
+from damqc_desktop.model.events import DEPARTURE_KINDS, KEPT, REJECTED, WHOLE_RECORD_RULES
 from damqc_desktop.model.figures import SERIES_COLOURS, Figure, Panel, Trace, axis_label
 from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.records import Limit
@@ -76,7 +76,7 @@ def readings_panel(history: History, limits: Sequence[Limit]) -> Panel:
         [
             event.start
             for event in result.events
-            if event.kind in ("shift", "drift", "behaviour", "crack") and event.rule not in WHOLE_RECORD_RULES
+            if event.kind in (*DEPARTURE_KINDS, "crack") and event.rule not in WHOLE_RECORD_RULES
         ],
         TIME,
     )

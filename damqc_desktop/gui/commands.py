@@ -106,6 +106,7 @@ def menus(window: "MainWindow") -> dict[str, list[Command | None]]:
             Command("next", tr("&Next event"), partial(queue.step, 1), "Space"),
             Command("previous", tr("&Previous event"), partial(queue.step, -1), "Shift+Space"),
             Command("similar", tr("Select &similar events"), queue.select_similar, "S"),
+            Command("parts", tr("Show or hide the incident's par&ts"), queue.toggle_parts, "P"),
             Command("comment", tr("&Comment"), queue.comment.setFocus, "C"),
             Command("history", tr("&History of this event"), queue.show_history, "H"),
             None,

@@ -275,7 +275,7 @@ class MainWindow(QMainWindow):
         )
 
     def undo(self) -> None:
-        before = self.queue.items
+        before = self.queue.events
         self.editing.undo()
         self.queue.select_reopened(before)
 

@@ -14,11 +14,12 @@ from damqc_desktop.model.messages import Message, say
 from damqc_desktop.model.times import ticks
 
 # Most urgent first: possible movement of the structure, then faults in the data.
-DEPARTURE_KINDS = ("shift", "drift", "behaviour")  # from the sensor's own baseline
-MOVEMENT_KINDS = ("limit", "crack", *DEPARTURE_KINDS)
+DEPARTURE_KINDS = ("acceleration", "shift", "drift", "behaviour")  # from the sensor's own baseline
+MOVEMENT_KINDS = ("limit", "acceleration", "crack", "shift", "drift", "behaviour")
 FAULT_KINDS = ("range", "stuck", "spike")
 EVENT_KINDS = (*MOVEMENT_KINDS, *FAULT_KINDS, "gap")
 WHOLE_RECORD_RULES = ("growth", "trend")  # such an event has no moment at which it began
+PEAK_RULE = "peak"  # a spike in a flow, which may well have risen and fallen between two readings
 RESPONSE_RULE = "response"  # a changed response to the loads, which takes the reading both ways
 
 
@@ -29,6 +30,17 @@ class Crossing(NamedTuple):
     peak: float
     peak_time: int
     readings: int  # beyond a level
+
+
+class Motion(NamedTuple):
+    """What a movement has besides its size. Rates are a day, and times are microseconds."""
+
+    margin: float  # half the 95% interval of the size
+    rate_before: float
+    rate_now: float
+    failure_time: int | None = None  # extrapolated from inverse velocity
+    failure_earliest: int | None = None
+    failure_latest: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +59,7 @@ class Event:
     rule: str = ""  # tells apart events of one kind that can cover the same readings
     repeats: int = 1  # the spikes, jumps or crossings in it
     crossing: Crossing | None = None
+    motion: Motion | None = None
 
     @property
     def reason(self) -> str:

@@ -11,6 +11,7 @@ AMBIENT_KINDS = ("temperature", "humidity", "voltage", "rain")  # these cannot s
 ROLES = {"level": "Reservoir level", "tailwater": "Tailwater", "temperature": "Air temperature", "rain": "Rain"}
 
 MILLIMETRES = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "µm": 0.001, "μm": 0.001, "um": 0.001, "in": 25.4, "ft": 304.8}
+_SMALLEST_MILLIMETRES = {"crack": 0.02, "displacement": 0.05, "piezometer": 10.0, "level": 10.0}
 _CELSIUS = re.compile(r"(°|º|deg(rees?)?[ _]?)?c|℃|celsius", re.I)
 _FAHRENHEIT = re.compile(r"(°|º|deg(rees?)?[ _]?)?f|℉", re.I)
 _RAIN_WORDS = r"\brain(fall|gau?ge)?\d*\b|precip|雨|강수|강우"
@@ -30,7 +31,7 @@ _HEADINGS = (
     ("seepage", r"seep|leak|\bflow|discharge|\bweir|渗流|渗漏|누수"),
     ("piezometer", r"piez|\bpz|pressure|\bhead\b|渗压|间隙水压"),
     ("level", r"level|reservoir|\bstage\b|tailwater|niveau|pegel|水位|수위"),
-    ("displacement", r"disp|pendul|plumb|radial|tangential|settle|\b(east|north|up)\b|位移|沉降|변위"),
+    ("displacement", r"disp|extensom|pendul|plumb|radial|tangential|settle|\b(east|north|up)\b|位移|沉降|변위"),
     ("strain", r"strain|应变"),
     ("tilt", r"tilt|inclin|倾斜"),
 )
@@ -49,14 +50,14 @@ _ROLE_HEADINGS = (
 )
 
 
-def _words(heading: str) -> str:
+def heading_words(heading: str) -> str:
     return re.sub(r"[_\-.\s]+|(?<=[a-zA-Z])(?=[A-Z][a-z]{2})", " ", heading).strip().lower()
 
 
 def guess_kind(heading: str, unit: str) -> str:
     if len(unit) > 1 and (_CELSIUS.fullmatch(unit) or _FAHRENHEIT.fullmatch(unit)):
         return "temperature"
-    words = _words(heading)
+    words = heading_words(heading)
     kinds = [kind for kind, pattern in _HEADINGS if re.search(pattern, words)]
     structural = [kind for kind in kinds if kind not in AMBIENT_KINDS]
     by_unit = _STRUCTURAL_UNIT.fullmatch(unit) and not (kinds[:1] == ["rain"] and _RAIN_UNIT.fullmatch(unit))
@@ -68,7 +69,7 @@ def guess_kind(heading: str, unit: str) -> str:
 
 def suggest_role(name: str) -> str:
     """The load that a sensor of this name probably is, or an empty string."""
-    return next((role for role, pattern in _ROLE_HEADINGS if re.search(pattern, _words(name))), "")
+    return next((role for role, pattern in _ROLE_HEADINGS if re.search(pattern, heading_words(name))), "")
 
 
 def possible_range(kind: str, unit: str) -> tuple[float, float]:
@@ -84,3 +85,10 @@ def possible_range(kind: str, unit: str) -> tuple[float, float]:
     if kind == "rain" and unit:
         return 0.0, math.inf
     return -math.inf, math.inf
+
+
+def smallest_movement(kind: str, unit: str) -> float:
+    """Below this an instrument of the kind shows nothing that matters, in its unit; 0 where that is not known."""
+    if kind == "piezometer" and unit.lower() == "kpa":
+        return 0.1
+    return _SMALLEST_MILLIMETRES.get(kind, 0.0) / MILLIMETRES.get(unit, math.inf)

@@ -36,11 +36,13 @@ def _parts(code: str) -> list[tuple[str, str | None, str | None, str | None]]:
     return list(Formatter().parse(SENTENCES.get(code, code)))
 
 
-def _shown(value: Any, style: str, unit: str) -> str:
+def _shown(value: Any, style: str, told: Message) -> str:
     if value is None:
         return ""
+    if style == "moment":  # the hour matters only in what is over within days
+        style = "time" if told["days"] < 3 else "date"
     if style in _STYLES:
-        return _STYLES[style](value, unit)
+        return _STYLES[style](value, told.get("unit", ""))
     if "|" in style:
         return style.split("|")[value <= 0]
     if style.startswith("#"):
@@ -53,8 +55,7 @@ def _shown(value: Any, style: str, unit: str) -> str:
 def say(told: Message | None) -> str:
     if not told:
         return ""
-    unit = told.get("unit", "")
     return "".join(
-        text + (_shown(told.get(name), style or "", unit) if name else "")
+        text + (_shown(told.get(name), style or "", told) if name else "")
         for text, name, style, _ in _parts(told["code"])
     )

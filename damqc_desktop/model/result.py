@@ -25,6 +25,7 @@ class Result:
     why_not_evaluated: Message | None = None
     about_model: Message | None = None  # how well the load model did, or why there is none
     why_unchecked: Message | None = None  # what the checks for movement had to leave out
+    steps: list[int] = field(default_factory=list)  # when a thermometer or a battery stepped, with an event or not
     evidence: Figure | None = None  # how the method decided; not stored
 
     @classmethod

@@ -10,6 +10,8 @@ _FAULTS = {
     "range.one": "The reading of {value:reading} is {cause}.",
     "range.several": "{count:,} readings, as far as {value:reading}, are {cause}.",
     "range.faulty": "The sensor is faulty: {share:.0%} of its readings are {cause}, as far as {value:reading}.",
+    "follows_thermometer": "For {count:#reading} the gauge follows its own thermometer, which has failed. "
+    "Correct its raw readings with another thermometer.",
     "cause.code": "a logger's code for no reading",
     "cause.outside": "impossible for {kind} ({low:g} to {high:g} {unit})",
     "cause.below": "impossible for {kind} (at least {low:g} {unit})",
@@ -19,6 +21,8 @@ _FAULTS = {
     "{newest:; it is too new to tell from a step|}.",
     "spike.several": "{count:,} readings are up to {size:size} {size:above|below} the readings around{scale}"
     "{newest:; it is too new to tell from a step|}.",
+    "spike.model": "The reading is {size:size} {size:above|below} what {basis} would give"
+    "{newest:; it is too new to tell from a step|}.",
     "scale.scatter": ", {score:.0f} times the usual scatter",
     "scale.steady": ", on an otherwise steady record",
     "spell.spike": "{count:,} spikes within {days:duration}; at the largest, {largest:clause}",
@@ -26,39 +30,43 @@ _FAULTS = {
     "spell.shift": "{count:,} shifts within {days:duration}; at the largest, {largest:clause}",
 }
 
+_YOUNG = "{young: The record is young, so the seasons may yet explain it.|}"
+_LEARNED = "{learned: It began in the baseline, so the expected values allow for it.|}"
 _MOVEMENT = {
     "step": "The reading {size:rises|falls} by {size:size} and stays there, "
     "a step of {score:.0f} times the usual scatter.",
     "step.steady": "The reading {size:rises|falls} by {size:size} and stays there.",
     "step.back": "The reading {size:rises|falls} by {size:size} and is back within {days:duration}, "
     "which is too long or too gradual for a spike.",
-    "ramp": "The reading {size:rises|falls} by {size:size} within {days:duration}, far faster than it usually moves.",
-    "trend": "The reading has {size:risen|fallen} by {size:size} over {days:duration}, apart from any steps, "
-    "and has lately moved by {rate:signed} a year.",
-    "change": "Between about {start:date} and {end:date} the reading goes {size:size} {size:above|below} "
-    "what {basis} would give, and stays there.",
-    "change.back": "Between about {start:date} and {end:date} the reading goes up to {size:size} {size:above|below} "
-    "what {basis} would give, and comes back.",
-    "outside": "For {days:duration} the reading is up to {size:size} {size:above|below} what {basis} would give, "
-    "where the band is ±{band:size}{extrapolated:, under loads beyond those that the model has seen|}.",
-    "drift": "Since about {start:date} the reading has drifted {size:above|below} what {basis} would give, "
-    "by {rate:size} a year and {size:size} so far{faster:, and it is speeding up|}.",
-    "drift.earlier": "Since about {start:date} the reading has drifted {size:above|below} what {basis} would give, "
-    "by {rate:size} a year and {size:size} by {end:date}.",
-    "drift.stayed": "Between about {start:date} and {end:date} the reading drifted {size:size} {size:above|below} "
-    "what {basis} would give, and it has stayed there.",
-    "drift.eased": "Between about {start:date} and {end:date} the reading drifted {size:size} {size:above|below} "
-    "what {basis} would give, and it is now {latest:size} {latest:above|below}.",
-    "response": "Since about {start:date} the reading has moved {factor:.2g} times as far with the loads as it did "
-    "before, which takes it up to {size:size} from what they would give.",
-    "extreme": "The reading goes {size:size} {size:above|below} the {size:highest|lowest} unflagged level of its "
-    "first {days:duration}, in which it ranged over {range:size}{returned:, and comes back|}.",
+    "step.gradual": "The reading {size:rises|falls} by {size:size} in {days:duration}{going:, and is still moving|}.",
+    "step.ebbed": "The reading {size:rises|falls} suddenly by {size:size}, and then ebbs back.",
+    "shift": "From about {start:date} the reading stands {size:size} ± {margin:rough} {size:above|below} "
+    "what {basis} would give." + _LEARNED,
+    "bump": "Between about {start:moment} and {end:moment} the reading goes up to {size:size} ± {margin:rough} "
+    "{size:above|below} what {basis} would give, and comes back." + _LEARNED,
+    "drift": "Since about {start:moment} the reading has drifted {size:size} ± {margin:rough} {size:above|below} "
+    "what {basis} would give. {rates}" + _YOUNG,
+    "drift.stayed": "Between about {start:moment} and {end:moment} the reading drifted {size:size} ± {margin:rough} "
+    "{size:above|below} what {basis} would give, and it has stayed there." + _LEARNED,
+    "drift.eased": "From about {start:date} the reading drifted {size:size} ± {margin:rough} {size:above|below} "
+    "what {basis} would give, and it is now {latest:size} {latest:above|below}. {rates}",
+    "trend": "The reading has {size:risen|fallen} steadily, by {size:size} ± {margin:rough} over {days:duration}. "
+    "{rates}" + _YOUNG,
+    "acceleration": "The reading is speeding up. Since about {start:moment} it has {size:risen|fallen} by {size:size} "
+    "± {margin:rough}. {rates}{failure}" + _YOUNG,
+    "failure": " Carried on, its inverse velocity reaches zero between {earliest:time} and {latest:time}. "
+    "That is an extrapolation, and not a prediction of failure.",
+    "rates": "It now moves by {now:signed} {per}, against {before:signed} before.",
+    "per.year": "a year",
+    "per.day": "a day",
+    "per.hour": "an hour",
+    "response": "Since about {start:date} the reading has moved {factor:.2g} times as far with {basis} as it did "
+    "before, which takes it up to {size:size} ± {margin:rough} from what they would give." + _LEARNED,
+    "response.level": "Since about {start:date} the reading has followed the reservoir as it did not before, "
+    "which takes it up to {size:size} ± {margin:rough} from what {basis} would give.",
     "basis.loads": "the loads",
-    "basis.loads_steps": "the loads and its steps",
     "basis.seasons": "its seasons",
-    "basis.seasons_steps": "its seasons and steps",
-    "basis.response": "the loads and its changed response",
-    "basis.earlier_drift": "{basis} and its earlier drift",
+    "basis.past": "its earlier readings",
 }
 
 _LIMITS_AND_CRACKS = {
@@ -80,7 +88,7 @@ _LIMITS_AND_CRACKS = {
     "crack.growth": "The crack is growing by {rate:number} ± {margin:rough} a year, "
     "net of {thermometer:temperature|the seasons}{limit}.",
     "crack.limit_date": "; its limit date is {date}",
-    "crack.too_short": "The record is too short for a growth rate, which needs {days} days.",
+    "crack.too_short": "The record is too short for a growth rate, which needs {days:g} days.",
     "crack.no_width": "The initial width is not set, so only the opening since the first reading counts "
     "against the limit.",
 }
@@ -98,9 +106,7 @@ _NOTES = {
     "why.not_run": "the analysis has not been run on this reading",
     "why.loads_cover": "the loads cover too little of this sensor's baseline",
     "why.hst_level": "HST needs the reservoir level during the baseline",
-    "why.short_baseline": "the baseline needs {readings} readings with loads, over {days} days",
-    "why.constant_baseline": "the reading never changes during the baseline",
-    "why.late_readings": "the baseline has too few early readings to test a model on the later ones",
+    "why.short_baseline": "the baseline needs {readings} readings with loads, over {days:g} days",
     "why.young": "its baseline has not yet seen a whole year",
     "why.silent": "there is no {loads:names} after {since:date}",
     "load.level": "reservoir level",
@@ -108,9 +114,11 @@ _NOTES = {
     "load.temperature": "air temperature",
     "load.rain": "rain",
     "unchecked": "Not fully checked against the loads: {cause}.",
-    "unchecked.seasons": "Not fully checked for slow movement: with no load model, that needs a baseline of two years.",
-    "model": "Fitted to {until:date}, the model explains {percent:.0f}% of the variance of readings that it had not "
-    "seen{useful:|, too little to be used}. The band is ±{band:size}.",
+    "unchecked.seasons": "Not fully checked for slow movement, which is hard to tell from the seasons for 15 months.",
+    "unchecked.thermometer": "Not checked for movement while it followed its failed thermometer.",
+    "unchecked.few": "Not checked for slow movement: the baseline has too few readings.",
+    "model": "Fitted to {until:date}, the model explains {percent:.0f}% of the variance"
+    "{useful:|, too little to vouch for a reading}. The band is ±{band:size}.",
     "model.none": "There is no load model: {cause}.",
     "model.changes": "It allows for {count:#movement} in that period.",
     "lacking.source": "the reading that it is derived from has failed or was rejected",

@@ -64,7 +64,11 @@ def build(kind: type[Settings], chosen: Mapping[str, Any]) -> Settings:
 @dataclasses.dataclass(frozen=True)
 class CommonSettings:
     sensitivity: float = setting(
-        1.0, "Sensitivity", "Higher finds smaller faults and raises more false flags.", bounds=(0.25, 2.0)
+        1.0,
+        "Sensitivity",
+        "Higher finds smaller faults and movements. Noise alone then raises more false alarms: for each sensor about "
+        "0.016 a year at 1, 0.25 at 1.5, and 1 at 2.",
+        bounds=(0.25, 2.0),
     )
     preset: str = setting(
         "default",
@@ -77,3 +81,8 @@ class CommonSettings:
     @property
     def published(self) -> bool:
         return self.preset == "published"
+
+
+def false_alarms_a_year(sensitivity: float) -> float:
+    """Movement events that noise alone raises on a sensor that is reviewed monthly, as the benchmark measures."""
+    return math.exp(-8.3 * (1 / sensitivity - 0.5))

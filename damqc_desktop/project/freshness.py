@@ -61,7 +61,7 @@ def baseline_digest(baselines: Sequence[Baseline]) -> str:
 
 def basis_of(project: "Project", sensor: int) -> dict[str, str]:
     """In parts, so that a run can say why an event has gone."""
-    info, loads = project.every_sensor[sensor], project.loads(sensor)
+    info, loads, thermometer = project.every_sensor[sensor], project.loads(sensor), project.thermometer(sensor)
     return {
         "code": code_digest(),
         "readings": project.readings_digest(sensor),
@@ -71,6 +71,13 @@ def basis_of(project: "Project", sensor: int) -> dict[str, str]:
         "corrections": digest(_corrections(project, sensor)),
         "loads": digest([info.role, {role: [load, _corrections(project, load)] for role, load in loads.items()}]),
         "inputs": digest([flags_basis(project, each) for each in project.rests_on(sensor)]),
+        "channels": digest(
+            [
+                project.can_move(sensor),
+                project.keeps_house(sensor),
+                thermometer and project.readings_digest(thermometer),
+            ]
+        ),
         "baseline": baseline_digest(project.baselines(sensor)),
     }
 

@@ -19,6 +19,7 @@ from damqc_desktop.model.settings import build
 from damqc_desktop.model.times import TIME, Period, ticks
 from damqc_desktop.project import corrections, readings, results
 from damqc_desktop.project.blobs import KEPT_BLOBS, LATEST_BLOBS, Damaged
+from damqc_desktop.project.confirmation import spare_confirmed
 from damqc_desktop.project.corrections import LACKING
 from damqc_desktop.project.database import OneTransaction
 from damqc_desktop.project.journal import Record
@@ -178,6 +179,7 @@ def _result(connection: Connection, project: Project, key: int, sensor: Sensor) 
     for name in SUMMARISED:
         setattr(result, name, summary[name])
     result.band = summary["band"] or np.nan
+    spare_confirmed(project, key, sensor.times, result)
     return result
 
 

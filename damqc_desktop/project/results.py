@@ -7,13 +7,14 @@ which replaces the table of contents: killed or cancelled, it changes nothing.
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from sqlite3 import Connection
 from typing import Any
 
 import numpy as np
 
 from damqc_desktop.model.about import VERSION
-from damqc_desktop.model.events import Crossing, Event, Revision, StoredEvent
+from damqc_desktop.model.events import Crossing, Event, Motion, Revision, StoredEvent
 from damqc_desktop.model.result import Result
 from damqc_desktop.model.times import TIME, ticks
 from damqc_desktop.project.blobs import LATEST_BLOBS, Damaged, key_of, to_json
@@ -45,6 +46,12 @@ class Analysed:
     stored: StoredResult = field(repr=False)
     events: Sequence[StoredEvent] = field(repr=False)
 
+    @cached_property
+    def jumps(self) -> np.ndarray:
+        """When its spikes and shifts began."""
+        sudden = (each.event for each in self.events if each.found and each.event.kind in ("spike", "shift"))
+        return np.array([event.start for event in sudden], TIME).view(np.int64)
+
 
 Contents = dict[tuple[int, str], Analysed]  # by sensor and stage
 
@@ -72,6 +79,7 @@ def _written(stored: StoredEvent) -> dict[str, Any]:
         "start": ticks(event.start),
         "end": ticks(event.end),
         "crossing": event.crossing and list(event.crossing),
+        "motion": event.motion and list(event.motion),
         "revisions": [list(revision) for revision in stored.revisions],
         "event": {name: getattr(event, name) for name in _AS_THEY_ARE},
     }
@@ -83,7 +91,13 @@ def _read_events(connection: Connection, key: str) -> list[StoredEvent]:
     return [
         StoredEvent(
             row["id"],
-            Event(start=start, end=end, crossing=row["crossing"] and Crossing(*row["crossing"]), **row["event"]),
+            Event(
+                start=start,
+                end=end,
+                crossing=row["crossing"] and Crossing(*row["crossing"]),
+                motion=row["motion"] and Motion(*row["motion"]),
+                **row["event"],
+            ),
             tuple(map(Revision._make, row["revisions"])),
             row["found"],
             row["part_of"],

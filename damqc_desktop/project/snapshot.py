@@ -16,11 +16,12 @@ from damqc_desktop.model.baseline import Baseline
 from damqc_desktop.model.cracks import CrackRating
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.events import WITHDRAWN, Decision, Event, Seen, StoredEvent, Verdict
+from damqc_desktop.model.kinds import AMBIENT_KINDS
 from damqc_desktop.model.messages import message
 from damqc_desktop.model.records import Calibration, Limit, Rezero
 from damqc_desktop.model.sensor import distinct_names
 from damqc_desktop.model.times import FIRST_TIME, Period, from_ticks
-from damqc_desktop.project import freshness, journal, readings, results
+from damqc_desktop.project import channels, freshness, journal, readings, results
 from damqc_desktop.project.database import Database
 from damqc_desktop.project.journal import Action, Author, Record
 from damqc_desktop.project.schema import FORMAT_VERSION
@@ -106,6 +107,7 @@ class Project:
             earlier.every_sensor if earlier and same else self._describe_sensors()
         )
         self.sensors = {key: info for key, info in self.every_sensor.items() if not info.removed}
+        self._channels: dict[str, Any] = earlier._channels if earlier and same else {}
         self._bases: dict[int, dict[str, str]] = {}
         self._draft: list[Sequence[Any]] | None = None
 
@@ -252,11 +254,47 @@ class Project:
         loads = [load for roles in self._loads_by_site.values() for load in roles.values()]
         return {each for load in loads for each in (load, *self.inputs(load))}
 
+    @property
+    def auxiliary(self) -> set[int]:
+        """The channels that only repeat another, or keep house."""
+        if "auxiliary" not in self._channels:
+            converted = [inputs[0] for key in self.sensors if (inputs := self.inputs(key))]
+            self._channels["auxiliary"] = channels.auxiliary_channels(self.sensors.values(), converted)
+        return self._channels["auxiliary"]
+
+    @property
+    def _thermometers(self) -> dict[int, int]:
+        if "thermometers" not in self._channels:
+            self._channels["thermometers"] = channels.own_thermometers(self.sensors.values())
+        return self._channels["thermometers"]
+
+    def thermometer(self, sensor: int) -> int | None:
+        """The gauge's own, on the same logger."""
+        return None if sensor in self.auxiliary or self.inputs(sensor) else self._thermometers.get(sensor)
+
+    def keeps_house(self, sensor: int) -> bool:
+        return sensor in self.auxiliary or sensor in self._thermometers.values()
+
+    def is_independent(self, sensor: int) -> bool:
+        """Whether it measures the structure or its water by itself, and so can confirm another sensor."""
+        return (
+            sensor in self.sensors and self.sensors[sensor].kind not in AMBIENT_KINDS and sensor not in self.auxiliary
+        )
+
+    def can_move(self, sensor: int) -> bool:
+        info = self.every_sensor[sensor]
+        return info.kind not in AMBIENT_KINDS and not info.role and sensor not in self.auxiliary
+
     def loads(self, sensor: int) -> dict[str, int]:
-        """Its own site's loads, and those that belong to no site. A load is not judged against the others."""
+        """Its own site's loads, and those that belong to no site. A load is not judged against the others.
+
+        Where the site has no air temperature, a gauge's own thermometer stands in."""
         if sensor in self._part_of_a_load:
             return {}
-        return self._loads_by_site.get("", {}) | self._loads_by_site.get(self.every_sensor[sensor].site, {})
+        info = self.every_sensor[sensor]
+        own = self.thermometer(sensor) if info.kind in ("crack", "displacement") else None
+        shared = self._loads_by_site.get("", {}) | self._loads_by_site.get(info.site, {})
+        return ({"temperature": own} if own else {}) | shared
 
     def rests_on(self, sensor: int) -> list[int]:
         """The sensors that must be analysed before this one, since their failed readings must stay out of it."""

@@ -47,6 +47,7 @@ EVENT_COLUMNS = (
     "id", "incident", "state", "first_seen", "sensor", "kind", "start", "end", "size", "score", "reason", "decision",
     "failure_time", "failure_earliest", "failure_latest", "reviewer", "decided_at", "comment", "amendment", "evidence",
     "open", "unexplained", "asks_again", "state_reason", "found_at", "level", "peak", "peak_time",
+    "size_margin", "daily_rate_before", "daily_rate_now",
 )  # fmt: skip
 AMENDMENT_COLUMNS = (
     "site", "start", "end", "signed_by", "signed_at", "sensor", "event", "change", "changed_by", "changed_at",
@@ -265,16 +266,18 @@ class Contents:
 
     def _event_row(self, item: Item) -> Sequence[Any]:
         event, made, first, crossed = item.event, item.decision, item.stored.revisions[0], item.event.crossing
+        last = item.decisions[-1] if item.decisions else None  # its comment still helps when the event asks again
         amended = True if item.id in self.amended else False if made else None
         return (
             *(item.id, item.incident, item.stored.state, from_ticks(first.through), self.name(item.sensor)),
             *(event.kind, event.start, event.end, event.size, round(event.score, 2), event.reason, item.verdict),
-            *(None, None, None),
-            *((made.reviewer, made.at, made.comment) if made else ("", "", "")),
+            *(each and from_ticks(each) for each in (event.motion[3:] if event.motion else (None, None, None))),
+            *((last.reviewer, last.at, last.comment) if last else ("", "", "")),
             amended,
             self.witnesses.about(item.sensor, event).conclusion,
             *(item.is_open, item.is_unexplained, item.asks_again, state_reason(item), first.at),
             *((crossed.level, crossed.peak, from_ticks(crossed.peak_time)) if crossed else ("", None, None)),
+            *(event.motion[:3] if event.motion else (None, None, None)),
         )
 
     def events(self) -> Table:

@@ -113,12 +113,13 @@ class _Findings:
         own = [
             item
             for item in self.items
-            if item.event.kind != "limit" and (item.is_unexplained or (item.is_open and item.may_be_movement))
+            if item.event.kind != "limit"
+            and (item.is_unexplained or (item.is_open and item.may_be_movement) or item.is_speeding_up)
         ]
         # What another event in the list has taken in is told by that one.
         hosts = {(item.id, item.is_unexplained) for item in own}
         own = _each_sensor_first(
-            [item for item in own if item.incident == item.id or (item.incident, item.is_unexplained) not in hosts]
+            [item for item in own if item.host == item.id or (item.host, item.is_unexplained) not in hosts]
         )
         earlier = [item.sensor for item in own if self.contents.is_earlier(item)]
         first = [

@@ -25,6 +25,8 @@ CHANGED = "its readings have changed"
 MOVED = "it covers other readings than it did"
 SPREAD = "it has spread to more readings"
 GROWN = "it has grown by half or more"
+SPEEDS_UP = "it is now speeding up"
+STILL_SPEEDS_UP = "it is still speeding up"
 TURNED = "it now goes the other way"
 STAYS = "it has not come back after all"
 
@@ -40,6 +42,10 @@ def asks_again(stored: StoredEvent, decision: Decision) -> str:
         return WORSE_LEVEL
     if seen.kind in FAULT_KINDS and event.kind in MOVEMENT_KINDS:
         return NOW_MOVEMENT
+    if event.kind == "acceleration" and seen.kind != event.kind:
+        return SPEEDS_UP
+    if event.kind == "acceleration" and end > seen.end and stored.found:
+        return STILL_SPEEDS_UP
     if same_span and event.digest != seen.digest:
         return CHANGED
     if seen.repeats is not None and event.repeats > seen.repeats:

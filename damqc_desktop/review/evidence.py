@@ -6,13 +6,15 @@ from functools import cached_property
 import numpy as np
 
 from damqc_desktop.model import words
-from damqc_desktop.model.events import MOVEMENT_KINDS, Event
+from damqc_desktop.model.events import MOVEMENT_KINDS, WHOLE_RECORD_RULES, Event
 from damqc_desktop.model.kinds import AMBIENT_KINDS
 from damqc_desktop.model.times import DAY, ticks
-from damqc_desktop.project.snapshot import SensorInfo
-from damqc_desktop.review.queue import Review, of_kinds
+from damqc_desktop.project.channels import logger_of
+from damqc_desktop.review.incidents import of_kinds
+from damqc_desktop.review.queue import Review
 
-INSTRUMENT, STRUCTURE, UNCLEAR = "likely the instrument", "likely the structure", "unclear"
+INSTRUMENT, STRUCTURE, UNCLEAR = "likely the instrument", "likely the structure", "cannot tell"
+_SLOWEST_DAYS = 180.0
 _ANSWERS = {True: "yes", False: "no"}
 
 
@@ -20,11 +22,6 @@ _ANSWERS = {True: "yes", False: "no"}
 class Evidence:
     answers: list[tuple[str, str]]
     conclusion: str
-
-
-def _logger(info: SensorInfo) -> tuple[str, str]:
-    own = info.identity
-    return own.site, own.origin if own.logger in ("", own.name) else own.logger
 
 
 class Witnesses:
@@ -37,7 +34,7 @@ class Witnesses:
     def _events(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         column = self.review.column
         starts, kinds = column("start").view(np.int64), column("kind")
-        rows = np.flatnonzero(~column("is_withdrawn") & ~of_kinds(kinds, ["gap"]))
+        rows = np.flatnonzero(~column("is_withdrawn") & ~column("whole_record") & ~of_kinds(kinds, ["gap"]))
         rows = rows[np.argsort(starts[rows])]
         return starts[rows], column("sensor")[rows], of_kinds(kinds, MOVEMENT_KINDS)[rows]
 
@@ -45,7 +42,7 @@ class Witnesses:
     def _channels(self) -> dict[tuple[str, str], set[int]]:
         found: dict[tuple[str, str], set[int]] = {}
         for info in self.project.sensors.values():
-            found.setdefault(_logger(info), set()).add(info.id)
+            found.setdefault(logger_of(info), set()).add(info.id)
         return found
 
     def _around(self, event: Event, days: float, only_movement: bool) -> set[int]:
@@ -63,28 +60,55 @@ class Witnesses:
         if event.kind in ("gap", "stuck", "range"):
             return Evidence([], INSTRUMENT)
         step = self.project.summary(sensor).get("step_days", 1.0)
-        within = max(2 * step, 60.0 if event.kind == "drift" else 3.0 if event.kind == "behaviour" else 0.0)
+        # Slow movement shows on one sensor months before it does on the next.
+        lasted = float((event.end - event.start) / np.timedelta64(1, "D")) * (event.rule not in WHOLE_RECORD_RULES)
+        within = max(2 * step, min(lasted / 2, _SLOWEST_DAYS) * (event.kind not in ("spike", "limit")))
         related = [
             other.name
-            for other in map(sensors.__getitem__, sorted(self._around(event, within, event.kind != "spike") - {sensor}))
+            for other in map(
+                sensors.__getitem__,
+                sorted(self._around(event, within, event.kind != "spike") & sensors.keys() - {sensor}),
+            )
             if other.site == info.site
-            and other.kind not in AMBIENT_KINDS
-            and not other.role
-            and (other.group == info.group or other.kind == info.kind)
+            and self.project.can_move(other.id)
+            and other.id not in self.project.inputs(sensor)
         ]
-        channels = self._channels[_logger(info)]
+        others = any(
+            key != sensor and other.site == info.site and self.project.can_move(key) for key, other in sensors.items()
+        )
+        allowed_for = event.message.get("basis") == {"code": "basis.loads"}
+        loads_moved = None if allowed_for else event.loads_moved
+        channels = self._channels[logger_of(info)]
         jumped = channels & self._around(event, step / 2, False)
+        jumped |= {
+            key
+            for key in channels
+            if sensors[key].kind in AMBIENT_KINDS
+            and (
+                np.abs(np.asarray(self.project.summary(key).get("steps", ())) - ticks(event.start)) <= step * DAY / 2
+            ).any()
+        }
         all_jumped = len(channels) >= 3 and len(jumped) >= 0.8 * len(channels)
         answers = [
             ("Did it return?", "too early to say" if event.returned is None else _ANSWERS[event.returned]),
-            ("Did the loads move?", "not known" if event.loads_moved is None else _ANSWERS[event.loads_moved]),
-            ("Did related sensors move?", f"yes: {words.listed(related, 3)}" if related else "no"),
+            (
+                "Did the loads move?",
+                "they are allowed for"
+                if allowed_for
+                else "not known"
+                if loads_moved is None
+                else _ANSWERS[loads_moved],
+            ),
+            (
+                "Did related sensors move?",
+                f"yes: {words.listed(related, 3)}" if related else "no" if others else "there are none",
+            ),
             (
                 "Did the whole logger jump?",
                 f"{_ANSWERS[all_jumped]} ({len(jumped)} of {words.count(len(channels), 'channel')})",
             ),
         ]
-        if info.kind in AMBIENT_KINDS and event.kind != "spike":
+        if not self.project.is_independent(sensor) and event.kind != "spike":
             conclusion = UNCLEAR
         elif all_jumped:
             # A tremor moves every crack meter on a logger, but not its thermometer or its battery.
@@ -94,7 +118,9 @@ class Witnesses:
                 else UNCLEAR
             )
         elif event.kind == "spike":
-            conclusion = INSTRUMENT if event.returned and not (related and event.loads_moved) else UNCLEAR
+            # A weir can peak and fall back between two readings.
+            alone = not (related or loads_moved or info.kind == "seepage")
+            conclusion = INSTRUMENT if event.returned and alone else UNCLEAR
         else:
-            conclusion = STRUCTURE if related or event.loads_moved or event.rule == "growth" else UNCLEAR
+            conclusion = STRUCTURE if related or loads_moved or event.rule == "growth" else UNCLEAR
         return Evidence(answers, conclusion)

@@ -13,7 +13,8 @@ from damqc_desktop.model.times import DAY, FIRST_TIME, TIME, from_ticks, ticks, 
 from damqc_desktop.numerics import schedule
 from damqc_desktop.project.history import SUMMARISED
 from damqc_desktop.project.snapshot import Project
-from damqc_desktop.review.queue import Review, of_kinds
+from damqc_desktop.review.incidents import of_kinds
+from damqc_desktop.review.queue import Review
 
 _MOST_MONTHS = 2400
 
@@ -80,6 +81,7 @@ def summarise(sensor: Sensor, result: Result) -> dict[str, Any]:
         "judged": np.diff(bounds - unjudged.searchsorted(bounds)) > 0,
         "last_value": ticks(known[-1]) if len(known) else None,
         "step_days": _step_days(known),
+        "steps": np.array(result.steps, np.int64),
     }
 
 

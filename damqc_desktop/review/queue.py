@@ -10,9 +10,11 @@ import numpy as np
 
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.events import (
+    ACTIVE,
     EVENT_KINDS,
     FAULT_KINDS,
     MOVEMENT_KINDS,
+    PEAK_RULE,
     WHOLE_RECORD_RULES,
     WITHDRAWN,
     Decision,
@@ -20,13 +22,12 @@ from damqc_desktop.model.events import (
     Verdict,
     is_unexplained,
 )
-from damqc_desktop.model.kinds import AMBIENT_KINDS
-from damqc_desktop.model.times import TIME, Period
+from damqc_desktop.model.times import DAY, TIME, YEAR_DAYS, Period
 from damqc_desktop.project.results import STAGES
 from damqc_desktop.project.snapshot import Project
 from damqc_desktop.review.asking_again import asks_again
+from damqc_desktop.review.incidents import incident_heads
 
-_LEAST_SCORES = {"shift": 7, "spike": 7, "drift": 1, "behaviour": 1.3}  # from which each kind is an event
 _URGENCY = {kind: place for place, kind in enumerate(EVENT_KINDS)}
 
 
@@ -37,6 +38,8 @@ class Item:
         "asks_again",
         "decisions",
         "event",
+        "happening",
+        "host",
         "incident",
         "is_open",
         "is_unexplained",
@@ -48,7 +51,8 @@ class Item:
 
     def __init__(self, sensor: int, stored: StoredEvent, decisions: Sequence[Decision], structural: bool) -> None:
         self.sensor, self.stored, self.event, self.decisions = sensor, stored, stored.event, decisions
-        self.incident, event = stored.id, stored.event
+        self.host, event = stored.id, stored.event  # the event that tells it, where another has taken it in
+        self.incident, self.happening = "", 0  # the incident's id, and a number for it; the review sets both
         self.asks_again = asks_again(stored, decisions[-1]) if decisions else ""
         self.is_open = stored.state != WITHDRAWN
         self.is_unexplained = False
@@ -56,12 +60,16 @@ class Item:
             self.is_open = bool(self.asks_again) or decisions[-1].verdict == Verdict.REREAD
             self.is_unexplained = is_unexplained(decisions)
         # A jump in the newest readings may be the start of a step.
-        moves = event.kind in MOVEMENT_KINDS or (event.kind == "spike" and event.returned is None)
+        moves = event.kind in MOVEMENT_KINDS or (
+            event.kind == "spike" and (event.returned is None or event.rule == PEAK_RULE)
+        )
         self.may_be_movement = (moves and structural) or event.kind == "limit"
         # One number, by urgency and then by score, since floats sort several times faster than tuples.
         urgency, score = _URGENCY[event.kind], max(event.score, 0)
-        if self.may_be_movement and event.kind in _LEAST_SCORES:  # the largest movement first, whatever its shape
-            urgency, score = _URGENCY["drift" if event.rule == "trend" else "shift"], score / _LEAST_SCORES[event.kind]
+        if (
+            self.may_be_movement and urgency >= _URGENCY["shift"]
+        ):  # the largest first, but what lasts before what is over
+            urgency = _URGENCY["behaviour" if event.returned else "drift" if event.rule == "trend" else "shift"]
         self.rank = 100 * (not self.may_be_movement) + urgency + 1 / (2 + score)
 
     @property
@@ -75,6 +83,12 @@ class Item:
     @property
     def is_unsettled(self) -> bool:
         return self.is_open or self.is_unexplained
+
+    @property
+    def is_speeding_up(self) -> bool:
+        """Such a movement is a finding even when its cause is known."""
+        is_real = self.verdict not in (Verdict.BAD, Verdict.INSTRUMENT)
+        return self.event.kind == "acceleration" and self.stored.state == ACTIVE and is_real
 
     @property
     def span(self) -> Period:
@@ -96,7 +110,7 @@ class Item:
         return self.decision.verdict.value if self.decision else ""
 
 
-def _join_incidents(items: list[Item]) -> None:
+def _find_hosts(items: list[Item]) -> None:
     """An event that another has taken in is one happening with it.
 
     So is a crack's jump with its readings' shift, and a crossing with a fault on the very same readings."""
@@ -114,15 +128,14 @@ def _join_incidents(items: list[Item]) -> None:
         if item.event.kind in FAULT_KINDS and item.span in crossings:
             hosts.setdefault(item.id, crossings[item.span])
     for item in items if hosts else ():
-        while item.incident in hosts:
-            item.incident = hosts[item.incident]
+        while item.host in hosts:
+            item.host = hosts[item.host]
 
 
 def sensor_items(project: Project, sensor: int) -> list[Item]:
-    info, decisions = project.every_sensor[sensor], project.decisions(sensor)
-    structural = info.kind not in AMBIENT_KINDS and not info.role
+    decisions, structural = project.decisions(sensor), project.can_move(sensor)
     items = [Item(sensor, each, decisions.get(each.id, ()), structural) for each in project.stored_events(sensor)]
-    _join_incidents(items)
+    _find_hosts(items)
     return items
 
 
@@ -135,17 +148,17 @@ _COLUMNS: dict[str, tuple[Any, Callable[[Item], Any]]] = {
     "end": (TIME, attrgetter("event.end")),
     "kind": (np.uint8, lambda item: _URGENCY[item.event.kind]),  # its place in EVENT_KINDS
     "whole_record": (bool, lambda item: item.event.rule in WHOLE_RECORD_RULES),
+    "is_backlog": (
+        bool,
+        lambda item: item.stored.revisions[0].through - item.stored.revisions[0].end > YEAR_DAYS * DAY,
+    ),
+    "has_returned": (bool, lambda item: bool(item.event.returned)),
     **{name: (bool, attrgetter(name)) for name in ("is_open", "is_unsettled", "is_withdrawn", "may_be_movement")},
 }
 
 
 def _columns(items: list[Item]) -> dict[str, np.ndarray]:
     return {name: np.fromiter(map(read, items), kind, len(items)) for name, (kind, read) in _COLUMNS.items()}
-
-
-def of_kinds(kinds: np.ndarray, wanted: Sequence[str]) -> np.ndarray:
-    """For a column of kinds."""
-    return np.array([kind in wanted for kind in EVENT_KINDS])[kinds]
 
 
 class Review:
@@ -155,7 +168,7 @@ class Review:
         self.project = project
         self._versions = {
             key: (
-                (info.kind, info.role, info.removed),
+                (project.can_move(key), key in project.auxiliary, info.site, info.removed),
                 [found.events_key for stage in STAGES if (found := project.analysed.get((key, stage)))],
                 [record.action for record in project.about("decision", key)],
             )
@@ -175,7 +188,24 @@ class Review:
         self._order: np.ndarray = (
             earlier._order if earlier and same_events else np.argsort(self.column("rank"), kind="stable")
         )
+        self._heads: np.ndarray = earlier._heads if earlier and same_events else self._find_incidents()
+        self._name_incidents(earlier if same_events else None)
         self.open_counts = {key: int(np.count_nonzero(own["is_open"])) for key, own in self.columns.items()}
+
+    def _find_incidents(self) -> np.ndarray:
+        items = self.items()
+        places = {item.id: place for place, item in enumerate(items)}
+        hosts = np.array([places[item.host] for item in items], int)
+        return incident_heads(self.project, {name: self.column(name) for name in _COLUMNS}, hosts)
+
+    def _name_incidents(self, earlier: "Review | None") -> None:
+        """After the earliest event of each. Items that are taken over from the earlier review have their names."""
+        every, at = self.column("item"), 0
+        for key, items in self.by_sensor.items():
+            if not earlier or items is not earlier.by_sensor[key]:
+                for item, head in zip(items, self._heads[at : at + len(items)].tolist(), strict=True):
+                    item.incident, item.happening = f"I{every[head].id[1:]}", head
+            at += len(items)
 
     def items(self) -> list[Item]:
         return [item for items in self.by_sensor.values() for item in items]
@@ -195,24 +225,34 @@ class Review:
         return self.column("item")[self._order[self.column("is_open")[self._order]]].tolist()
 
     def find(self, ids: Sequence[str]) -> list[Item]:
-        known = {item.id: item for item in self.items()}
+        """An incident's id stands for its open events; with none, for the unexplained ones; and else for all."""
+        known: dict[str, list[Item]] = defaultdict(list)
+        for item in self.items():
+            known[item.id].append(item)
+            known[item.incident].append(item)
         wanted = list(dict.fromkeys(key.strip().upper() for key in ids))
         if unknown := [key for key in wanted if key not in known]:
             raise DamQCError(f"{self.project.path}: there is no event '{unknown[0]}'. The ids are in events.csv.")
-        return [known[key] for key in wanted]
+        found = (
+            [each for each in known[key] if each.is_open]
+            or [each for each in known[key] if each.is_unexplained]
+            or known[key]
+            for key in wanted
+        )
+        return list(dict.fromkeys(item for items in found for item in items))
 
-    def with_their_incidents(self, items: Sequence[Item]) -> list[Item]:
-        """One decision serves all of one happening that stands as the chosen event does: open, or unexplained."""
+    def with_their_parts(self, items: Sequence[Item]) -> list[Item]:
+        """A decision also serves the events that share its host and stand as it does: open, or unexplained."""
         chosen: dict[str, list[Item]] = defaultdict(list)
         for item in items:
-            chosen[item.incident] += [] if item.is_withdrawn else [item]
+            chosen[item.host] += [] if item.is_withdrawn else [item]
         others = (
             other
             for sensor in dict.fromkeys(item.sensor for item in items)
             for other in self.by_sensor[sensor]
             if other.is_unsettled
             and (other.event.kind != "limit" or other.is_withdrawn)  # a crossing is decided only in view
-            and any(each.is_unexplained or not other.is_unexplained for each in chosen.get(other.incident, ()))
+            and any(each.is_unexplained or not other.is_unexplained for each in chosen.get(other.host, ()))
         )
         return list(dict.fromkeys([*items, *others]))
 

@@ -20,12 +20,13 @@ from damqc_desktop.model.events import (
     state_of,
 )
 from damqc_desktop.model.messages import Message, message
-from damqc_desktop.model.times import DAY, FIRST_TIME, Period, ticks, to_days
+from damqc_desktop.model.times import DAY, FIRST_TIME, YEAR_DAYS, Period, ticks, to_days
 from damqc_desktop.numerics import robust
 from damqc_desktop.project.history import History
 
 _ONSET_DAYS, _ONSET_READINGS = 14.0, 5  # by which the dates of a movement may shift from run to run
 _SHARED = 1 / 3  # of its span, which a movement must still cover to be the same one
+_BEYOND_DOUBT = 12.0  # times the margin of a size
 _NOTABLE = 0.1  # of its size or its length: a smaller change is not worth a line in its history
 
 
@@ -39,6 +40,7 @@ class Occasion:
     changed: Collection[str]  # the parts of the result's basis that differ from that run's
     normal_since: np.datetime64  # where the newest baseline starts
     unsettled: Collection[str]  # the events that are open or unexplained
+    only_extends: bool = False  # the run before saw the same readings, up to its newest, in the same way
 
     @cached_property
     def through(self) -> int:
@@ -66,7 +68,8 @@ def _likeness(old: StoredEvent, new: Event, occasion: Occasion) -> float:
     was = old.event
     start, end, first, last = ticks(was.start), ticks(was.end), ticks(new.start), ticks(new.end)
     same_way = was.size * new.size >= 0 or RESPONSE_RULE in (was.rule, new.rule)
-    if _family(was) != _family(new):
+    speeds_up = "acceleration" in (was.kind, new.kind) and {was.kind, new.kind} <= set(DEPARTURE_KINDS)
+    if _family(was) != _family(new) and not speeds_up:
         # What was taken for a spike may turn out to be the start of a movement, and the other way round.
         turned = {_family(was), _family(new)} == {"spike", "departure"} and same_way
         return 0.01 * (turned and (start == first or (was.returned is None and first <= end and last >= start)))
@@ -78,7 +81,9 @@ def _likeness(old: StoredEvent, new: Event, occasion: Occasion) -> float:
             return 0.0
         slack, last = occasion.slack, min(last, max(seen, end))
     shared = min(end, last) - max(start, first) + 2 * slack + 1
-    if shared <= 0 or (slack and shared < _SHARED * (end - start + 2 * slack)):
+    # A drift may turn out to have been a step of the same size.
+    sharpened = was.returned is False and new.returned is False and abs(new.size - was.size) < _SHARED * abs(was.size)
+    if shared <= 0 or (slack and not sharpened and shared < _SHARED * (end - start + 2 * slack)):
         return 0.0
     return shared / (max(end, last) - min(start, first) + 2 * slack + 1)
 
@@ -171,6 +176,14 @@ def _gone(old: StoredEvent, host: StoredEvent | None, occasion: Occasion) -> Sto
     return _noted(lost, occasion, ENDED if stays else WITHDRAWN, why) if old.found else old
 
 
+def _is_hindsight(event: Event, occasion: Occasion) -> bool:
+    """Were readings that have passed a year of reviews tested afresh each month, chance would find something there."""
+    if not (occasion.only_extends and event.motion):
+        return False
+    happened = ticks(event.start if event.rule in (RESPONSE_RULE, *WHOLE_RECORD_RULES) else event.end)
+    return happened < occasion.before - YEAR_DAYS * DAY and abs(event.size) < _BEYOND_DOUBT * event.motion.margin
+
+
 def track(
     known: Sequence[StoredEvent], found: Sequence[Event], occasion: Occasion, taken: set[str]
 ) -> list[StoredEvent]:
@@ -182,7 +195,12 @@ def track(
         hosts.setdefault(old, new)
         if old not in heirs and new not in current and _is_where_it_began(known[old], found[new], occasion):
             heirs[old], current[new] = new, _revised(known[old], found[new], occasion)
-    added = [new for new in range(len(found)) if new not in current]
+    taking_in = {new for old, new in hosts.items() if old not in heirs}
+    added = [
+        new
+        for new in range(len(found))
+        if new not in current and (new in taking_in or not _is_hindsight(found[new], occasion))
+    ]
     for new in added:
         event = found[new]
         first = Revision.of(

@@ -7,8 +7,9 @@ import pytest
 import statsmodels.api as sm
 
 import damqc_desktop as damqc
-from damqc_desktop.analysis.baseline import load_model
 from damqc_desktop.analysis.baseline.loads import Loads
+from damqc_desktop.analysis.pipeline import Context, newest_period
+from damqc_desktop.model.job import Job
 from damqc_desktop.model.times import to_days
 from tests.helpers import same
 from tests.simulated import dam_table, flagged, kinds, noise, sensor
@@ -31,7 +32,7 @@ def against_loads(reading, level=None, **settings):
 def test_hst_agrees_with_statsmodels():
     days, level = to_days(DAM.time.to_numpy()), DAM["Reservoir level"].to_numpy()
     loads = Loads({"level": column("Reservoir level")})
-    model = load_model.fit(days, DAM.P0.to_numpy(), loads, days[-1], hst=True)
+    model = newest_period(column("P0"), {"load_model": "hst", "fit_until": "2030"}, Context(loads), Job()).expectation
     h, s, t = (level - level.min()) / np.ptp(level), 2 * np.pi * days / 365.25, (days - days[0]) / 365.25
     design = np.column_stack(
         [h**0, h, h**2, h**3, h**4, np.sin(s), np.cos(s), np.sin(2 * s), np.cos(2 * s), t, np.exp(-t)]
@@ -40,7 +41,8 @@ def test_hst_agrees_with_statsmodels():
         list(model.hst_coefficients().values()), sm.OLS(DAM.P0.to_numpy(), design).fit().params, atol=1e-7
     )
     np.testing.assert_allclose(
-        sum(map(model.component, ("level", "season", "time"))) + model.coefficients[0], design @ model.coefficients
+        sum(map(model.component, ("level", "season", "time"))) + model.constant,
+        design @ [model.constant, *model.coefficients],
     )
 
 
@@ -109,5 +111,5 @@ def test_icold_dam(real_data):
         name: (sensors[name].values - results[name].expected)[sensors[name].times >= np.datetime64("2010")]
         for name in hst
     }
-    assert np.exp(np.mean([np.log(np.sqrt(np.mean(errors[name] ** 2)) / hst[name]) for name in hst])) <= 0.71
+    assert np.exp(np.mean([np.log(np.sqrt(np.mean(errors[name] ** 2)) / hst[name]) for name in hst])) <= 0.65
     assert sum((result.flags == 4).sum() for result in results.values()) <= 4

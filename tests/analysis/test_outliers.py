@@ -10,6 +10,7 @@ import damqc_desktop as damqc
 from damqc_desktop import analyse
 from damqc_desktop.analysis.detection_limit import probe
 from damqc_desktop.analysis.outliers.registry import DETECTORS
+from damqc_desktop.model.events import DEPARTURE_KINDS
 from damqc_desktop.model.job import Job
 from damqc_desktop.numerics import smoothing
 from damqc_desktop.numerics.metrics import snr
@@ -78,7 +79,7 @@ def test_movement_is_an_event_and_is_neither_flagged_nor_smoothed_away(name, ste
         movement = MOVEMENTS[name](np.arange(2400.0) - 1600)
         result = damqc.analyse(sensor(noise(2400, seed) + movement, step))
         assert not set(flagged(result)) & set(np.flatnonzero(movement > 1))
-        assert 1 <= sum(kind in ("shift", "drift", "behaviour") for kind in kinds(result)) <= 3
+        assert 1 <= sum(kind in DEPARTURE_KINDS for kind in kinds(result)) <= 3
         assert result.denoised.max() > 0.85 * movement.max()
 
 
@@ -223,7 +224,7 @@ def test_real_faults_and_steps(real_data):
 
 SLOW = {
     "steady": (lambda x: 10 * x, "drift"),
-    "speeding up": (lambda x: 8 * np.exp(12 * (x - 1)), "drift"),
+    "speeding up": (lambda x: 8 * np.exp(12 * (x - 1)), "acceleration"),
     "late ramp": (lambda x: 10 * np.maximum(x - 0.7, 0), "drift"),
     "step": (lambda x: 2.0 * (x > 0.6), "shift"),
 }

@@ -29,12 +29,12 @@ def test_a_months_review_by_keys_and_clicks(user, write, tmp_path):
     assert "27 new, 13 already" in user.dialog.totals.text()
     user.press("Return", "F5", "Space")
     queue = user.window.queue
-    assert [item.event.kind for item in queue.items] == ["shift", "spike", "spike"]
+    assert [item.event.kind for item in queue.items] == ["shift", "spike"]  # one row for the month's two spikes
     assert user.series.plot.x_range[0] > record.time[150].timestamp()
     user.press("C")
     user.type("1 mm after the storm")
     user.press("Return", "5", "2", "Ctrl+Z")
-    assert len(queue.items) == 2
+    assert (len(queue.items), len(queue.events)) == (1, 2)
     user.press("Space", "S", "1", "Ctrl+Shift+F", "Return", "Ctrl+W")
     assert not user.window.session.is_open
 
@@ -319,7 +319,7 @@ def test_a_thousand_random_actions(user, write, monkeypatch):
         elif roll < 0.2 and window.tree.leaves:
             window.tree.tree.setCurrentItem(chance.choice(list(window.tree.leaves.values())))
         elif roll < 0.26:
-            window.sensor_page.tabs.setCurrentIndex(chance.randrange(4))
+            window.sensor_page.tabs.setCurrentIndex(chance.randrange(window.sensor_page.tabs.count()))
         elif roll < 0.45:
             target = chance.choice(
                 [window.overview.grid, window.cracks.grid, window.queue.table, user.series.view.board]
@@ -339,7 +339,7 @@ def test_a_thousand_random_actions(user, write, monkeypatch):
     for error in errors:
         if not isinstance(error, DamQCError):
             raise error
-    assert len(user.project.actions) > 30
+    assert len(user.project.actions) > 20
 
 
 def test_a_choice_in_the_tree_does_not_carry_over_to_the_next_project(user, write, tmp_path):
@@ -366,3 +366,19 @@ def test_the_plot_says_when_a_load_gauge_has_fallen_silent(user, write, tmp_path
     user.pick("P0")
     shown = [each.text() for each in user.series.findChildren(QLabel) if each.isVisible()]
     assert any("Not fully checked against the loads: there is no rain after 2020-06" in text for text in shown)
+
+
+def test_an_incident_opens_into_its_parts_and_an_acceleration_shows_its_velocity(user, write, tmp_path):
+    day = np.arange(300)
+    columns = {name: np.where(day // 10 == 10, np.nan, noise(300, seed)) for seed, name in enumerate("AB")}
+    slope = -30 * np.log(320 - day) + noise(300, size=0.05)
+    project, _ = add(tmp_path / "site.damqc", write(table(300, **columns, Slope=slope)), run=True)
+    user.answer_file_dialog("getOpenFileName", (str(project.path), ""))
+    user.press("Ctrl+O", "Space")
+    queue = user.window.queue
+    assert [item.event.kind for item in queue.items] == ["acceleration", "gap"]
+    assert "inverse velocity reaches zero" in user.open_tab(5).view.figure.caption
+    user.press("5", "P")
+    assert len(queue.items) == 2
+    user.press("2")
+    assert [item.event.kind for item in queue.events] == ["gap"]

@@ -16,7 +16,7 @@ from damqc_desktop.review.asking_again import GOES_ON, WORSE_LEVEL
 from damqc_desktop.review.decisions import decide, decide_readings
 from damqc_desktop.review.queue import Review
 from damqc_desktop.review.typing_check import doubt_about
-from tests.helpers import add, history, items, key, log_of, rerun, spiky, table
+from tests.helpers import add, exported, history, items, key, log_of, pdf_text, rerun, spiky, table
 from tests.simulated import noise
 
 
@@ -56,7 +56,7 @@ def test_a_crossing_asks_again_for_readings_that_nobody_has_seen_and_says_why(pa
     [first] = items(project := rerun(project), "limit")
     for rows, why in ((155, GOES_ON), (165, WORSE_LEVEL)):
         decide(project, items(project, "limit"), Verdict.EXPLAINED)
-        assert not Review(rerun(project)).open
+        assert not any(item.is_open for item in items(rerun(project), "limit"))
         project, _ = add(project.reloaded(), write(whole[:rows]), run=True)
         assert [(item.id, item.verdict, item.asks_again) for item in items(project, "limit")] == [(first.id, "", why)]
 
@@ -87,3 +87,13 @@ def test_a_manual_reading_warns_when_far_off_and_is_kept(path, write):
     assert "Read it again" in doubt_about(project, history(project), when, 50)
     edits.add_reading(project, key(project), when, 50)
     assert history(project).sensor.raw[-1] == 50
+
+
+def test_an_explained_acceleration_stays_a_finding_and_asks_again_while_it_lasts(path, write, out):
+    whole = table(300, Slope=-30 * np.log(330 - np.arange(300)) + noise(300, size=0.05))
+    project, _ = add(path, write(whole[:295]), run=True)
+    decide(project, items(project), Verdict.EXPLAINED)
+    assert not exported(project.reloaded(), out).open.any()
+    assert "None is open" not in pdf_text(out)
+    [item] = items(add(project.reloaded(), write(whole[:296]), run=True)[0])
+    assert item.asks_again == "it is still speeding up"

@@ -184,7 +184,7 @@ def check(reviewer):
     assert "No limit was crossed" not in text or not (crossed or stale)
     assert "None is open or marked" not in text or not (marked or moving or stale)
     assert "Every reading with a value was evaluated" not in text or not unjudged
-    assert all(item.id in text or item.incident in text for item in marked)
+    assert all(item.id in text or item.host in text for item in marked)
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -6,8 +6,9 @@ import pytest
 
 from damqc_desktop import engine
 from damqc_desktop.engine import running
-from damqc_desktop.model.events import DEPARTURE_KINDS, Verdict
+from damqc_desktop.model.events import DEPARTURE_KINDS, Event, Motion, Verdict
 from damqc_desktop.model.job import Job
+from damqc_desktop.model.messages import message
 from damqc_desktop.model.records import Rezero
 from damqc_desktop.model.times import Period
 from damqc_desktop.project import edits, undo
@@ -42,17 +43,19 @@ def test_a_doubled_gain_is_one_event_in_every_later_report_and_hides_no_later_ri
     project = with_loads(add(path, write(rows[rows.time < "2019"]))[0])
     band, asked = history(project, "PZ").result.band, 0
     for so_far, end in months(rows, "2019-01"):
+        if end[:4] in ("2020", "2021", "2022") and int(end[5:7]) % 3:  # the quiet years are reviewed by the quarter
+            continue
         project, _ = add(project, write(so_far), run=True)
         if waiting := [item for item in movements(project) if item.is_open]:
             asked += 1
-            decide(project, Review(project).with_their_incidents(waiting), Verdict.UNEXPLAINED, "drains?")
+            decide(project, Review(project).with_their_parts(waiting), Verdict.UNEXPLAINED, "drains?")
             engine.sign_off(project, [""], Period.parse(end[:7], end), "", Job())
         if end in ("2020-12-31", "2022-12-31"):
             events = exported(project, out, "--start", end[:7]).query("sensor == 'PZ' and unexplained")
             assert events.incident.nunique() == 1
             assert "times as far with the loads" in pdf_text(out) and "None is open" not in pdf_text(out)
     change, rise = sorted(
-        (item for item in movements(project) if item.incident == item.id), key=lambda item: item.event.start
+        (item for item in movements(project) if item.host == item.id), key=lambda item: item.event.start
     )
     assert change.event.message["factor"] == pytest.approx(2, abs=0.15)
     assert rise.event.size == pytest.approx(1.5, abs=0.3)
@@ -161,7 +164,7 @@ def test_an_event_is_withdrawn_with_its_reason_and_comes_back_as_itself(path, wr
 
 def test_movement_that_a_later_run_no_longer_finds_stays_in_the_queue(path, write, monkeypatch):
     project, _ = add(path, write(STEP[:200]), run=True)
-    monkeypatch.setattr("damqc_desktop.analysis.pipeline.pair_off", lambda steps: [])
+    monkeypatch.setattr("damqc_desktop.analysis.movement.against_baseline.BaselinePeriod.movement", lambda *_: [])
     [shift] = items(add(project, write(STEP), run=True)[0])
     assert (shift.stored.state, shift.is_open, state_reason(shift)) == (
         "ended",
@@ -195,3 +198,15 @@ def test_copies_of_a_project_agree_on_ids_and_their_actions_do_not_clash(path, w
     assert {item.id for item in items(copies[0])} == {item.id for item in items(copies[1])}
     assert len(items(copies[0])) == 3
     assert copies[0].actions.keys() & copies[1].actions.keys() == project.actions.keys()
+
+
+@pytest.mark.parametrize(("size", "backfilled", "told"), [(1.0, False, False), (1.0, True, True), (9.0, False, True)])
+def test_a_faint_movement_in_readings_long_reviewed_is_not_raised_in_hindsight(
+    path, write, monkeypatch, size, backfilled, told
+):
+    rows = table(900, LEVEL=noise(900))
+    project, _ = add(path, write(rows[20 * backfilled : 870]), run=True)
+    time = rows.time.to_numpy("M8[us]")[200]
+    old = Event("shift", time, time, size, 5.0, message("text", text="A step."), False, motion=Motion(0.5, 0, 0))
+    monkeypatch.setattr("damqc_desktop.analysis.movement.against_baseline.BaselinePeriod.movement", lambda *_: [old])
+    assert len(items(add(project, write(rows), run=True)[0], "shift")) == told

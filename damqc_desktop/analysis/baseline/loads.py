@@ -3,11 +3,12 @@
 import threading
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import xxhash
 
+from damqc_desktop.analysis.baseline.constants import BRIDGED_DAYS, LOAD_MEMORIES
 from damqc_desktop.model.events import KEPT, REJECTED
 from damqc_desktop.model.flags import Flag, is_flagged
 from damqc_desktop.model.result import Result
@@ -16,10 +17,15 @@ from damqc_desktop.model.times import Period, to_days
 from damqc_desktop.numerics import robust
 from damqc_desktop.numerics.lags import lagged
 
-# The memories, in days, of the delayed copies of each load.
-MEMORIES = {"level": (3, 10, 30, 90), "tailwater": (10,), "temperature": (3, 10, 30, 90), "rain": (3, 10, 30)}
-_BRIDGED_DAYS = 15.0
 _REMEMBERED = 4
+
+
+class Aligned(NamedTuple):
+    """A load on a sensor's days."""
+
+    columns: np.ndarray  # the load, then its delayed copies; where it is silent they are a guess
+    silent: np.ndarray
+    silences: np.ndarray  # rows of a first and a last day
 
 
 @dataclass(frozen=True)
@@ -29,16 +35,14 @@ class _Load:
     step: float
     usual: dict[int, float] = field(default_factory=dict)  # the change that it seldom passes, by lag
 
-    def at(self, days: np.ndarray) -> np.ndarray:
-        """NaN in a long gap, and beyond a step or two past either end."""
-        if np.array_equal(days, self.days):
-            return np.array(self.columns).T
-        out = np.array([np.interp(days, self.days, column) for column in self.columns]).T
-        after = self.days.searchsorted(days).clip(1, len(self.days) - 1)
-        since, until = days - self.days[after - 1], self.days[after] - days
-        in_gap = (since + until > max(_BRIDGED_DAYS, 4 * self.step)) & (np.minimum(since, until) > self.step)
-        out[in_gap | (np.minimum(since, until) < -max(2 * self.step, 1.0))] = np.nan
-        return out
+    def at(self, days: np.ndarray) -> Aligned:
+        """It is silent in a long gap, and beyond a step or two past either end."""
+        gaps, reach = np.flatnonzero(np.diff(self.days) > max(BRIDGED_DAYS, 4 * self.step)), max(2 * self.step, 1.0)
+        firsts = np.concatenate([[-np.inf], self.days[gaps] + self.step, self.days[-1:] + reach])
+        lasts = np.concatenate([self.days[:1] - reach, self.days[gaps + 1] - self.step, [np.inf]])
+        same = np.array_equal(days, self.days)
+        columns = np.array([column if same else np.interp(days, self.days, column) for column in self.columns]).T
+        return Aligned(columns, days < lasts[firsts.searchsorted(days) - 1], np.column_stack([firsts, lasts]))
 
 
 class Loads:
@@ -53,7 +57,7 @@ class Loads:
             known = ~np.isnan(sensor.values)
             days, values = to_days(sensor.times[known]), sensor.values[known]
             if len(days) >= 2:
-                copies = [lagged(days, values, float(memory)) for memory in MEMORIES[role]]
+                copies = [lagged(days, values, float(memory)) for memory in LOAD_MEMORIES[role]]
                 self._loads[role] = _Load(days, [values, *copies], robust.median(np.diff(days)))
 
     def __bool__(self) -> bool:
@@ -69,20 +73,17 @@ class Loads:
                 del self._recent[next(iter(self._recent))]
             return value
 
-    def at(self, days: np.ndarray) -> dict[str, np.ndarray]:
-        """For each role, the load and its delayed copies as columns."""
+    def at(self, days: np.ndarray) -> dict[str, Aligned]:
         return self.shared(days, "aligned", lambda: {role: load.at(days) for role, load in self._loads.items()})
 
-    def silent_at(self, day: float) -> list[str]:
-        """The roles that have no value on this day."""
-        return [role for role, load in self._loads.items() if np.isnan(load.at(np.array([day]))[0, 0])]
-
-    def without(self, roles: list[str]) -> "Loads":
-        return self.shared(
-            np.empty(0),
-            tuple(roles),
-            lambda: Loads({role: self.sensors[role] for role in self._loads if role not in roles}),
-        )
+    def jumped(self, days: np.ndarray) -> np.ndarray:
+        """For each of these days, whether the water level had a spike then. Seen twice, it may have been a flood."""
+        found = np.zeros(len(days), bool)
+        for role in self._loads.keys() & {"level", "tailwater"}:
+            sensor, reach = self.sensors[role], self._loads[role].step
+            spikes = to_days(sensor.times[np.isnan(sensor.values) & ~np.isnan(sensor.raw)])
+            found |= spikes.searchsorted(days + reach / 2) > spikes.searchsorted(days - 1.5 * reach)
+        return found
 
     def moved(self, start: float, end: float) -> bool | None:
         """Whether any load changed more over these days than it does 19 times in 20 over as many."""

@@ -1,70 +1,82 @@
-"""The columns of the load models."""
+"""The columns of the model: what a sensor may follow, in parts that each have a variance of their own."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtri
 
+from damqc_desktop.analysis.baseline.constants import AGEING_DAYS, LOAD_MEMORIES, SMOOTH_OVER
+from damqc_desktop.analysis.baseline.loads import Aligned
+from damqc_desktop.model.caching import cached_property
 from damqc_desktop.model.times import YEAR_DAYS
-from damqc_desktop.numerics.robust import group_starts, harmonics
+from damqc_desktop.numerics.robust import harmonics, thinned, usual_step
 
 HST_TERMS = ("constant", "h", "h²", "h³", "h⁴", "sin s", "cos s", "sin 2s", "cos 2s", "t", "exp(−t)")
-_KNOTS = (0.15, 0.3, 0.45, 0.6, 0.75, 0.9)
-_MOST_WALK_STEPS = 24
+_COMPONENTS = {"level": "level", "tailwater": "level", "temperature": "season", "rain": "rain"}
+_KNOTS = np.arange(0.15, 1.6, 0.15)  # those past the highest level seen let the curve bend there too
+_WAVES, _MOST_WANDERINGS = 32, 24
 _PIECE = 2048
 _MOST_KEPT = 100_000  # rows, for the next sensor of the same logger
 
 
-@dataclass(frozen=True)
-class Block:
-    """Columns that belong to one component and take one penalty."""
-
-    component: str
-    penalty: str
+class Part(NamedTuple):
+    name: str
+    component: str  # level, season, rain or time
     columns: np.ndarray
+    role: str = ""  # the load that it follows
+    memories: tuple[float, ...] = (0,)  # days, by which it follows that
+
+
+def _smooth_function(inputs: np.ndarray) -> np.ndarray:
+    """Fourier features of a squared-exponential covariance. Far from the inputs seen, they know nothing."""
+    order = np.arange(_WAVES)[:, None] + 0.5
+    shares = np.hstack([(1 + order / _WAVES) / 2, order * np.sqrt([2, 3]) % 1])[:, : inputs.shape[1]]
+    angles = (inputs @ ndtri(shares).T / SMOOTH_OVER).astype(np.float32)
+    return np.hstack([np.cos(angles), np.sin(angles)]) / np.sqrt(_WAVES)
 
 
 class Terms:
     """Every scale comes from the baseline alone."""
 
-    def __init__(self, days: np.ndarray, loads: dict[str, np.ndarray], reference: slice, hst: bool) -> None:
-        self.days, self.loads = days, loads
-        self.start, self.end = float(days[reference][0]), float(days[reference][-1])
-        self.low = {role: np.nanmin(columns[reference], 0) for role, columns in loads.items()}
-        self.high = {role: np.nanmax(columns[reference], 0) for role, columns in loads.items()}
-        self.knots = np.nanquantile(self._scaled("level", reference)[:, 0], _KNOTS) if "level" in loads else None
-        self._blocks = self._hst if hst else self._lagged
-        self._kept: dict[int, np.ndarray] = {}
-        layout = self._blocks(slice(1))
-        widths = [block.columns.shape[1] for block in layout]
-        self.components = np.repeat([block.component for block in layout], widths)
-        self.penalties = np.repeat([block.penalty for block in layout], widths)
+    def __init__(self, days: np.ndarray, loads: dict[str, Aligned], baseline: slice, hst: bool) -> None:
+        self.days, self.loads, self.hst = days, loads, hst
+        self.start, self.end = float(days[baseline][0]), float(days[baseline][-1])
+        seen = {role: load.columns[baseline][~load.silent[baseline]] for role, load in loads.items()}
+        self.low = {role: each.min(0) for role, each in seen.items()}
+        self.high = {role: each.max(0) for role, each in seen.items()}
+        seen = {role: thinned(each) for role, each in seen.items()}
+        self._scales = {
+            role: (each.mean(0), np.maximum(each.std(0), 1e-9 * np.abs(each).max() + 1e-30))
+            for role, each in seen.items()
+        }
+        self._daily = len(days) > 1 and usual_step(days) < 0.3 and self.end - self.start > 2
+        self._kept: np.ndarray | None = None
+        self.parts = self._parts(slice(1))
+        self.part_of = np.repeat(np.arange(len(self.parts)), [part.columns.shape[1] for part in self.parts])
+        self.components = np.array([part.component for part in self.parts])[self.part_of]
 
     def columns(self, rows: np.ndarray | slice) -> np.ndarray:
-        return np.hstack([block.columns for block in self._blocks(rows)])
+        if self._kept is not None:
+            return self._kept[rows]
+        return np.hstack([part.columns for part in self._parts(rows)])
 
     def in_pieces(self) -> Iterator[np.ndarray]:
         """The columns of all rows, a few thousand at a time. A long record's would not all fit in memory."""
-        for start in range(0, len(self.days), _PIECE):
-            columns = self._kept[start] if start in self._kept else self.columns(slice(start, start + _PIECE))
-            if start < _MOST_KEPT:
-                self._kept[start] = columns
-            yield columns
+        pieces = [slice(start, start + _PIECE) for start in range(0, len(self.days), _PIECE)]
+        if self._kept is None and len(self.days) <= _MOST_KEPT:
+            kept = np.empty((len(self.days), len(self.part_of)))
+            for rows in pieces:
+                kept[rows] = self.columns(rows)
+            self._kept = kept
+        return map(self.columns, pieces)
 
-    @cached_property
-    def daily_ageing(self) -> tuple[np.ndarray, np.ndarray]:
-        """A time on each day, and the columns there that stand for time alone. They change too slowly to need more."""
-        rows = np.flatnonzero(~np.isnan(sum((columns[:, 0] for columns in self.loads.values()), self.days)))
-        rows = rows[group_starts(np.floor(self.days[rows]))]
-        return self.days[rows], self.columns(rows)[:, self.components == "time"]
+    def named(self, *names: str) -> np.ndarray:
+        """Which columns belong to these parts."""
+        return np.array([part.name in names for part in self.parts])[self.part_of]
 
-    def level(self, rows: np.ndarray) -> np.ndarray:
-        return self.loads["level"][rows, 0] if "level" in self.loads else np.zeros(len(rows))
-
-    def _scaled(self, role: str, rows: np.ndarray | slice) -> np.ndarray:
-        """0 at the lowest of the baseline and 1 at the highest."""
-        return (self.loads[role][rows] - self.low[role][0]) / ((self.high[role][0] - self.low[role][0]) or 1.0)
+    def silent(self, role: str, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        return self.loads[role].silent[rows]
 
     @cached_property
     def extrapolated(self) -> np.ndarray:
@@ -72,51 +84,67 @@ class Terms:
         for role in self.loads.keys() - {"rain"}:
             # One cold night is nothing new to a dam; ten days are.
             column = 2 if role == "temperature" else 0
-            low, high, values = self.low[role][column], self.high[role][column], self.loads[role][:, column]
+            low, high, values = self.low[role][column], self.high[role][column], self.loads[role].columns[:, column]
             outside |= (values < low - 0.01 * (high - low)) | (values > high + 0.01 * (high - low))
         return outside
 
-    def _hst(self, rows: np.ndarray | slice) -> list[Block]:
-        days = self.days[rows]
-        years = (days - self.start) / YEAR_DAYS
+    def _parts(self, rows: np.ndarray | slice) -> list[Part]:
+        return self._classic(rows) if self.hst else self._lagged(rows)
+
+    def _classic(self, rows: np.ndarray | slice) -> list[Part]:
+        years, level = (self.days[rows] - self.start) / YEAR_DAYS, self._fullness(rows)[:, :1]
         return [
-            Block("level", "none", self._scaled("level", rows)[:, :1] ** np.arange(1, 5)),
-            Block("season", "none", harmonics(days, YEAR_DAYS, 2)),
-            Block("time", "none", np.column_stack([years, np.exp(-np.maximum(years, -1))])),
+            Part("level", "level", level ** np.arange(1, 5), "level"),
+            Part("year", "season", harmonics(self.days[rows], YEAR_DAYS, 2)),
+            Part("trend", "time", np.column_stack([years, np.exp(-np.maximum(years, -1))])),
         ]
 
-    def _lagged(self, rows: np.ndarray | slice) -> list[Block]:
-        days, span = self.days[rows], self.end - self.start
-        blocks = []
-        slow = []  # what changes the dam's stiffness over the year
-        if span > 1.2 * YEAR_DAYS:
-            season = harmonics(days, YEAR_DAYS, 2)
-            blocks.append(Block("season", "loads", season))
-            slow.append(season[:, :2])
-        for role, component in (("temperature", "season"), ("tailwater", "level"), ("rain", "rain")):
-            if role in self.loads:
-                blocks.append(Block(component, "loads", self._scaled(role, rows)))
-                if role == "temperature":
-                    slow.append(4 * blocks[-1].columns[:, 2:] - 2)
-        # A random walk in steps of half a year, held at its last value: the dam as it is now.
-        step = max(min(YEAR_DAYS / 2, span / 6), span / _MOST_WALK_STEPS)
-        walk = np.clip((days[:, None] - np.arange(self.end, self.start, -step)) / step + 1, 0, 1)
-        blocks += [Block("time", "trend", (days[:, None] - self.start) / span), Block("time", "walk", walk)]
-        if self.knots is not None:
-            levels = self._scaled("level", rows)
-            now, before = levels[:, :1], levels[:, 1:]
-            square = now * now
-            blocks.append(
-                Block(
-                    "level",
-                    "loads",
-                    np.hstack([now, np.maximum(now - self.knots, 0), before, before * before * before]),
+    def _lagged(self, rows: np.ndarray | slice) -> list[Part]:
+        days, length = self.days[rows], max(self.end - self.start, 1e-6)
+        age, season = np.maximum(days - self.start, 0)[:, None], harmonics(days, YEAR_DAYS, 2)
+        parts = [
+            Part("trend", "time", 3 * (age / length - 0.5)),
+            Part("ageing", "time", np.log1p(age / AGEING_DAYS) / np.log1p(length / np.array(AGEING_DAYS))),
+            Part("year", "season", season[:, :2]),
+            Part("half year", "season", season[:, 2:]),
+            Part("changing year", "season", season[:, :2] * (age - length / 2) / max(length, YEAR_DAYS)),
+        ]
+        parts += [Part("day", "season", harmonics(days, 1, 3))] if self._daily else []
+        loads = {
+            role: (self.loads[role].columns[rows] - mean) / spread for role, (mean, spread) in self._scales.items()
+        }
+        for role, columns in loads.items():
+            memories = (0, *LOAD_MEMORIES[role])
+            if role == "temperature":  # in a short record, a long memory of the weather would pass for any trend
+                memories = tuple(each for each in memories if each <= length / 3)
+                columns = columns[:, : len(memories)]
+            # A clay core takes months to answer its reservoir; most sensors do not.
+            for name, own in (
+                ((role, slice(4)), ("slow level", slice(3, None))) if role == "level" else ((role, slice(None)),)
+            ):
+                parts.append(
+                    Part(name, _COMPONENTS[role], columns[:, own] / np.sqrt(len(memories[own])), role, memories[own])
                 )
-            )
-            blocks.append(Block("time", "gain", walk * 2 * square))
-            if slow:
-                stiffness, steep = np.hstack(slow), square * square * square
-                blocks.append(
-                    Block("season", "interplay", np.hstack([stiffness * (square - 0.5), stiffness * (steep - 0.3)]))
-                )
-        return blocks
+        return parts + self._beyond_linear(rows, loads) if "level" in loads else parts
+
+    def _fullness(self, rows: np.ndarray | slice) -> np.ndarray:
+        """The level and its delayed copies: 0 at the lowest of the baseline, and 1 at the highest."""
+        low, high = self.low["level"][0], self.high["level"][0]
+        return (self.loads["level"].columns[rows] - low) / ((high - low) or 1.0)
+
+    def _beyond_linear(self, rows: np.ndarray | slice, loads: dict[str, np.ndarray]) -> list[Part]:
+        full = self._fullness(rows).clip(0)
+        now, delayed = full[:, :1], full[:, 1:5]
+        # How the dam answers its reservoir depends on how long that has stood, and on how warm the dam is.
+        together = np.column_stack(
+            [loads["level"][:, [0, 3]], *([loads["temperature"][:, 3]] if "temperature" in loads else [])]
+        )
+        parts = [
+            Part("curve", "level", 2 * np.maximum(now - _KNOTS, 0), "level"),
+            Part("delayed curve", "level", delayed * delayed * delayed, "level", LOAD_MEMORIES["level"][:4]),
+            Part("interplay", "level", _smooth_function(together), "level", (0, 30)),
+        ]
+        # The response also wanders over the years. It is held as the baseline left it.
+        step = max(YEAR_DAYS / 2, (self.end - self.start) / _MOST_WANDERINGS)
+        walk = np.clip((self.days[rows, None] - np.arange(self.end, self.start + step, -step)) / step + 1, 0, 1)
+        return [*parts, Part("wandering", "level", 2 * walk * now * now, "level")] if walk.size else parts

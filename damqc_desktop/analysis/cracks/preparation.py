@@ -8,11 +8,14 @@ import numpy as np
 from damqc_desktop.analysis.cracks import rules
 from damqc_desktop.analysis.cracks.crack import Crack, Movement
 from damqc_desktop.analysis.cracks.gauges import likely_cracks, thermometer_for
-from damqc_desktop.analysis.movement.steps import find_steps, pair_off
+from damqc_desktop.analysis.movement.against_baseline import Judged, baseline_periods
+from damqc_desktop.analysis.movement.expectation import LoadSettings
 from damqc_desktop.analysis.screening import screen
 from damqc_desktop.analysis.series import Series
+from damqc_desktop.analysis.spikes.steps import find_steps
+from damqc_desktop.model.baseline import Baseline
 from damqc_desktop.model.cracks import CrackSettings, to_millimetres
-from damqc_desktop.model.events import KEPT, REJECTED
+from damqc_desktop.model.events import KEPT, REJECTED, RESPONSE_RULE
 from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.job import Job, on_all_cores
 from damqc_desktop.model.sensor import Sensor
@@ -91,12 +94,22 @@ def prepare(
         stated_resolution=min(crack.resolution, settings.least_movement / 4),
     )
     shapes = find_steps(series, settings.sensitivity * _KEENER, job)
-    for step in pair_off(shapes.steps):
-        before, after = crack.readings[max(step.start - 3, 0) : step.start], crack.readings[step.end : step.end + 3]
+    rows, unrejected = np.arange(len(series)), np.zeros(len(series), bool)
+    judged = Judged(crack.times, crack.days, series.values, rows, unrejected, series, shapes, shapes.moving)
+    [period] = baseline_periods(judged, [Baseline()], None, LoadSettings())
+    for event in period.movement(shapes.flags, shapes.scores, settings.least_movement, settings.sensitivity):
+        start, end = crack.times.searchsorted([event.start, event.end]).tolist()
+        before, after = crack.readings[max(start - 3, 0) : max(start, 1)], crack.readings[end : end + 3]
         # A jump in the thermometer alone would show in the compensated width too.
-        seen = step.gradual or abs(np.median(after) - np.median(before)) > abs(step.size) / 2
-        if step.lasting and seen and abs(step.size) >= settings.least_movement:
-            crack.movements.append(Movement(step.start, step.end, step.size))
+        seen = abs(np.median(after) - np.median(before)) > abs(event.size) / 2
+        # The model sizes slow movement against the trend, but the crack itself must have moved.
+        if event.kind != "shift" and event.rule and event.motion:
+            jumps = sum(step.size for step in shapes.steps if step.lasting and start < step.end <= end)
+            first, last = (np.median(crack.compensated[max(row - 9, 0) : row + 9]) for row in (start, end))
+            seen = (last - first - jumps) * np.sign(event.size) - event.motion.margin >= settings.least_movement
+        if seen and not event.returned and event.rule not in ("trend", RESPONSE_RULE):
+            crack.movements.append(Movement(max(start, 1), end, event.size))
+    crack.movements.sort(key=lambda each: each.start)
     return crack
 
 

@@ -1,59 +1,29 @@
-"""Movement one way throughout a record."""
+"""Movement one way throughout a record, which a model fitted to that record takes for normal."""
 
-from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from damqc_desktop.model.events import Event
-from damqc_desktop.model.messages import message
-from damqc_desktop.model.times import YEAR_DAYS
-from damqc_desktop.numerics import robust
-from damqc_desktop.numerics.binning import daily_means
-
-_LONGER_THAN_A_SEASON = 270  # days: no annual cycle goes one way for this long
+from damqc_desktop.analysis.baseline.constants import LONGER_THAN_A_SEASON, TREND_SCATTERS, YOUNG_TREND_SCATTERS
 
 
-_LEAST_FOR_TREND = 12  # days with readings
+class Trend(NamedTuple):
+    size: float
+    scatter: float
+    rate_at_first: float  # a day
+    rate_now: float
 
 
-_TREND_SCATTERS = 10
-
-
-def steady_trend(
-    times: np.ndarray,
-    clock: np.ndarray,
-    values: np.ndarray,
-    unit: str,
-    ageing: Callable[[np.ndarray], np.ndarray] | None = None,
-) -> Event | None:
-    """Movement one way throughout the record, which a model fitted to that record would take for normal.
-
-    `clock` is `times` in days, and `values` may be NaN. `ageing` puts back what a model took out of them."""
-    first, last = robust.known_ends(values) or (0, 0)
-    if (span := float(clock[last] - clock[first])) < _LONGER_THAN_A_SEASON:
+def steady_trend(days: np.ndarray, means: np.ndarray, weights: np.ndarray, net_of_warmth: bool) -> Trend | None:
+    """Of means from which loads, seasons and all other movement have been taken."""
+    span = float(days[-1] - days[0])
+    young = span < LONGER_THAN_A_SEASON
+    curve = np.polynomial.Polynomial.fit(days, means, 2 if young else 3, w=np.sqrt(weights))
+    path, rates = curve(days), curve.deriv()(days)
+    size, scatter = float(path[-1] - path[0]), float(np.sqrt(np.average((means - path) ** 2, weights=weights)))
+    if abs(size) <= max(
+        (YOUNG_TREND_SCATTERS if young and not net_of_warmth else TREND_SCATTERS) * scatter, 0.85 * np.ptp(path)
+    ):
         return None
-    days, means = daily_means(clock, values)
-    means = means + ageing(days) if ageing else means
-    curve = np.vander((days - days[0]) / span * 2 - 1, 4)
-    design = np.hstack([curve, robust.harmonics(days, YEAR_DAYS, 2)]) if span > 1.25 * YEAR_DAYS else curve
-    if len(days) < max(2 * design.shape[1], _LEAST_FOR_TREND):
-        return None
-    sizes = np.linalg.lstsq(design.T @ design, design.T @ (means - means.mean()), rcond=1e-13)[0]
-    path, scatter = curve @ sizes[:4], float(np.std(means - design @ sizes)) + 1e-9 * float(np.ptp(means)) + 1e-300
-    size = float(path[-1] - path[0])
-    if abs(size) <= max(_TREND_SCATTERS * scatter, 0.85 * np.ptp(path)):
-        return None
-    if abs(size) <= robust.LEAST_DIGITS * robust.resolution(values[~np.isnan(values)]):
-        return None
-    lately = float(path[-1] - np.interp(days[-1] - span / 4, days, path)) / (span / 4) * YEAR_DAYS
-    reason = message("trend", size=size, unit=unit, days=span, rate=lately)
-    return Event(
-        "drift",
-        times[first],
-        times[last],
-        size,
-        min(abs(size) / scatter / _TREND_SCATTERS, 99),
-        reason,
-        returned=False,
-        rule="trend",
-    )
+    lately = days[-1] - span / 4
+    return Trend(size, scatter, float(rates[0]), float(path[-1] - curve(lately)) / (span / 4))

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from damqc_desktop.analysis.movement.spike_or_step import SETTLING, Shapes
 from damqc_desktop.analysis.outliers.detector import Detection, Detector
 from damqc_desktop.analysis.series import Series, levels
+from damqc_desktop.analysis.spikes.spike_or_step import SETTLING, Shapes
 from damqc_desktop.model.errors import NotEvaluated
 from damqc_desktop.model.flags import Flag, worst
 from damqc_desktop.model.job import Job

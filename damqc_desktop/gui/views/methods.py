@@ -267,6 +267,26 @@ class LoadsTab(MethodTab):
             self.table.setVisible(bool(figure.table))
 
 
+class VelocityTab(MethodTab):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, tr("Velocity"))
+        self.setLayout(column(self.view, margin=4))
+
+    def show_history(self, history: History) -> None:
+        """It draws the stored result, which a run can change with no change of the sensor's inputs."""
+        if history is not self.history:
+            self._shown = None
+        super().show_history(history)
+
+    def task(self) -> Callable[[Job], Figure]:
+        history = self.history
+        assert history
+        return lambda job: engine.velocity_figure(history)
+
+    def present(self, figure: Figure) -> None:
+        self.view.show_figure(figure)
+
+
 class CompareTab(MethodTab):
     def __init__(self, session: Session) -> None:
         super().__init__(session, tr("Compare"))

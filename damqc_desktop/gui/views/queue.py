@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from itertools import islice
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -56,7 +57,10 @@ class QueuePanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        self.items: list[Item] = []
+        self.items: list[Item] = []  # one a row: an incident's most urgent event, or one part of an opened incident
+        self.events: list[Item] = []  # all that pass the filters
+        self._happenings = np.empty(0, int)  # the incident of each
+        self._opened: set[str] = set()
         self.sensors: list[int] = []  # those chosen in the tree
         self._lists: list[list[Item]] = []
         self._quiet = self._decided = False
@@ -82,6 +86,9 @@ class QueuePanel(QWidget):
             tr("Re-zero…"),
             lambda: self.rezero_wanted.emit(self.current),
             tr("Take this step out, as after replacing the instrument"),
+        )
+        self.parts = button(
+            "", self.toggle_parts, tr("Show or hide the events of this incident, to decide them one by one (P)")
         )
         self.history = button(
             tr("History"), self.show_history, tr("How this event has changed, and every decision on it (H)")
@@ -119,7 +126,9 @@ class QueuePanel(QWidget):
         splitter.addWidget(
             holding(
                 column(
-                    (told, 1), row((self.comment, 1), self.similar, self.history, self.new_normal, self.rezero), grid
+                    (told, 1),
+                    row((self.comment, 1), self.parts, self.similar, self.history, self.new_normal, self.rezero),
+                    grid,
                 )
             )
         )
@@ -143,6 +152,8 @@ class QueuePanel(QWidget):
         style = (
             "action"
             if item.event.kind == "limit"
+            else "warning"
+            if item.event.kind == "acceleration"
             else "movement"
             if item.may_be_movement
             else "noise"
@@ -151,12 +162,40 @@ class QueuePanel(QWidget):
         )
         return None if at else QColor(style_colour(style, theme.is_dark()))
 
+    def _incident(self, item: Item) -> list[Item]:
+        return [self.events[at] for at in np.flatnonzero(self._happenings == item.happening).tolist()]
+
+    def _row(self, item: Item) -> list[Item]:
+        """The events that its row stands for."""
+        return [item] if item.incident in self._opened else self._incident(item)
+
+    def _rows(self) -> list[Item]:
+        _, firsts = np.unique(self._happenings, return_index=True)
+        heads = [self.events[at] for at in np.sort(firsts).tolist()]
+        if not self._opened:
+            return heads
+        return [part for head in heads for part in (self._incident(head) if head.incident in self._opened else [head])]
+
+    def toggle_parts(self) -> None:
+        if (item := self.current) and (item.incident in self._opened or len(self._incident(item)) > 1):
+            self._opened ^= {item.incident}
+            self._filter()
+            self.select(lambda other: other is item, quietly=True)
+
     def _text(self, line: int, at: int) -> str:
         item = self.items[line]
         info, event = self.session.project.every_sensor[item.sensor], item.event
+        if at < 2 and len(parts := self._row(item)) > 1:
+            names = dict.fromkeys(self.session.project.every_sensor[each.sensor].name for each in parts)
+            return words.listed(list(names), 2) if at else f"{tr(event.kind)} +{len(parts) - 1:,}"
         if at < 4:
             kind = tr(event.kind) + (f": {tr(event.crossing.level)}" if event.crossing else "")
-            return (kind, info.name, show_time(event.start), size_text(event.kind, event.size, info.unit))[at]
+            return (
+                "· " * (item.incident in self._opened) + kind,
+                info.name,
+                show_time(event.start),
+                size_text(event.kind, event.size, info.unit),
+            )[at]
         return _status(item) if at == 4 else event.reason
 
     def _refresh(self) -> None:
@@ -201,9 +240,11 @@ class QueuePanel(QWidget):
             3: lambda item: -abs(item.event.size),
             4: _status,
         }
-        self.items = sorted(items, key=keys[self._order], reverse=self._reverse) if self._order in keys else items  # type: ignore[arg-type]
+        self.events = sorted(items, key=keys[self._order], reverse=self._reverse) if self._order in keys else items  # type: ignore[arg-type]
+        self._happenings = np.fromiter(map(attrgetter("happening"), self.events), int, len(items))
+        self.items = self._rows()
         self.table.cells.show(
-            [tr("Kind"), tr("Sensor"), tr("Start"), tr("Size"), tr("Status"), tr("Reason")], len(items), self._text
+            [tr("Kind"), tr("Sensor"), tr("Start"), tr("Size"), tr("Status"), tr("Reason")], len(self.items), self._text
         )
         self.table.size_columns(
             "limit: warning MMM", "Piezometer PZ-10 upper", "2024-00-00 00:00:0", "-0.00123 mm", "real and unexplained"
@@ -213,7 +254,11 @@ class QueuePanel(QWidget):
             self.state.currentData() == "Open"
             and all(item.stored.found and not item.decisions for item in items[:2000]),
         )
-        self.count.setText(words.count(len(items), "event"))
+        self.count.setText(
+            tr("{:,} in {}").format(len(items), words.count(len(self.items), "row"))
+            if len(self.items) < len(items)
+            else words.count(len(items), "event")
+        )
         if before and not self._decided:
             self._quiet = True
             lines = (line for line, item in enumerate(self.items) if item.id in selected)
@@ -236,15 +281,20 @@ class QueuePanel(QWidget):
         return self.items[line] if selection.hasSelection() and 0 <= line < len(self.items) else None
 
     def select(self, wanted: Callable[[Item], bool], quietly: bool = False) -> bool:
-        line = next((line for line, item in enumerate(self.items) if wanted(item)), None)
+        found, line = next(filter(wanted, self.events), None), None
+        if found:
+            line = self.items.index(self._row(found)[0])
         self._quiet = quietly
         self.table.select([] if line is None else [line])
         self._quiet = False
         return line is not None
 
     def select_at(self, sensor: int, time: np.datetime64) -> None:
-        here = [item for item in self.items if item.sensor == sensor and item.span.overlaps(time, time)]
+        here = [item for item in self.events if item.sensor == sensor and item.span.overlaps(time, time)]
         shortest = min(here, key=lambda item: item.event.end - item.event.start, default=None)
+        if shortest and len(self._row(shortest)) > 1:  # a key must then decide this reading, and not all its incident
+            self._opened.add(shortest.incident)
+            self._filter()
         self.select(
             lambda item: item is shortest and (item.event.kind in FAULT_KINDS or item.event.start == time), quietly=True
         )
@@ -279,6 +329,9 @@ class QueuePanel(QWidget):
             each.setEnabled(item is not None)
         lasting = item is not None and can_be_a_new_normal(item) and item.sensor in self.session.project.sensors
         self.new_normal.setVisible(lasting)
+        parts = len(self._incident(item)) if item else 0
+        self.parts.setVisible(parts > 1)
+        self.parts.setText(tr("Close up") if item and item.incident in self._opened else tr("{:,} parts").format(parts))
         self.rezero.setVisible(lasting and item is not None and item.event.kind == "shift")
         if not item:
             self.reason.setText(
@@ -289,7 +342,7 @@ class QueuePanel(QWidget):
             self.evidence.setText("")
             self.status.hide()
             return
-        evidence, count = self.session.witnesses.about(item.sensor, item.event), len(self.table.selected_rows())
+        evidence, count = self.session.witnesses.about(item.sensor, item.event), len(self._selected_events())
         selected = tr("{:,} events selected. ").format(count) * (count > 1)
         self.reason.setText(f"{selected}{item.event.reason} ({item.id})")
         lines = [
@@ -304,8 +357,13 @@ class QueuePanel(QWidget):
         self.status.setVisible(told != ["Open"])
         self.evidence.setText(" ".join(lines))
 
+    def _selected_events(self) -> list[Item]:
+        rows = [self.items[line] for line in self.table.selected_rows()]
+        whole = np.isin(self._happenings, [item.happening for item in rows if item.incident not in self._opened])
+        return list(dict.fromkeys([*rows, *(self.events[at] for at in np.flatnonzero(whole).tolist())]))
+
     def _chosen_items(self) -> list[Item]:
-        items = [self.items[line] for line in self.table.selected_rows()]
+        items = self._selected_events()
         if not items:
             self.session.said.emit(tr("Choose an event first: press Space, or click one in the queue."))
         return items
@@ -317,7 +375,7 @@ class QueuePanel(QWidget):
     def _save(self, items: list[Item], verdict: Verdict, comment: str, **new_normal: Any) -> None:
         """On the events as they were shown. If a run has made one worse since, it asks again."""
         first = min(self.table.selected_rows(), default=0)
-        items = self.session.review.with_their_incidents(items)
+        items = self.session.review.with_their_parts(items)
         decided = {item.id for item in items}
         upcoming = next((item.id for item in islice(self.items, first, None) if item.id not in decided), None)
         self.moving_on.emit(True)
@@ -370,6 +428,6 @@ class QueuePanel(QWidget):
 
     def select_reopened(self, before: list[Item]) -> None:
         """After an undo, goes back to the event whose decision was taken back."""
-        if len(self.items) > len(before):
+        if len(self.events) > len(before):
             known = {item.id for item in before}
             self.select(lambda item: item.id not in known)

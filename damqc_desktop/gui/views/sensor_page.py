@@ -10,11 +10,13 @@ from damqc_desktop.figures.series import load_panel, readings_panel
 from damqc_desktop.gui import theme
 from damqc_desktop.gui.figure_view import FigureView
 from damqc_desktop.gui.session import Session
-from damqc_desktop.gui.views.methods import CompareTab, DecompositionTab, LoadsTab, MethodTab, PatternTab
+from damqc_desktop.gui.views.methods import CompareTab, DecompositionTab, LoadsTab, MethodTab, PatternTab, VelocityTab
 from damqc_desktop.gui.views.series import SeriesView
 from damqc_desktop.gui.widgets import button, column, holding, label, message, row, tr
+from damqc_desktop.model import words
 from damqc_desktop.model.figures import Panel
 from damqc_desktop.model.kinds import ROLES
+from damqc_desktop.model.settings import false_alarms_a_year
 from damqc_desktop.model.times import Period
 from damqc_desktop.project import edits
 from damqc_desktop.project.history import History, read_history
@@ -68,7 +70,9 @@ class SensorPage(QStackedWidget):
         self.method, self.sensitivity = QComboBox(), QComboBox()
         self.method.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         for name, value in _SENSITIVITIES.items():
-            self.sensitivity.addItem(tr(name), value)
+            shown = words.amount(rate, "", 2) if (rate := false_alarms_a_year(value)) > 0.001 else "<0.001"
+            self.sensitivity.addItem(tr("{name}: {rate} false alarms a year").format(name=tr(name), rate=shown), value)
+        self.sensitivity.setToolTip(tr("For each sensor, from noise alone. A real dam strays a little more often."))
         self.method.activated.connect(lambda: self._set(method=self.method.currentData()))
         self.sensitivity.activated.connect(lambda: self._set(sensitivity=self.sensitivity.currentData()))
         self.catch = button(
@@ -86,6 +90,7 @@ class SensorPage(QStackedWidget):
             (tr("Pattern"), PatternTab),
             (tr("Loads"), LoadsTab),
             (tr("Compare"), CompareTab),
+            (tr("Velocity"), VelocityTab),
         ):
             self.tabs.addTab(_Later(lambda kind=kind: kind(session)), title)  # type: ignore[misc]
         self.empty = FigureView()
@@ -231,10 +236,10 @@ class SensorPage(QStackedWidget):
 
     def probe(self) -> None:
         if history := self.series.history:
-            chosen = self.session.project.settings(history.info.scopes)
+            project = self.session.project
             self.session.jobs.start(
                 "probe",
                 tr("Planting faults"),
-                lambda job: engine.probe(history.sensor, chosen, job),
+                lambda job: engine.probe(project, history, job),
                 lambda found: message(self, found[2], good=True),
             )

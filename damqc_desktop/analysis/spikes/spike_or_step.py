@@ -76,8 +76,8 @@ def _rises_then_falls(offsets: np.ndarray) -> bool:
 class _Judge:
     """The autoregression proposes shapes; each is then checked against the readings themselves."""
 
-    def __init__(self, series: Series, sensitivity: float, averaged: bool) -> None:
-        self.series, self.sensitivity, self.averaged = series, sensitivity, averaged
+    def __init__(self, series: Series, sensitivity: float) -> None:
+        self.series, self.sensitivity = series, sensitivity
         self.trust = _trust(series)
         self.found = found = pulses.scan(
             np.diff(series.values), self.trust, series.resolution, max(_PROPOSED_Z / sensitivity, 2.8)
@@ -119,14 +119,14 @@ class _Judge:
         found, z, size = self.found, z * self.sensitivity, abs(size) * self.sensitivity
         if size < robust.LEAST_DIGITS * self.series.resolution or z < _LEAST_Z * found.tail:
             return False
-        if not self.averaged and size < robust.LEAST_DIGITS * robust.local_resolution(self.series.values, start):
+        if size < robust.LEAST_DIGITS * robust.local_resolution(self.series.values, start):
             return False
         size *= self.trust[max(start - 1, 0) : stop].max()
         if size >= scatters * found.scatter[start]:
             return True
         # At either end the autoregression has neighbours on one side only, and z runs high.
         inside = start > pulses.ORDER and stop < len(self.series) - pulses.ORDER
-        return inside and not self.averaged and z >= _OUTSTANDING_Z * found.tail**2 * scatters / _SPIKE_SCATTERS
+        return inside and z >= _OUTSTANDING_Z * found.tail**2 * scatters / _SPIKE_SCATTERS
 
     def beyond_doubt(self, size: float, z: float, start: int, stop: int) -> bool:
         series = self.series
@@ -234,13 +234,12 @@ class _Judge:
             self.shapes.steps.append(Step(start, stop, height, score, lasting=False))
 
 
-def find_shapes(series: Series, sensitivity: float, averaged: bool = False) -> Shapes:
-    """`averaged` says that the series holds means, so smooth that any bend has a high z."""
+def find_shapes(series: Series, sensitivity: float) -> Shapes:
     # Rounded in the series' own scale, so that ties fall the same way in any unit and datum.
     scale = float(np.abs(np.diff(series.values)).mean()) or 1.0
     values = np.round((series.values - series.values[0]) / scale, 6)
     scaled = Series(series.days, values, round(series.resolution / scale, 6) or 1e-6, kind=series.kind)
-    judge = _Judge(scaled, sensitivity, averaged)
+    judge = _Judge(scaled, sensitivity)
     for group in _clusters(judge.found):
         judge.judge(group)
     judge.steps_under_spikes()

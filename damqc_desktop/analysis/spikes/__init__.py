@@ -1,0 +1,1 @@
+"""Tells spikes from sudden steps, reading by reading."""
