@@ -104,12 +104,12 @@ def main(scratch):
     job("Run all: 300 hourly sensors, 13 months", window.session.run)
     queued = {
         window.session.project.sensors[item.sensor].name
-        for item in window.queue.items
+        for item in window.queue.events
         if item.event.end >= rows.time[365 * 24]
     }
     show(
         "  20 faults planted in the last month",
-        f"{len(queued & planted.keys())} queued, among {len(window.queue.items)} events",
+        f"{len(queued & planted.keys())} queued, among {len(window.queue.items)} incidents",
         "20, among 40",
     )
     window.session.adopt(None)
@@ -134,13 +134,15 @@ def main(scratch):
     with_many_events(dam.reloaded())
     job("Opening a project with 100,000 events", lambda: window.projects.open(dam.path), "")
     frames(
-        f"Scrolling {len(window.queue.items):,} events",
+        f"Scrolling {len(window.queue.items):,} incidents",
         lambda index: window.queue.table.verticalScrollBar().setValue(index * 997),
         100,
         "16 ms",
     )
 
     window.queue.step(1)
+    frames("  an incident of 250 sensors decided", lambda index: window.queue.decide(Verdict.VALID), 10, "100 ms")
+    window.queue.toggle_parts()
     for verdict in (Verdict.EXPLAINED, Verdict.BAD):  # rejections start a run, once the keys pause
         frames(
             f"  '{verdict}' saved among them, and the next event on screen",

@@ -179,6 +179,8 @@ class Review:
         for key, version in self._versions.items():
             if earlier and earlier._versions.get(key) == version:
                 self.by_sensor[key], self.columns[key] = earlier.by_sensor[key], earlier.columns[key]
+            elif earlier and key in earlier._versions and earlier._versions[key][:2] == version[:2]:
+                self._take_over(earlier, key)
             else:
                 self.by_sensor[key] = sensor_items(project, key)
                 self.columns[key] = _columns(self.by_sensor[key])
@@ -189,8 +191,21 @@ class Review:
             earlier._order if earlier and same_events else np.argsort(self.column("rank"), kind="stable")
         )
         self._heads: np.ndarray = earlier._heads if earlier and same_events else self._find_incidents()
-        self._name_incidents(earlier if same_events else None)
+        if not same_events:
+            self._name_incidents()
         self.open_counts = {key: int(np.count_nonzero(own["is_open"])) for key, own in self.columns.items()}
+
+    def _take_over(self, earlier: "Review", key: int) -> None:
+        """Where only decisions have changed. One incident can hold an event of every sensor."""
+        items, decisions = list(earlier.by_sensor[key]), self.project.decisions(key)
+        changed = [at for at, item in enumerate(items) if item.decisions != decisions.get(item.stored.id, ())]
+        for at in changed:
+            old = items[at]
+            items[at] = new = Item(key, old.stored, decisions.get(old.id, ()), self.project.can_move(key))
+            new.host, new.incident, new.happening = old.host, old.incident, old.happening
+        self.by_sensor[key], self.columns[key] = items, {name: own.copy() for name, own in earlier.columns[key].items()}
+        for name, values in _columns([items[at] for at in changed]).items():
+            self.columns[key][name][changed] = values
 
     def _find_incidents(self) -> np.ndarray:
         items = self.items()
@@ -198,14 +213,11 @@ class Review:
         hosts = np.array([places[item.host] for item in items], int)
         return incident_heads(self.project, {name: self.column(name) for name in _COLUMNS}, hosts)
 
-    def _name_incidents(self, earlier: "Review | None") -> None:
-        """After the earliest event of each. Items that are taken over from the earlier review have their names."""
-        every, at = self.column("item"), 0
-        for key, items in self.by_sensor.items():
-            if not earlier or items is not earlier.by_sensor[key]:
-                for item, head in zip(items, self._heads[at : at + len(items)].tolist(), strict=True):
-                    item.incident, item.happening = f"I{every[head].id[1:]}", head
-            at += len(items)
+    def _name_incidents(self) -> None:
+        """After the earliest event of each."""
+        items = self.items()
+        for item, head in zip(items, self._heads.tolist(), strict=True):
+            item.incident, item.happening = f"I{items[head].id[1:]}", head
 
     def items(self) -> list[Item]:
         return [item for items in self.by_sensor.values() for item in items]
