@@ -49,6 +49,10 @@ class Expectation:
         # A model misses readings that it has not seen by more than those that it has.
         unseen = np.sqrt((len(record.means) + 40) / len(record.means))
         self.band = max(unseen * float(np.quantile(np.abs(errors), COVERAGE)), 2.58 * model.noise, floor)
+        if (wanders := self.terms.named("wandering")).any():  # and the response goes on wandering, here for a year
+            widest = np.abs(record.columns[:, wanders]).max()
+            year = 2 * model.variances[self.terms.part_of[wanders][0]] * (widest / 2) ** 2
+            self.band = float(np.hypot(self.band, 2.58 * np.sqrt(year)))
         self.explained = 1 - float(unseen**2 * np.mean(errors**2) / (moved.var() + 1e-300))
 
     @property
