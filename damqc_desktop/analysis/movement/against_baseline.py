@@ -54,8 +54,8 @@ class BaselinePeriod:
         self.loads = loads if settings.load_model != "none" else None
         self.why_no_loads: Message | None = None
 
-    @property
     def _whole_steps(self) -> list[Step]:
+        """Not kept, since the loads explain some steps away between the expected values and the search."""
         return with_their_slopes(self.judged.shapes.steps, self.judged.series)
 
     def _steps(self, steps: Sequence[Step]) -> list[Step]:
@@ -95,17 +95,17 @@ class BaselinePeriod:
             self.days, (tuple(aligned), rows[0], rows[-1], hst), lambda: Terms(self.days, aligned, span, hst)
         )
 
-    def _readings(self, flags: np.ndarray) -> Readings:
+    def _readings(self, flags: np.ndarray, whole_steps: list[Step]) -> Readings:
         """`flags` are the series'."""
         kept = ~self.judged.rejected[self.rows][self.own]
         good = flags[self.part] == Flag.GOOD
         sudden = self.judged.sudden.copy()
-        for step in set(self._whole_steps) - set(self.judged.shapes.steps):
+        for step in set(whole_steps) - set(self.judged.shapes.steps):
             sudden[step.start : step.end], sudden[step.end] = True, False
         teaching = sound = self.own[kept & good & ~sudden[self.part]]
         for period in self.baseline.left_out:
             teaching = teaching[(self.times[teaching] < period.start) | (self.times[teaching] > period.end)]
-        steps = self._steps([step for step in self._whole_steps if step.lasting])
+        steps = self._steps([step for step in whole_steps if step.lasting])
         return Readings(
             self._terms, self.judged.values[self.rows], self.own[kept], self.own[kept & good], sound, teaching, steps
         )
@@ -114,7 +114,7 @@ class BaselinePeriod:
     def expectation(self) -> Expectation | None:
         if not (self.loads and self._has_a_baseline and self._terms.loads):
             return None
-        readings = self._readings(self.judged.shapes.flags)
+        readings = self._readings(self.judged.shapes.flags, self._whole_steps())
         record = readings.taught_until(self._terms.end, forecasts=True)
         return Expectation(learn(record), readings.values, readings.teaching) if record else None
 
@@ -148,11 +148,11 @@ class BaselinePeriod:
             )
         return message("unchecked.seasons") if np.ptp(self.days) < SEASONS_KNOWN * YEAR_DAYS else None
 
-    def _findings(self, flags: np.ndarray, smallest: float, sensitivity: float) -> Findings | None:
+    def _findings(self, flags: np.ndarray, steps: list[Step], smallest: float, sensitivity: float) -> Findings | None:
         if not self._has_a_baseline:
             return None
         # A flickering last digit is no movement, and a logger may have been changed for a coarser one.
-        readings, series = self._readings(flags), self.judged.series
+        readings, series = self._readings(flags, steps), self.judged.series
         digit = max(series.resolution, robust.local_resolution(series.values, self.part.stop - 1))
         if not (whole := readings.as_record(readings.sound, newest_apart=True)):
             return None
@@ -172,11 +172,12 @@ class BaselinePeriod:
     def movement(self, flags: np.ndarray, scores: np.ndarray, smallest: float, sensitivity: float) -> list[Event]:
         """Also amends the series' flags. A reading or two far off the model is suspect; one that carries on a movement
         is good."""
-        series, findings = self.judged.series, self._findings(flags, smallest, sensitivity)
+        series, steps = self.judged.series, self._whole_steps()
+        findings = self._findings(flags, steps, smallest, sensitivity)
         if findings and len(rows := findings.carried_on()):
             flags[self.part.start + self.own.searchsorted(rows)] = Flag.GOOD
-            findings = self._findings(flags, smallest, sensitivity)
-        sudden = [step for step in self._steps(pair_off(self._whole_steps)) if abs(step.size) >= smallest]
+            findings = self._findings(flags, steps, smallest, sensitivity)
+        sudden = [step for step in self._steps(pair_off(steps)) if abs(step.size) >= smallest]
         if not findings:
             return [step_event(self.days, self.times, step, series.unit) for step in sudden]
         events = Teller(findings, self.times, series.unit, sudden, series.kind == "seepage").events()

@@ -45,17 +45,16 @@ def with_their_slopes(steps: list[Step], series: Series) -> list[Step]:
     values, whole = series.values, list[Step]()
     fast = _FAST * max(robust.quantile(np.abs(robust.thinned(np.diff(values))), 0.8), series.resolution)
     for step in steps:
-        if whole and step.start <= whole[-1].end and step.size * whole[-1].size > 0 and step.lasting:
+        if not step.lasting:
+            whole.append(step)
+            continue
+        if whole and step.start <= whole[-1].end and step.size * whole[-1].size > 0:
             continue
         start, end, sign, floor = step.start, step.end, np.sign(step.size), whole[-1].end + 2 if whole else 2
         # Two readings at a time, as a slide can pause for one.
-        while step.lasting and start > floor and sign * (values[start - 1] - values[start - 3]) > 2 * fast:
+        while start > floor and sign * (values[start - 1] - values[start - 3]) > 2 * fast:
             start -= 1
-        while (
-            step.lasting
-            and end < len(values) - 1
-            and sign * (values[min(end + 2, len(values) - 1)] - values[end]) > fast * min(2, len(values) - 1 - end)
-        ):
+        while (ahead := min(2, len(values) - 1 - end)) and sign * (values[end + ahead] - values[end]) > fast * ahead:
             end += 1
         size = float(values[end] - values[start - 1])
         grown = replace(step, start=start, end=end, size=size, score=step.score * size / step.size)
