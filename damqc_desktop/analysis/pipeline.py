@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from damqc_desktop.analysis import grouping
+from damqc_desktop.analysis import grouping, observed
 from damqc_desktop.analysis.baseline.loads import Loads
 from damqc_desktop.analysis.limits import limit_events
 from damqc_desktop.analysis.movement.against_baseline import BaselinePeriod, Judged, baseline_periods
@@ -163,11 +163,14 @@ def analyse_with(sensor: Sensor, chosen: Mapping[str, Any], job: Job, context: C
     if any(event.message["code"] == "follows_thermometer" for event in events):
         result.why_unchecked = message("unchecked.thermometer")
     events = grouping.in_spells(events, sensor)
+    rejected = np.zeros(len(sensor), bool) if context.rejected is None else context.rejected
+    if context.can_move and sensor.kind not in AMBIENT_KINDS:
+        events = events + observed.changes_of_state(sensor, days, rejected)
     if context.limits:
         absent, faulty = np.isnan(sensor.values), grouping.faulty_readings(sensor, result.flags, events)
         values = sensor.values if context.withheld is None else np.where(absent, context.withheld, sensor.values)
         faults = np.select([absent, faulty], [Flag.FAIL, result.flags], Flag.GOOD)
-        rejected = np.zeros(len(sensor), bool) if context.rejected is None else context.rejected
         events = events + limit_events(sensor.times, values, sensor.unit, context.limits, rejected, faults)
+    observed.mark_inexact(sensor, result.flags)
     result.events = grouping.with_digests(events, sensor, context.loads)
     return result

@@ -8,6 +8,7 @@ from damqc_desktop.model.events import Event
 from damqc_desktop.model.flags import Flag, unevaluated
 from damqc_desktop.model.kinds import possible_range
 from damqc_desktop.model.messages import Message, message
+from damqc_desktop.model.observations import BOUND
 from damqc_desktop.model.sensor import Sensor
 from damqc_desktop.model.times import ticks
 from damqc_desktop.numerics import robust, schedule
@@ -122,9 +123,10 @@ def _following(sensor: Sensor, rows: np.ndarray, thermometer: Sensor) -> np.ndar
 def screen(sensor: Sensor, days: np.ndarray, thermometer: Sensor | None = None) -> Screening:
     flags = unevaluated(sensor.values)
     rows = np.flatnonzero(flags != Flag.MISSING)
+    heard = np.flatnonzero(sensor.heard) if sensor.observations else rows
+    events = _gap_events(sensor, heard, days) if len(heard) else []
     if not len(rows):
-        return Screening(flags, [])
-    events = _gap_events(sensor, rows, days)
+        return Screening(flags, events)
 
     coded = _logger_codes(robust.picked(sensor.values, rows), robust.picked(sensor.raw, rows))
     if coded.any():
@@ -156,6 +158,8 @@ def screen(sensor: Sensor, days: np.ndarray, thermometer: Sensor | None = None) 
         rows, values = rows[~following], values[~following]
 
     for start, stop in _stuck_runs(values, sensor.kind):
+        if sensor.observations[rows[stop - 1]].meaning == BOUND:  # out of its range, and the file says so
+            continue
         # The first reading of the run may well be true.
         flags[rows[start + 1 : stop]] = Flag.SUSPECT
         lasted = days[rows[stop - 1]] - days[rows[start]]

@@ -1,6 +1,7 @@
 """Each command's options. Those for settings come from the settings' own classes."""
 
 import argparse
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NoReturn
@@ -32,6 +33,7 @@ def _add_settings(parser: argparse.ArgumentParser, title: str, settings: Mapping
         )
         group.add_argument(
             f"--{name.replace('_', '-')}",
+            *["--zone"] * (name == "utc_offset"),
             help=f"{about.label}. {about.help}{choices}{default}".replace("%", "%%"),
             **details,
         )
@@ -43,6 +45,17 @@ def given(arguments: argparse.Namespace, settings: Mapping[str, Setting]) -> dic
         for name, about in settings.items()
         if (value := getattr(arguments, name, None)) is not None
     }
+
+
+def _with_negative_values(words: list[str]) -> list[str]:
+    """argparse takes `-05:00` for an option, unless it is joined to its own."""
+    joined: list[str] = []
+    for word in words:
+        if joined and re.fullmatch("--[a-z-]+", joined[-1]) and re.match(r"-\d", word):
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined
 
 
 def parse(command: str, words: list[str]) -> argparse.Namespace:
@@ -94,4 +107,4 @@ def parse(command: str, words: list[str]) -> argparse.Namespace:
             )
         for title, settings in sections().items():
             _add_settings(parser, title, settings)
-    return parser.parse_args(words)
+    return parser.parse_args(_with_negative_values(words))

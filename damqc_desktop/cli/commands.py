@@ -19,7 +19,6 @@ from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.events import EVENT_KINDS
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.kinds import ROLES
-from damqc_desktop.model.messages import say
 from damqc_desktop.model.settings import build, describe
 from damqc_desktop.model.sources import ImportChoices
 from damqc_desktop.model.times import Period, show_date
@@ -53,24 +52,23 @@ def _import(path: Path, arguments: Namespace) -> Project:
     sources = engine.read_files(arguments.files, _choices(arguments), existing, Job())
     dry_run = getattr(arguments, "dry_run", False)
     with tempfile.TemporaryDirectory() as scratch:
-        project = existing or Project.open(
-            Path(scratch, path.name) if dry_run else path, arguments.reviewer, create=True
-        )
+        # A question must leave no empty project behind.
+        project = existing or Project.open(Path(scratch, path.name), arguments.reviewer, create=True)
         plan = engine.plan_import(project, sources, Job())
+    plan.raise_question()
     for file in plan.files:
+        if file.source.passed_over:
+            tell(f"{file.source.path.name}: not read: {file.source.passed_over}")
+            continue
         tell(f"{file.source.path.name}: {words.count(len(file.source.sensors), 'sensor')}; readings: {file.summary}")
-        for line in (
-            *map(say, file.source.problems[:_EXAMPLES]),
-            *(f"conflict: {say(each)}" for each in file.conflicts[:_EXAMPLES]),
-        ):
+        for line in file.account(_EXAMPLES):
             tell(f"  {line}")
-        if len(file.source.problems) > _EXAMPLES:
-            tell(f"  and {max(file.source.unreadable, len(file.source.problems)) - _EXAMPLES:,} more")
         if file.new_sensors and project.sensors:
-            tell(f"  new to the project: {words.listed(file.new_sensors, 8)}")
-        if file.source.left_out:
-            tell(f"  not taken as sensors: {words.listed(list(dict.fromkeys(file.source.left_out)), 8)}")
-    return project.reloaded() if not dry_run and engine.commit_import(project, plan, Job()) else project
+            tell(f"  new to the project: {', '.join(file.new_sensors)}")
+    if dry_run:
+        return project
+    project = existing or Project.open(path, arguments.reviewer, create=True)
+    return project.reloaded() if engine.commit_import(project, plan, Job()) else project
 
 
 def _configure(project: Project, arguments: Namespace) -> Project:
@@ -199,6 +197,7 @@ def _watch(arguments: Namespace) -> None:
     _save_settings(project, arguments)
     tell(f"Watching {arguments.folder}." + " Press Ctrl+C to stop." * (not arguments.once))
     configured = behind = False
+    give_up = time.monotonic() + 2 * engine.QUIET_SECONDS
     while True:
         news = watcher.poll(project, Job())
         for line in (*news.imported, *(f"ALARM {alarm}" for alarm in news.alarms)):
@@ -224,9 +223,10 @@ def _watch(arguments: Namespace) -> None:
             behind = False
         except DamQCError as error:  # the alarms matter more; the analysis is tried again
             tell(f"damqc: {error}", file=sys.stderr)
-        if arguments.once:
+        # One look waits a moment for a last line that has no end, but not for a file that never rests.
+        if arguments.once and (not news.waiting or time.monotonic() > give_up):
             return
-        time.sleep(arguments.interval)
+        time.sleep(min(arguments.interval, 1) if arguments.once else arguments.interval)
 
 
 def run_command(command: str, words_after: list[str]) -> int:

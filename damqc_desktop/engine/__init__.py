@@ -16,12 +16,16 @@ if TYPE_CHECKING:
     from damqc_desktop.engine.running import run
     from damqc_desktop.engine.signing import sign_off
     from damqc_desktop.engine.views import crack_figure, load_views, probe
-    from damqc_desktop.engine.watching import Watcher
+    from damqc_desktop.engine.watching import QUIET_SECONDS, Watcher
     from damqc_desktop.figures.velocity import velocity_figure
-    from damqc_desktop.ingest.importing import commit_import, expand, plan_import, read_files
+    from damqc_desktop.ingest.folders import expand, knowledge_of, learned_from, read_files, read_one
+    from damqc_desktop.ingest.importing import commit_import, plan_import
     from damqc_desktop.ingest.limit_sheets import limits_from_sheet
+    from damqc_desktop.ingest.proposals import pair_thermometers, propose, thermometers_among
+    from damqc_desktop.ingest.readers.zones import zone_names
 
 __all__ = [
+    "QUIET_SECONDS",
     "Watcher",
     "build_demo",
     "checked",
@@ -30,18 +34,25 @@ __all__ = [
     "crack_figure",
     "expand",
     "explain",
+    "knowledge_of",
+    "learned_from",
     "limits_from_sheet",
     "load_views",
     "mark_cracks",
     "method_labels",
+    "pair_thermometers",
     "plan_import",
     "probe",
+    "propose",
     "read_files",
+    "read_one",
     "run",
     "sections",
     "sign_off",
+    "thermometers_among",
     "velocity_figure",
     "warm_up",
+    "zone_names",
 ]
 
 _HOMES = {
@@ -54,8 +65,11 @@ _HOMES = {
     "engine.signing": ("sign_off",),
     "engine.views": ("crack_figure", "load_views", "probe"),
     "figures.velocity": ("velocity_figure",),
-    "engine.watching": ("Watcher",),
-    "ingest.importing": ("commit_import", "expand", "plan_import", "read_files"),
+    "engine.watching": ("QUIET_SECONDS", "Watcher"),
+    "ingest.folders": ("expand", "knowledge_of", "learned_from", "read_files", "read_one"),
+    "ingest.importing": ("commit_import", "plan_import"),
+    "ingest.proposals": ("pair_thermometers", "propose", "thermometers_among"),
+    "ingest.readers.zones": ("zone_names",),
     "ingest.limit_sheets": ("limits_from_sheet",),
 }
 

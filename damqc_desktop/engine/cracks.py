@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from damqc_desktop.analysis.cracks import rating
 from damqc_desktop.analysis.cracks.crack import Crack
-from damqc_desktop.analysis.cracks.gauges import likely_cracks, thermometer_for
+from damqc_desktop.analysis.cracks.gauges import likely_cracks, pair_with_thermometers
 from damqc_desktop.analysis.cracks.preparation import loose_cracks, prepare
 from damqc_desktop.model.cracks import CrackRating, CrackSettings
 from damqc_desktop.model.errors import DamQCError
@@ -31,18 +31,12 @@ def thermometers_of(project: Project) -> dict[int, int | None]:
     """For each crack of a project, its thermometer."""
     found = [info for info in project.sensors.values() if info.kind == "temperature" or info.role == "temperature"]
     found.sort(key=lambda info: info.role != "temperature")
-    origins = [(info.site, info.identity.logger, info.identity.name) for info in found]
-    own = {origin[:2]: info.id for origin, info in zip(origins, found, strict=True)}
-    pairs: dict[int, int | None] = {}
-    for key, info in project.sensors.items():
-        if info.kind == "crack":
-            origin = (info.site, info.identity.logger, info.identity.name)
-            if origin[1] == origin[2] and origin[:2] in own:
-                pairs[key] = own[origin[:2]]
-            else:
-                paired = thermometer_for(origin, origins)
-                pairs[key] = None if paired is None else found[paired].id
-    return pairs
+    cracks = [info for info in project.sensors.values() if info.kind == "crack"]
+    paired = pair_with_thermometers(*([info.identity[:3] for info in each] for each in (cracks, found)))
+    return {
+        info.id: project.thermometer(info.id) if info.thermometer is not None else None if at is None else found[at].id
+        for info, at in zip(cracks, paired, strict=True)
+    }
 
 
 def crack_inputs(project: Project) -> list[int]:

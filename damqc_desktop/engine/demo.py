@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from damqc_desktop.engine.running import run
-from damqc_desktop.ingest import importing
+from damqc_desktop.ingest import folders, importing
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.records import Limit
 from damqc_desktop.numerics.lags import lagged
@@ -124,7 +124,7 @@ def build_demo(path: Path, job: Job, reviewer: str = "") -> Project:
         files = [Path(scratch, "simulated_dam.csv"), Path(scratch, "simulated_cracks.csv")]
         _dam(random).to_csv(files[0])
         _cracks(random).to_csv(files[1], index=False)
-        sources = importing.read_files(files, {}, None, job)
+        sources = folders.read_files(files, {}, None, job)
     project = Project.open(path, reviewer, create=True)
     importing.commit_import(project, importing.plan_import(project, sources, job), job)
     project = project.reloaded()

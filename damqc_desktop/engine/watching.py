@@ -1,20 +1,24 @@
 """Follows a folder of growing logger files and raises the alarms, once each."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from damqc_desktop.engine.running import run
-from damqc_desktop.ingest import importing
-from damqc_desktop.ingest.readers.files import expand, read_source
-from damqc_desktop.model.errors import DamQCError
+from damqc_desktop.ingest import folders, importing
+from damqc_desktop.model.errors import AmbiguousInput, DamQCError
 from damqc_desktop.model.job import Job
+from damqc_desktop.model.sources import Knowledge
 from damqc_desktop.model.times import show_time
 from damqc_desktop.project.journal import AUTOMATIC
 from damqc_desktop.project.snapshot import Project
 from damqc_desktop.review.alarms import raise_alarms
 from damqc_desktop.review.queue import Review
+
+QUIET_SECONDS = 5.0  # a file that has not changed for this long has stopped growing
+_EXAMPLES = 5
 
 
 @dataclass
@@ -23,6 +27,8 @@ class News:
     alarms: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     analysed: bool = False
+    held: list[Path] = field(default_factory=list)  # files that wait for an answer
+    waiting: bool = False  # for a file to stop growing, before its last line is taken
 
 
 class Watcher:
@@ -30,36 +36,73 @@ class Watcher:
         if not folder.is_dir():
             raise DamQCError(f"{folder}: there is no such folder.")
         self.folder, self.choices = folder, choices or {}
-        self._seen: dict[Path, tuple[int, int]] = {}
+        self._seen: dict[Path, tuple[int, int]] = {}  # size and time of change, when it was last read to its end
+        self._changed_at: dict[Path, tuple[tuple[int, int], float]] = {}
+        self._held: dict[Path, str] = {}  # with how the project stood
         self._checked = "", ""  # how the project stood
         self._review: Review | None = None
-        self._reported: set[str] = set()
+        self._reported: set[tuple[Path, str]] = set()
+        self._known: tuple[str | None, Knowledge] = None, Knowledge()
         self._failing = False
 
-    def _import(self, project: Project, file: Path, news: News, job: Job) -> Project:
+    def _once(self, file: Path, lines: list[str]) -> list[str]:
+        """A growing file is read whole each time, and what was said of it before is not said again."""
+        new = [line for line in lines if (file, line) not in self._reported]
+        self._reported.update((file, line) for line in new)
+        return new
+
+    def _is_growing(self, file: Path, version: tuple[int, int]) -> bool:
+        """By this computer's clock too, as the folder may be on one whose clock is ahead."""
+        if self._changed_at.get(file, (None, 0))[0] != version:
+            self._changed_at[file] = version, time.monotonic()
+        return max(time.time() - version[1] / 1e9, time.monotonic() - self._changed_at[file][1]) < QUIET_SECONDS
+
+    def _import(self, project: Project, file: Path, growing: bool, news: News, job: Job) -> tuple[Project, bool]:
+        """With whether all of the file has been seen."""
+        try:
+            source = folders.read_one(file, True, self.choices, self._knowledge(project), growing)
+            plan = importing.plan_import(project, [source], job)
+            plan.raise_question()
+        except DamQCError as error:
+            self._held.pop(file, None)
+            if isinstance(error, AmbiguousInput):
+                self._held[file] = project.journal.seal
+                if self._once(file, [f"held for {error.choice}"]):
+                    news.alarms.append(
+                        f"{file.name} is held, and its readings are not checked: {str(error).removeprefix(f'{file}: ')}"
+                    )
+            else:
+                news.problems += self._once(file, [str(error)])
+            # The logger may have had it locked.
+            return project, bool(error.source and error.source.sha256 and not error.source.unfinished)
+        if self._held.pop(file, None):
+            self._reported = {each for each in self._reported if each[0] != file}
+        lines = [f"not read: {source.passed_over}"] if source.passed_over else plan.files[0].account(_EXAMPLES)
+        if importing.commit_import(project, plan, job):
+            news.imported.append(f"{file.name}: {plan.files[0].summary}")
+            if project.sensors and plan.files[0].new_sensors:
+                lines.append(f"new to the project, with no limits yet: {', '.join(plan.files[0].new_sensors)}")
+            project = project.reloaded()
+        news.problems += [f"{file.name}: {line}" for line in self._once(file, lines)]
+        return project, not source.unfinished
+
+    def _knowledge(self, project: Project) -> Knowledge:
+        if self._known[0] != project.journal.seal:
+            self._known = project.journal.seal, folders.knowledge_of(project)
+        return self._known[1]
+
+    def _look_at(self, project: Project, file: Path, news: News, job: Job) -> Project:
         try:
             status = file.stat()
         except OSError:  # moved away since the folder was listed
             return project
         version = status.st_size, status.st_mtime_ns
-        if self._seen.get(file) != version:
-            try:
-                source = read_source(
-                    file, self.choices, lambda shape: project.profiles.get(shape, {}), whole_lines=True
-                )
-                plan = importing.plan_import(project, [source], job)
-            except DamQCError as error:
-                # A new file has only its heading at first. It is tried again when it grows.
-                if str(error) not in self._reported:
-                    self._reported.add(str(error))
-                    news.problems.append(str(error))
-                if error.source and not error.source.sha256:  # the logger had it locked
-                    return project
-            else:
-                if importing.commit_import(project, plan, job):
-                    news.imported.append(f"{file.name}: {plan.files[0].summary}")
-                    project = project.reloaded()
-            self._seen[file] = version
+        # The question may since have been answered, by importing the file by hand.
+        if self._seen.get(file) != version or self._held.get(file, project.journal.seal) != project.journal.seal:
+            growing = self._is_growing(file, version)
+            project, whole = self._import(project, file, growing, news, job)
+            self._seen[file] = version if whole else (-1, -1)
+            news.waiting |= growing and not whole
         return project
 
     def _check(self, project: Project, news: News, job: Job) -> None:
@@ -86,8 +129,10 @@ class Watcher:
             project = project.reloaded(AUTOMATIC)  # its imports are nobody's to undo with Ctrl+Z
             if not self.folder.is_dir():
                 raise DamQCError(f"{self.folder}: the watched folder cannot be reached, so no alarm can be raised.")
-            for file in expand([self.folder]):
-                project = self._import(project, file, news, job)
+            for file in folders.expand([self.folder]):
+                if not file.name.startswith(project.path.name):
+                    project = self._look_at(project, file, news, job)
+            news.held = [file for file in self._held if file.exists()]
             self._check(project, news, job)
             self._failing = False
         except DamQCError as error:

@@ -5,11 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from damqc_desktop.analysis.limits import level_at
+from damqc_desktop.model import words
 from damqc_desktop.model.events import DEPARTURE_KINDS, KEPT, REJECTED, WHOLE_RECORD_RULES
 from damqc_desktop.model.figures import SERIES_COLOURS, Figure, Panel, Trace, axis_label
 from damqc_desktop.model.flags import Flag
+from damqc_desktop.model.observations import DRY, OVERFLOWING, STATE, STATES
 from damqc_desktop.model.records import Limit
-from damqc_desktop.model.times import DAY, SECOND, TIME, parse_time, to_seconds
+from damqc_desktop.model.sensor import Sensor
+from damqc_desktop.model.times import DAY, SECOND, TIME, parse_time, show_time, to_seconds
 from damqc_desktop.numerics import schedule
 from damqc_desktop.project.history import History
 
@@ -44,10 +47,29 @@ def _limit_traces(times: np.ndarray, limits: Sequence[Limit]) -> list[Trace]:
     return traces
 
 
+def _observation_traces(sensor: Sensor, x: np.ndarray) -> list[Trace]:
+    """Those with no value stand in a row under the readings. A remark on most readings is not worth a mark."""
+    observed, values = sensor.observations, sensor.values
+    valued, counts = ~np.isnan(values), np.bincount(observed.index, minlength=len(observed.table))
+    low, high = (values[valued].min(), values[valued].max()) if valued.any() else (0.0, 1.0)
+    under = np.full(len(x), low - 0.06 * ((high - low) or 1))
+    remarks = [bool(each.text) and count <= len(x) / 2 for each, count in zip(observed.table, counts, strict=True)]
+    marks = (
+        ("Dry", observed.meaning(DRY) & ~valued, under, "dry"),
+        ("Overflowing", observed.meaning(OVERFLOWING) & ~valued, under, "overflowing"),
+        ("Could not be read", observed.meaning(STATE) & ~valued, under, "not read"),
+        ("Remark", observed.where(remarks) & ~observed.meaning(*STATES), np.where(valued, values, under), "remark"),
+    )
+    return [Trace(label, x[where], y[where], style, "points") for label, where, y, style in marks if where.any()]
+
+
 def readings_panel(history: History, limits: Sequence[Limit]) -> Panel:
     sensor, result = history.sensor, history.result
     x, values = to_seconds(sensor.times), sensor.values
     breaks = gaps_in(x, values)
+    if sensor.observations:  # no line is drawn through a dry spell
+        heard = np.flatnonzero(sensor.heard)
+        breaks = np.union1d(breaks, heard[:-1][np.diff(np.isnan(values[heard]).astype(int)) > 0])
     traces = []
     if np.isfinite(result.expected).any():
         band = result.bands(sensor.times)
@@ -65,7 +87,9 @@ def readings_panel(history: History, limits: Sequence[Limit]) -> Panel:
         )
     traces.append(Trace("Readings", x, values, breaks=breaks))
     if np.isfinite(result.denoised).any():
-        traces.append(Trace("Denoised", x, result.denoised, "denoised", breaks=gaps_in(x, result.denoised)))
+        traces.append(
+            Trace("Denoised", x, result.denoised, "denoised", breaks=np.union1d(breaks, gaps_in(x, result.denoised)))
+        )
     traces += _limit_traces(sensor.times, limits) if limits else []
     # Far above a quiet crack, the line would flatten its record.
     if history.allowable is not None and history.allowable < 2 * np.nanmax(history.accepted) - np.nanmin(
@@ -90,7 +114,18 @@ def readings_panel(history: History, limits: Sequence[Limit]) -> Panel:
         ("Kept", history.decisions == KEPT, "kept"),
     )
     traces += [Trace(label, x[where], values[where], style, "points") for label, where, style in marks if where.any()]
+    traces += _observation_traces(sensor, x) if sensor.observations else []
     return Panel(axis_label("Reading", sensor.unit), traces, weight=6)
+
+
+def preview(sensor: Sensor) -> Figure:
+    """As a file has it, before any analysis."""
+    x = to_seconds(sensor.times)
+    traces = [Trace("", x, sensor.values, breaks=gaps_in(x, sensor.values))]
+    traces += _observation_traces(sensor, x) if sensor.observations else []
+    first, last = map(show_time, sensor.times[[0, -1]])
+    caption = f"{sensor.name}: {words.count(len(sensor), 'reading')}, {first} to {last}."
+    return Figure([Panel(axis_label("Reading", sensor.unit), traces)], caption)
 
 
 def load_panel(role: str, history: History) -> Panel:

@@ -35,7 +35,7 @@ _PROPERTIES = {
     "kind": Setting(
         "", "Kind", "Decides which readings are impossible. A crack is rated in the risk grid.", choices=KINDS
     ),
-    "unit": Setting("", "Unit", "A label only: readings are not converted."),
+    "unit": Setting("", "Unit", "What the readings are in. They are not converted; later files in other units are."),
     "notes": Setting("", "Notes", "Shown with the sensor and in the report."),
 }
 

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
-from damqc_desktop.model.kinds import MILLIMETRES
+from damqc_desktop.model import units
 from damqc_desktop.model.messages import Message, say
 from damqc_desktop.model.settings import CommonSettings, setting
 
 NO_DATA = "No data"
 TOO_FEW_CYCLES = "Too few cycles"
+NOT_RATED = "Not rated"
 STATUSES = {
     "Ao": "Over a real-time limit",
     "Ap": "Unusual in this cycle and against the history",
@@ -36,6 +35,7 @@ TRENDS = {
         "Ap Ac Ap, Ap X Ap, Ac Ap X, Ac X Ap, X Ap X",
         "Large movements come and go. Find what drives them.",
     ),
+    NOT_RATED: (NO_DATA, "", "Its unit is not known as a length. Give the sensor its unit, such as mm or µm."),
     NO_DATA: (NO_DATA, "", "No readings in the last cycle. Check the gauge and its logger."),
     "Minor Fluctuation": (
         "Fluctuation",
@@ -101,7 +101,8 @@ class CrackRating:
 
     @property
     def trend(self) -> str:
-        return trend_of(self.last_three)
+        unknown_unit = any(note["code"] == "crack.unknown_unit" for note in self.notes)
+        return NOT_RATED if unknown_unit else trend_of(self.last_three)
 
     @property
     def category(self) -> str:
@@ -178,15 +179,15 @@ class CrackSettings(CommonSettings):
     adc_travel: float = setting(25.0, "Gauge travel", "The length at full count.", unit="mm", bounds=(0.001, 1e4))
 
 
-def to_millimetres(values: np.ndarray, unit: str, settings: CrackSettings) -> np.ndarray:
+def millimetres_in(unit: str, heading: str, settings: CrackSettings) -> float | None:
+    """In one unit of a gauge's readings. None if it states a unit that is no length that we know."""
     if settings.gauge_reads == "adc":
-        return values * settings.adc_travel / (2**settings.adc_bits - 1)
-    return values * MILLIMETRES.get(unit.lower(), 1.0)
+        return settings.adc_travel / (2**settings.adc_bits - 1)
+    return units.factor(units.stated_unit(unit, heading) or "mm", "mm")
 
 
-def allowable_reading(first: float, unit: str, settings: CrackSettings) -> float:
+def allowable_reading(first: float, millimetres: float, settings: CrackSettings) -> float:
     """What a gauge that began at `first` reads when its crack has the allowable width."""
-    millimetres = float(to_millimetres(np.ones(1), unit, settings)[0])
     if settings.gauge_reads == "width":
         return settings.allowable_width / millimetres
     return first + (settings.allowable_width - settings.initial_width) / millimetres

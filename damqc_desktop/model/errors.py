@@ -1,5 +1,6 @@
 """Errors whose message is written for the user."""
 
+from collections.abc import Mapping
 from typing import Any
 
 
@@ -10,11 +11,17 @@ class DamQCError(Exception):
 
 
 class AmbiguousInput(DamQCError):
-    """The file can be read in more than one way; `choice` names the import choice that settles it."""
+    """The file can be read in more than one way; `choice` names the import choice that settles it.
 
-    def __init__(self, message: str, choice: str) -> None:
+    `answers` are that choice's likely values, by what each says."""
+
+    def __init__(self, message: str, choice: str, answers: Mapping[str, str] | None = None) -> None:
         super().__init__(message)
-        self.choice = choice
+        self.choice, self.answers = choice, dict(answers or {})
+
+
+class NoReadings(DamQCError):
+    """Nothing here looks like readings against time. In a folder or a workbook, it is named and passed over."""
 
 
 class NotEvaluated(Exception):

@@ -20,6 +20,10 @@ STYLES = {
     "kept": ("#009e73", "#2fc59a", "o"),
     "selected": ("#0072b2", "#56b4e9", "o"),
     "movement": ("#b5568c", "#e08fbd", "d"),
+    "dry": ("#8c6d31", "#c9a55c", "t"),
+    "overflowing": ("#0072b2", "#56b4e9", "t1"),
+    "not read": ("#6d7a87", "#9aa5b1", "x"),
+    "remark": ("#0072b2", "#56b4e9", "+"),
     "warning": ("#d48f00", "#e69f00", "o"),
     "action": ("#d55e00", "#ff7a33", "o"),
 }

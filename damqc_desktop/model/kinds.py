@@ -3,17 +3,18 @@
 import math
 import re
 
+from damqc_desktop.model import units
+
 KINDS = (
     "other", "crack", "displacement", "piezometer", "level", "seepage", "rain", "temperature", "humidity",
-    "strain", "tilt", "vibrating wire", "voltage",
+    "strain", "tilt", "vibrating wire", "voltage", "barometer",
 )  # fmt: skip
-AMBIENT_KINDS = ("temperature", "humidity", "voltage", "rain")  # these cannot show the structure moving
+AMBIENT_KINDS = ("temperature", "humidity", "voltage", "rain", "barometer")  # they cannot show the structure moving
 ROLES = {"level": "Reservoir level", "tailwater": "Tailwater", "temperature": "Air temperature", "rain": "Rain"}
 
-MILLIMETRES = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "µm": 0.001, "μm": 0.001, "um": 0.001, "in": 25.4, "ft": 304.8}
 _SMALLEST_MILLIMETRES = {"crack": 0.02, "displacement": 0.05, "piezometer": 10.0, "level": 10.0}
-_CELSIUS = re.compile(r"(°|º|deg(rees?)?[ _]?)?c|℃|celsius", re.I)
-_FAHRENHEIT = re.compile(r"(°|º|deg(rees?)?[ _]?)?f|℉", re.I)
+_DEGREES = {"celsius": (-70.0, 120.0), "fahrenheit": (-94.0, 248.0)}  # and what a thermometer can read in them
+CRACK_WORDS = r"crack|fissur|\briss|grieta|裂缝|缝宽|균열"
 _RAIN_WORDS = r"\brain(fall|gau?ge)?\d*\b|precip|雨|강수|강우"
 
 # First match wins: `crack temperature` is a temperature, and `rain level` is rain.
@@ -27,9 +28,9 @@ _HEADINGS = (
     ("rain", f"{_RAIN_WORDS}|pluie|niederschlag|lluvia"),
     ("vibrating wire", r"\bdigits?\b"),
     ("voltage", r"\bbatt(?!ers?\b)|\bvolt"),
-    ("crack", r"crack|\bwidth|fissur|\briss|grieta|long term variation|裂缝|缝宽|균열"),
+    ("crack", rf"{CRACK_WORDS}|\bwidth|long term variation"),
     ("seepage", r"seep|leak|\bflow|discharge|\bweir|渗流|渗漏|누수"),
-    ("piezometer", r"piez|\bpz|pressure|\bhead\b|渗压|间隙水压"),
+    ("piezometer", r"piez|\bpz|\bwdep\b|\bwhd\b|pressure|\bhead\b|渗压|间隙水压"),
     ("level", r"level|reservoir|\bstage\b|tailwater|niveau|pegel|水位|수위"),
     ("displacement", r"disp|extensom|pendul|plumb|radial|tangential|settle|\b(east|north|up)\b|位移|沉降|변위"),
     ("strain", r"strain|应变"),
@@ -41,6 +42,9 @@ _STRUCTURAL_UNIT = re.compile(
 )
 _FLOW_UNIT = re.compile(r"m?l/(s|min)", re.I)
 _RAIN_UNIT = re.compile(r"[cm]m|in", re.I)
+_BAROMETER = re.compile(
+    r"(baro(meter|metric)?|(atm(os\w*)?|air) ?press(ure)?|luftdruck|大?气压|気圧|기압)( press(ure)?)?($| [(\[\d]| avg)"
+)
 _ADJUSTED = re.compile(r"\b(corr(ected)?|comp(ensated)?|adjusted)\b|修正|补偿|보정")
 _ROLE_HEADINGS = (
     ("tailwater", r"tail ?water|downstream.*level|下游水位"),
@@ -55,9 +59,11 @@ def heading_words(heading: str) -> str:
 
 
 def guess_kind(heading: str, unit: str) -> str:
-    if len(unit) > 1 and (_CELSIUS.fullmatch(unit) or _FAHRENHEIT.fullmatch(unit)):
+    if units.understood(unit) in _DEGREES and not (len(unit) == 1 and unit.isascii()):
         return "temperature"
     words = heading_words(heading)
+    if _BAROMETER.match(words) and not _ADJUSTED.search(words):
+        return "barometer"
     kinds = [kind for kind, pattern in _HEADINGS if re.search(pattern, words)]
     structural = [kind for kind in kinds if kind not in AMBIENT_KINDS]
     by_unit = _STRUCTURAL_UNIT.fullmatch(unit) and not (kinds[:1] == ["rain"] and _RAIN_UNIT.fullmatch(unit))
@@ -76,10 +82,8 @@ def possible_range(kind: str, unit: str) -> tuple[float, float]:
     """Beyond these a reading is a fault of the instrument, whatever the structure does.
 
     A heading alone can mislead, so a bound that depends on the unit needs the unit stated."""
-    if kind == "temperature" and _CELSIUS.fullmatch(unit):
-        return -70.0, 120.0
-    if kind == "temperature" and _FAHRENHEIT.fullmatch(unit):
-        return -94.0, 248.0
+    if kind == "temperature" and (degrees := _DEGREES.get(units.understood(unit) or "")):
+        return degrees
     if kind == "humidity" and "%" in unit:
         return 0.0, 105.0
     if kind == "rain" and unit:
@@ -89,6 +93,8 @@ def possible_range(kind: str, unit: str) -> tuple[float, float]:
 
 def smallest_movement(kind: str, unit: str) -> float:
     """Below this an instrument of the kind shows nothing that matters, in its unit; 0 where that is not known."""
-    if kind == "piezometer" and unit.lower() == "kpa":
+    if kind == "piezometer" and units.understood(unit) == "kpa":
         return 0.1
-    return _SMALLEST_MILLIMETRES.get(kind, 0.0) / MILLIMETRES.get(unit, math.inf)
+    if kind not in _SMALLEST_MILLIMETRES or not units.is_length(unit):
+        return 0.0
+    return _SMALLEST_MILLIMETRES[kind] / (units.factor(unit, "mm") or math.inf)

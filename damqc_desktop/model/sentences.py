@@ -64,6 +64,8 @@ _MOVEMENT = {
     "before, which takes it up to {size:size} ± {margin:rough} from what they would give." + _LEARNED,
     "response.level": "Since about {start:date} the reading has followed the reservoir as it did not before, "
     "which takes it up to {size:size} ± {margin:rough} from what {basis} would give.",
+    "wet": "On {at:date} it holds water, after being dry at every visit for {days:duration}.",
+    "overflowing": "On {at:date} it is found overflowing, so the water stands above anything that it can read.",
     "basis.loads": "the loads",
     "basis.seasons": "its seasons",
     "basis.past": "its earlier readings",
@@ -89,6 +91,7 @@ _LIMITS_AND_CRACKS = {
     "net of {thermometer:temperature|the seasons}{limit}.",
     "crack.limit_date": "; its limit date is {date}",
     "crack.too_short": "The record is too short for a growth rate, which needs {days:g} days.",
+    "crack.unknown_unit": "Not rated: '{unit}' is not known as a unit of length.",
     "crack.no_width": "The initial width is not set, so only the opening since the first reading counts "
     "against the limit.",
 }
@@ -132,6 +135,7 @@ _NOTES = {
 
 _IMPORTS = {
     "place.line": "line {row}",
+    "place.record": "record {row}",
     "place.sheet": "sheet {sheet}, row {row}",
     "row.cut": "{place}: '{text}' is cut short",
     "row.overlong": "{place}: '{text}' has more values than there are headings",
@@ -139,6 +143,24 @@ _IMPORTS = {
     "row.unnamed": "{place}: '{text}' names no sensor",
     "row.stray": "{place}: {time:date} is far from the rows around it; it is imported as written",
     "cell.unreadable": "{place}: '{text}' under {column} is not a number",
+    "row.back": "{place}: time runs back from {before:time} to {time:time}; the readings are put in order",
+    "row.short": "{place}: '{text}' has more or fewer values than the rest of its array",
+    "rows.all": "all the rows{sheet} with something unreadable: {places}",
+    "clock_change": "the hour from {time:time} comes twice, as at a clock change; both are kept as written. "
+    "To put them in order, give the logger's zone (--zone), such as Europe/London",
+    "zone.unknown": "its zone '{zone}' is not known, so its times stay as written",
+    "zone.moved": "its times are moved by up to {hours:g} h, onto the project's clock (UTC{clock})",
+    "continues": "{name} continues {sensor}",
+    "converted": "{name} is converted from {written} to {to}",
+    "removed": "{name} was removed from the project; its readings are stored, and stay hidden",
+    "left_out": "not taken as sensors, {why}: {names}",
+    "left.empty": "being empty",
+    "left.text": "holding text",
+    "left.times": "holding other times",
+    "left.keeping": "as book-keeping",
+    "left.chosen": "by your choice",
+    "left.remarks": "but kept as remarks on the readings",
+    "left.no_table": "holding no readings against time",
     "conflict": "{name} at {time:time}: {values:names}; each is kept",
 }
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _CALENDAR = re.compile(r"year|month|day|hour|minute|second|doy|jday|julian day|day of year|week|record|[年月日时]")
 _HOUSEKEEPING = re.compile(r"alarm|\b(rssi|signal|watchdog|status|counter)\b|cell\d*state")
 _RATE = re.compile(r"\bvel(ocity)?\b|avgvel|速率")
-_RAW = re.compile(r"\b(digits?|dg|hz|freq(uency)?|raw)\b")
+_RAW = re.compile(r"\b(digits?|dg|ohms?|hz|freq(uency)?|raw)\b")
 _SUMMARY = re.compile(r"\b(avg|ave|mean|std|sd|min|max|smoothed|running|moving|rolling|ma\d+)\b")
 
 

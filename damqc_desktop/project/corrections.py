@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from damqc_desktop.model import units
 from damqc_desktop.model.kinds import possible_range
-from damqc_desktop.model.pressure import kilopascals
+from damqc_desktop.model.observations import Observations
 from damqc_desktop.model.records import Calibration, Rezero
 from damqc_desktop.model.sensor import Sensor
 from damqc_desktop.model.times import parse_since, parse_time, to_days
@@ -53,6 +54,7 @@ class Derived(NamedTuple):
     lacking: np.ndarray  # why a value is missing: an index into LACKING
     withheld: np.ndarray  # what the source's bad readings would have given; NaN elsewhere
     rejected: np.ndarray  # at the source
+    observations: Observations  # the source's
 
 
 def _alongside(times: np.ndarray, other: Sensor, bad: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -72,15 +74,16 @@ def _alongside(times: np.ndarray, other: Sensor, bad: np.ndarray) -> tuple[np.nd
 
 def barometer_factor(barometer_unit: str, unit: str) -> float | None:
     """What turns the barometer's readings into the derived sensor's unit; None if that is not known."""
-    if not barometer_unit or not unit or barometer_unit.casefold() == unit.casefold():
+    if not barometer_unit or not unit:
         return 1.0  # `_beyond_the_weather` catches two units that differ unsaid
-    theirs, ours = kilopascals(barometer_unit), kilopascals(unit)
-    return theirs / ours if theirs and ours else None
+    return units.factor(barometer_unit, unit, as_head=True)
 
 
 def _beyond_the_weather(changes: np.ndarray, zero: float, unit: str) -> np.ndarray:
     """With no zero, the whole atmosphere is taken off."""
-    return np.abs(changes) * (kilopascals(unit) or 0) > (_WEATHER_KPA if zero else _ATMOSPHERE_KPA)
+    return np.abs(changes) * (units.factor(unit, "kPa", as_head=True) or 0) > (
+        _WEATHER_KPA if zero else _ATMOSPHERE_KPA
+    )
 
 
 def _terms(
@@ -125,9 +128,8 @@ def calibrated(source: Input, calibrations: Sequence[Calibration], unit: str, fi
     values[lacking > 0] = np.nan
     lacking[source.bad & ~np.isnan(values)] = LACKING.index("source")
     lacking[np.isnan(readings)] = 0
-    return Derived(
-        times, np.where(source.bad, np.nan, values), lacking, np.where(source.bad, values, np.nan), source.rejected
-    )
+    sound, withheld = np.where(source.bad, np.nan, values), np.where(source.bad, values, np.nan)
+    return Derived(times, sound, lacking, withheld, source.rejected, source.sensor.observations)
 
 
 def formula(calibration: Calibration) -> str:

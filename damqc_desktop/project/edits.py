@@ -11,6 +11,7 @@ from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.kinds import suggest_role
 from damqc_desktop.model.messages import message, say
 from damqc_desktop.model.records import Calibration, Limit, Rezero
+from damqc_desktop.model.sensor import Sensor
 from damqc_desktop.model.times import TIME, Period, parse_since, parse_time, ticks
 from damqc_desktop.project import journal, readings
 from damqc_desktop.project.corrections import LACKING
@@ -123,7 +124,7 @@ def add_reading(project: Project, sensor: int, time: np.datetime64, value: float
     if project.inputs(sensor):
         raise DamQCError("This sensor is derived. Enter the reading on the sensor that it is derived from.")
     with project.database.writing() as connection:
-        batch = readings.put_batch(connection, sensor, np.array([time], TIME), np.array([value], float))
+        batch = readings.put_batch(connection, sensor, Sensor("", np.array([time], TIME), np.array([value], float)))
         record = readings.source_record([batch], {"new": 1, "entered": value})
         journal.add_action(connection, project.author, [record], comment)
 

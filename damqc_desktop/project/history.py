@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from damqc_desktop.model.cracks import CrackSettings, allowable_reading
+from damqc_desktop.model.cracks import CrackSettings, allowable_reading, millimetres_in
 from damqc_desktop.model.events import FAULT_KINDS, KEPT, REJECTED
 from damqc_desktop.model.flags import Flag, is_flagged, unevaluated
 from damqc_desktop.model.messages import Message, message, say
+from damqc_desktop.model.observations import BOUND, DOUBTED, DRY, OVERFLOWING, STATE, VOID
 from damqc_desktop.model.records import Calibration
 from damqc_desktop.model.result import Result
 from damqc_desktop.model.sensor import Sensor, locate
@@ -26,6 +27,14 @@ from damqc_desktop.project.journal import Record
 from damqc_desktop.project.snapshot import Project, SensorInfo
 
 _NOT_RUN = say(message("not_evaluated", cause=message("why.not_run")))
+_OBSERVED = {
+    DRY: "Found dry.",
+    OVERFLOWING: "Found overflowing.",
+    STATE: "Visited, and could not be read.",
+    VOID: "The file marks it as no reading.",
+    BOUND: "The file gives a bound, and not the value.",
+    DOUBTED: "The file marks it as doubtful.",
+}
 # The parts of a result that are stored in its summary.
 SUMMARISED = ("method", "pattern", "band", "earlier_bands", "why_not_evaluated", "about_model", "why_unchecked")
 
@@ -37,6 +46,7 @@ class History:
     result: Result
     decisions: np.ndarray  # UNDECIDED, KEPT or REJECTED
     decided_by: np.ndarray  # the action, or 0
+    as_read: np.ndarray  # in the sensor's unit, and before any re-zero
     derived: corrections.Derived | None = None
     allowable: float | None = None  # for a crack, the reading at its allowable width
 
@@ -52,7 +62,7 @@ class History:
 
     @property
     def cleaned(self) -> np.ndarray:
-        return np.where(np.isnan(self.accepted), np.nan, self.sensor.raw)
+        return np.where(np.isnan(self.accepted), np.nan, self.as_read)
 
     @cached_property
     def rejected(self) -> np.ndarray:
@@ -75,11 +85,9 @@ class History:
         first = int(self.sensor.times.searchsorted(time))
         if first in (0, len(self.sensor)):
             return self
-        sensor = replace(
-            self.sensor, **{name: getattr(self.sensor, name)[first:] for name in ("times", "values", "raw")}
-        )
+        sensor = self.sensor.only(slice(first, None))
         result = replace(self.result, **{name: getattr(self.result, name)[first:] for name in results.ARRAYS})
-        return History(self.info, sensor, result, self.decisions[first:], self.decided_by[first:])
+        return History(self.info, sensor, result, self.decisions[first:], self.decided_by[first:], self.as_read[first:])
 
     def lacks(self) -> list[tuple[Message, np.ndarray]]:
         """Each cause for which a derived sensor lacks values, and where."""
@@ -104,6 +112,9 @@ class History:
         index[flags == Flag.NOT_EVALUATED] = 2
         index[twins], index[twins + 1] = 3, 3
         index[flags == Flag.MISSING] = 1
+        for meaning, reason in _OBSERVED.items() if self.sensor.observations else ():
+            index[self.sensor.observations.meaning(meaning) & (flags != Flag.GOOD)] = len(texts)
+            texts.append(reason)
         for cause, where in self.lacks():
             index[where] = len(texts)
             texts.append(f"No value, because {say(cause)}.")
@@ -207,7 +218,7 @@ def _history(connection: Connection, project: Project, key: int, with_result: bo
         derived = derived._replace(
             withheld=corrections.rezeroed(derived.times, derived.withheld, project.rezeroes(key))
         )
-        stored = Sensor("", derived.times, derived.values)
+        stored = Sensor("", derived.times, derived.values, observations=derived.observations)
     else:
         stored = readings.load(connection, info.batches)
     values, own = corrections.rezeroed(stored.times, stored.values, project.rezeroes(key)), info.identity
@@ -222,9 +233,10 @@ def _history(connection: Connection, project: Project, key: int, with_result: bo
         own.channel,
         project.utc_offset,
         stored.raw,
+        stored.observations,
     )
     result = _result(connection, project, key, sensor) if with_result else Result.blank(unevaluated(sensor.values))
-    return History(info, sensor, result, *_decisions(connection, project, key, sensor), derived)
+    return History(info, sensor, result, *_decisions(connection, project, key, sensor), stored.values, derived)
 
 
 def read_history(project: Project, key: int, with_result: bool = True) -> History:
@@ -240,5 +252,6 @@ def read_history(project: Project, key: int, with_result: bool = True) -> Histor
             )
     if history.info.kind == "crack" and len(accepted := history.accepted[~np.isnan(history.accepted)]):
         settings = build(CrackSettings, project.settings(history.info.scopes))
-        history.allowable = allowable_reading(accepted[0], history.info.unit, settings)
+        if millimetres := millimetres_in(history.info.unit, history.sensor.channel, settings):
+            history.allowable = allowable_reading(accepted[0], millimetres, settings)
     return history

@@ -1,16 +1,17 @@
 """Sensors, the files that they came from, and their raw readings, which are only ever added to."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from damqc_desktop.model.sensor import Sensor, without_codes
+from damqc_desktop.model.observations import Observation, Observations
+from damqc_desktop.model.sensor import Device, Sensor, without_codes
 from damqc_desktop.model.times import TIME, ticks
-from damqc_desktop.project.blobs import KEPT_BLOBS
+from damqc_desktop.project.blobs import KEPT_BLOBS, to_json
 from damqc_desktop.project.journal import Record, id_from, new_id
 
 
@@ -25,6 +26,7 @@ class Identity(NamedTuple):
     group: str
     kind: str
     unit: str
+    device: Sequence[str] = Device()
 
 
 class Batch(NamedTuple):
@@ -37,6 +39,8 @@ class Batch(NamedTuple):
     size: int
     times: str
     raw: str
+    values: str = ""  # where they are not the raw ones: converted, or marked as no reading
+    observations: Sequence[str] = ()  # the index and the table
 
 
 @dataclass(frozen=True)
@@ -53,17 +57,30 @@ class StoredSource:
 
 def sensor_id(identity: Identity, taken: Collection[int]) -> int:
     """Two copies of a project that import the same file give its sensors the same ids."""
-    return next(key for copy in count() if (key := id_from(list(identity), copy)) not in taken)
+    return next(key for copy in count() if (key := id_from([*identity[:-1], *identity.device], copy)) not in taken)
+
+
+def identity_body(identity: Identity) -> dict[str, Any]:
+    return identity._asdict() | {"device": list(identity.device)}
 
 
 def sensor_record(key: int, identity: Identity) -> Record:
-    return Record("new sensor", key, identity._asdict())
+    return Record("new sensor", key, identity_body(identity))
 
 
-def put_batch(connection: Connection, sensor: int, times: np.ndarray, raw: np.ndarray) -> list[Any]:
+def put_batch(connection: Connection, key: int, sensor: Sensor, codes: Sequence[float] = ()) -> list[Any]:
     """Stores the readings, and returns their line in the source's record."""
-    keys = KEPT_BLOBS.put(connection, times), KEPT_BLOBS.put(connection, raw)
-    return [sensor, ticks(times[0]), ticks(times[-1]), len(times), *keys]
+    times, observed = sensor.times, sensor.observations
+    line = [key, ticks(times[0]), ticks(times[-1]), len(times)]
+    stored: list[Any] = [KEPT_BLOBS.put(connection, times), KEPT_BLOBS.put(connection, sensor.raw)]
+    if observed:
+        plain = np.array_equal(sensor.values, without_codes(sensor.raw, codes), equal_nan=True)
+        table = KEPT_BLOBS.put(connection, to_json([list(each) for each in observed.table]))
+        stored += [
+            "" if plain else KEPT_BLOBS.put(connection, sensor.values),
+            [KEPT_BLOBS.put(connection, observed.index), table],
+        ]
+    return line + stored
 
 
 def source_record(
@@ -73,29 +90,65 @@ def source_record(
     sha256: str = "",
     utc_offset: int | None = None,
     codes: Sequence[float] = (),
+    other_names: Sequence[tuple[int, Identity]] = (),
 ) -> Record:
+    """`other_names` are those by which this file knew the project's sensors."""
     about = {"path": path, "sha256": sha256, "utc_offset": utc_offset, "codes": codes, "report": report}
-    return Record("import", new_id(), about | {"batches": batches})
+    named = [[key, identity_body(identity)] for key, identity in other_names]
+    return Record("import", new_id(), about | {"batches": batches} | ({"other_names": named} if named else {}))
+
+
+def _observations(connection: Connection, batch: Batch) -> Observations:
+    if not batch.observations:
+        return Observations.all(batch.size)
+    index, table = batch.observations
+    return Observations(
+        KEPT_BLOBS.array(connection, [index], np.int32),
+        [Observation(*each) for each in KEPT_BLOBS.document(connection, table)],
+    )
+
+
+def without_repeats(sensor: Sensor) -> Sensor:
+    """A later download may fill in a reading that an earlier one lacked, add a remark to it, or repeat it."""
+    clock, raw = sensor.times.view(np.int64), sensor.raw
+    if not (shared := clock[1:] == clock[:-1]).any():
+        return sensor
+    rows = np.flatnonzero(np.append(shared, False) | np.append(False, shared))
+    rows = rows[np.lexsort((np.isnan(sensor.values[rows]), raw[rows], clock[rows]))]
+    later, earlier = rows[1:], rows[:-1]
+    repeats = np.append(False, ((raw[later] == raw[earlier]) | np.isnan(raw[later])) & (clock[later] == clock[earlier]))
+    if observed := sensor.observations:
+        stays = rows[np.maximum.accumulate(np.where(repeats, 0, np.arange(len(rows))))]
+        index, places = observed.index.copy(), {each: at for at, each in enumerate(observed.table)}
+        table = list(observed.table)
+        differs = repeats & (index[rows] != index[stays])
+        for row, kept in zip(rows[differs].tolist(), stays[differs].tolist(), strict=True):
+            other = observed[row] if np.isnan(sensor.values[kept]) else observed[row].beside_a_value
+            if (both := table[index[kept]].together_with(other)) not in places:
+                places[both] = len(table)
+                table.append(both)
+            index[kept] = places[both]
+        sensor = replace(sensor, observations=Observations(index, table))
+    return sensor.only(np.delete(np.arange(len(clock)), rows[repeats]))
 
 
 def load(connection: Connection, batches: Sequence[Batch]) -> Sensor:
     """The readings of these batches, in time order, with no name yet."""
     times = KEPT_BLOBS.array(connection, [batch.times for batch in batches], TIME)
     values = raw = KEPT_BLOBS.array(connection, [batch.raw for batch in batches], float)
-    if any(batch.codes for batch in batches):
+    if any(batch.codes or batch.values for batch in batches):
         parts = np.split(raw, np.cumsum([batch.size for batch in batches[:-1]], dtype=int))
-        values = np.concatenate([without_codes(part, batch.codes) for part, batch in zip(parts, batches, strict=True)])
-    sensor = Sensor("", times, values, raw=raw)
-    clock = sensor.times.view(np.int64)
-    if not (shared := clock[1:] == clock[:-1]).any():
-        return sensor
-    # A later download may fill in a reading that an earlier one lacked, and a redone import may repeat one.
-    rows = np.flatnonzero(np.append(shared, False) | np.append(False, shared))
-    rows = rows[np.lexsort((sensor.raw[rows], clock[rows]))]
-    later, earlier = rows[1:], rows[:-1]
-    repeats = (sensor.raw[later] == sensor.raw[earlier]) | np.isnan(sensor.raw[later])
-    kept = np.delete(np.arange(len(clock)), later[repeats & (clock[later] == clock[earlier])])
-    return Sensor("", sensor.times[kept], sensor.values[kept], raw=sensor.raw[kept])
+        values = np.concatenate(
+            [
+                KEPT_BLOBS.array(connection, [batch.values], float)
+                if batch.values
+                else without_codes(part, batch.codes)
+                for part, batch in zip(parts, batches, strict=True)
+            ]
+        )
+    observed = batches if any(batch.observations for batch in batches) else ()
+    observations = Observations.end_to_end([_observations(connection, batch) for batch in observed])
+    return without_repeats(Sensor("", times, values, raw=raw, observations=observations))
 
 
 def batches_of(imports: Sequence[Record]) -> dict[int, list[Batch]]:

@@ -41,6 +41,7 @@ class SensorInfo:
     batches: Sequence[readings.Batch]  # a derived sensor has its source's
     notes: str = ""
     role: str = ""
+    thermometer: int | None = None  # where the user has chosen the gauge's; 0 for none
     removed: bool = False  # by hand, or by undoing its import
 
     @property
@@ -269,7 +270,9 @@ class Project:
         return self._channels["thermometers"]
 
     def thermometer(self, sensor: int) -> int | None:
-        """The gauge's own, on the same logger."""
+        """The gauge's own, on the same logger, or the one that was chosen for it."""
+        if (chosen := self.every_sensor[sensor].thermometer) is not None:
+            return chosen if chosen in self.sensors else None
         return None if sensor in self.auxiliary or self.inputs(sensor) else self._thermometers.get(sensor)
 
     def keeps_house(self, sensor: int) -> bool:

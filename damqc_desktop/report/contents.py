@@ -10,10 +10,12 @@ import numpy as np
 
 from damqc_desktop.analysis.limits import crossing
 from damqc_desktop.model import words
-from damqc_desktop.model.cracks import CrackRating
+from damqc_desktop.model.cracks import NOT_RATED, CrackRating
 from damqc_desktop.model.events import READING_DECISIONS, REJECTED
 from damqc_desktop.model.flags import Flag, is_flagged
 from damqc_desktop.model.messages import say
+from damqc_desktop.model.observations import STATES, Observation
+from damqc_desktop.model.sensor import Sensor
 from damqc_desktop.model.times import FIRST_TIME, LAST_TIME, Period, from_ticks, parse_since, ticks
 from damqc_desktop.numerics import robust
 from damqc_desktop.project.history import History
@@ -41,6 +43,7 @@ READING_COLUMNS = (
     "extrapolated",
     "correction",
     "unit",
+    "observation",
 )
 
 EVENT_COLUMNS = (
@@ -66,7 +69,7 @@ class Texts:
 def reading_columns(history: History, rows: slice) -> list[Any]:
     """In the order of READING_COLUMNS."""
     sensor, result = history.sensor, history.result
-    expected, correction = result.expected[rows], (sensor.values[rows] - sensor.raw[rows]).round(12)
+    expected, correction = result.expected[rows], (sensor.values[rows] - history.as_read[rows]).round(12)
     same = np.zeros(len(expected), np.uint8)
     return [
         Texts(same, [sensor.name]),
@@ -82,6 +85,7 @@ def reading_columns(history: History, rows: slice) -> list[Any]:
         Texts(result.extrapolated[rows].view(np.uint8), ["", "true"]),
         np.where(correction == 0, np.nan, correction),
         Texts(same, [sensor.unit]),
+        Texts(sensor.observations.index[rows], [each.shown for each in sensor.observations.table]),
     ]
 
 
@@ -114,6 +118,18 @@ class SensorFacts:
     silent_days: float  # at the period's end; 0 if it is not silent
     beyond_in_no_event: int  # readings beyond a limit that no run has seen
     lacking: list[tuple[str, int]]  # for a derived sensor: why it has no value, and how often
+    observed: list[tuple[Observation, int, Period]]  # what its files say besides numbers: how often, and when
+
+
+def _observed(sensor: Sensor) -> list[tuple[Observation, int, Period]]:
+    index, times = sensor.observations.index, sensor.times
+    kinds, firsts, counts = np.unique(index, return_index=True, return_counts=True)
+    lasts = len(index) - 1 - np.unique(index[::-1], return_index=True)[1]
+    return [
+        (sensor.observations.table[kinds[at]], int(counts[at]), Period(times[firsts[at]], times[lasts[at]]))
+        for at in np.argsort(firsts).tolist()
+        if sensor.observations.table[kinds[at]].shown
+    ]
 
 
 class Contents:
@@ -240,7 +256,7 @@ class Contents:
         if history.allowable is not None:  # a crack's alarms pass over its faults too
             beyond |= (sensor.values > history.allowable) & (history.excluded | is_flagged(result.flags))
         until = self._listened_until(info.site)
-        silent = silence(sensor.times[: rows.stop][~np.isnan(sensor.values[: rows.stop])], until)
+        silent = silence(sensor.times[: rows.stop][sensor.heard[: rows.stop]], until)
         edges = np.array([self.period.start, self.period.end + np.timedelta64(1, "us")])
         counts = np.bincount(result.flags[rows], minlength=10)
         self.facts[history.info.id] = SensorFacts(
@@ -256,11 +272,15 @@ class Contents:
             history.reasons[1][2] if counts[Flag.NOT_EVALUATED] else "",
             self._exclusions(history, rows),
             bool(len(valued))
-            and (info.id in self.ratings or any(parse_since(limit.since) <= valued[-1] for limit in limits)),
+            and (
+                (info.id in self.ratings and self.ratings[info.id].trend != NOT_RATED)
+                or any(parse_since(limit.since) <= valued[-1] for limit in limits)
+            ),
             int(beyond[rows].sum()),
             silent,
             self._beyond_in_no_event(history, rows),
             [(say(cause), count) for cause, where in history.lacks() if (count := int(where[rows].sum()))],
+            _observed(sensor.only(rows)) if sensor.observations else [],
         )
         self.amendments.add(history)
 
@@ -359,6 +379,11 @@ class Contents:
                                 *(
                                     f"It lacks {words.count(count, 'value')}, because {why}."
                                     for why, count in facts.lacking
+                                ),
+                                *(
+                                    f"Observed {words.count(count, 'time')}: {each.text}."
+                                    for each, count, _ in facts.observed
+                                    if each.meaning in STATES
                                 ),
                                 say(self.project.summary(key).get("about_model")),
                                 self.unchecked(key),

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from damqc_desktop.model import words
-from damqc_desktop.model.cracks import NO_DATA
+from damqc_desktop.model.cracks import NO_DATA, NOT_RATED
 from damqc_desktop.model.events import FAULT_KINDS, WHOLE_RECORD_RULES, Verdict
 from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.times import show_date, show_duration
@@ -145,11 +145,12 @@ class _Findings:
             + f". {rating.advice}"
             for rating in ratings
             if rating.category == "Escalation"
+            or rating.trend == NOT_RATED
             or rating.growing
             or rating.is_opening
             or rating.last_three[-1] in ("Ao", "Ap")
         ]
-        unknown = sum(rating.growing is None or rating.trend == NO_DATA for rating in ratings)
+        unknown = sum(rating.growing is None or rating.category == NO_DATA for rating in ratings)
         clear = "No crack is escalating or growing."
         if unknown:
             clear = (

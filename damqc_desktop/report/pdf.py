@@ -18,6 +18,7 @@ from damqc_desktop.model.figures import Panel
 from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.kinds import ROLES
+from damqc_desktop.model.observations import REMARK
 from damqc_desktop.model.times import Period, show_date, show_time
 from damqc_desktop.project.edits import notes_on
 from damqc_desktop.project.history import read_history
@@ -33,6 +34,8 @@ from damqc_desktop.review.queue import Item
 
 _CYCLES_SHOWN = 6
 _SIGN_OFFS_SHOWN = 12
+
+_MOST_OBSERVATIONS = 12
 
 
 def _when(span: Period) -> str:
@@ -311,6 +314,14 @@ class Report:
                         f"{action.reviewer}, {action.at[:10]}",
                     )
                 )
+        # States and bounds first: a long record may have hundreds of remarks.
+        observed = sorted(facts.observed, key=lambda each: each[0].meaning == REMARK)
+        rows += [
+            ("observed", _when(when), each.shown + f" ({count:,} times)" * (count > 1), "", "")
+            for each, count, when in observed[:_MOST_OBSERVATIONS]
+        ]
+        if (more := len(observed) - _MOST_OBSERVATIONS) > 0:
+            rows.append(("observed", "", f"{more:,} more are in readings.csv.", "", ""))
         pages.table(
             ("Event", "When", "Reason", "Evidence", "Decision"), rows, (12, 17, 38, 13, 21), each_row=self.job.check
         )

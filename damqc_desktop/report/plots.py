@@ -15,6 +15,7 @@ _SCALE = 10  # path coordinates are whole tenths of a point, which keeps the fil
 _LABEL = 6.5
 # Each is a path about the origin, with the way that it is painted.
 _MARKERS = {
+    "t": (((-2.6, 2.2), (2.6, 2.2), (0, -2.6)), "f"),
     "o": (((-1.5, 0), (-1, 1), (0, 1.5), (1, 1), (1.5, 0), (1, -1), (0, -1.5), (-1, -1)), "f"),
     "t1": (((-2.4, -1.8), (2.4, -1.8), (0, 2.6)), "f"),
     "d": (((-2.6, 0), (0, 3.2), (2.6, 0), (0, -3.2)), "f"),

@@ -32,9 +32,9 @@ class State(IntEnum):
 
 
 def completeness(sensor: Sensor, edges: np.ndarray, awaited_until: np.datetime64 = FIRST_TIME) -> np.ndarray:
-    """Readings with a value, over those that the sensor's own schedule promised, between each two edges."""
+    """Readings with a value or a state, over those that the sensor's own schedule promised, between each two edges."""
     clock, marks = sensor.times.view(np.int64), edges.view(np.int64)
-    clock = clock[~missing] if (missing := np.isnan(sensor.values)).any() else clock
+    clock = clock if (heard := sensor.heard).all() else clock[heard]
     reached = clock.searchsorted(marks)
     if len(clock) < 2:
         return np.diff(reached).astype(float)
@@ -74,13 +74,15 @@ def summarise(sensor: Sensor, result: Result) -> dict[str, Any]:
     edges = months.astype(TIME)
     bounds = sensor.times.searchsorted(edges)
     unjudged = np.flatnonzero((result.flags == Flag.MISSING) | (result.flags == Flag.NOT_EVALUATED))
-    known = sensor.times[np.flatnonzero(result.flags != Flag.MISSING)[-50:]]
+    known = sensor.times[np.flatnonzero(result.flags != Flag.MISSING)[-1:]]
+    heard = sensor.times[np.flatnonzero(sensor.heard)[-50:]]
     return {name: getattr(result, name) for name in SUMMARISED} | {
         "first_month": int(months[0].astype(int)),
         "complete": np.round(100 * completeness(sensor, edges)).astype(int),
         "judged": np.diff(bounds - unjudged.searchsorted(bounds)) > 0,
         "last_value": ticks(known[-1]) if len(known) else None,
-        "step_days": _step_days(known),
+        "last_heard": ticks(heard[-1]) if len(heard) else None,
+        "step_days": _step_days(heard),
         "steps": np.array(result.steps, np.int64),
     }
 
@@ -91,8 +93,9 @@ def silent_sensors(project: Project) -> dict[int, float]:
     for key, info in project.sensors.items():
         summary = project.summary(key)
         if project.has_analysed_every_reading(key):
-            days = (ticks(newest[info.site]) - (summary["last_value"] or info.batches[0].first)) / DAY
-            if _is_silent(days, summary["step_days"]) or summary["last_value"] is None:
+            last = summary.get("last_heard", summary["last_value"])
+            days = (ticks(newest[info.site]) - (last or info.batches[0].first)) / DAY
+            if _is_silent(days, summary["step_days"]) or last is None:
                 found[key] = days
     return found
 

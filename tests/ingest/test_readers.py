@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from damqc_desktop import DamQCError, read_sensors
-from damqc_desktop.ingest.readers import files, workbook
+from damqc_desktop.ingest.readers import files, opening, workbook
 from damqc_desktop.model.messages import say
 from tests.helpers import same
 
@@ -135,13 +135,13 @@ def test_a_refusal_names_the_file_and_the_cause(write, text, cause):
 def test_dates_that_excel_half_swapped_are_mended_and_a_stray_year_is_named(write):
     days = read(write("t,x\n2024-03-01,1\n2024-10-01,2\n17/01/2024,3\n24/01/2024,4\n2024-07-02,5\n"))["x"][0]
     assert [day[5:10] for day in days] == ["01-03", "01-10", "01-17", "01-24", "02-07"]
-    assert "line 3" in say(files.read_source(write("t,x\n2024-01-01,1\n2042-01-08,2\n2024-01-15,3\n"), {}).problems[0])
+    assert "line 3" in say(files.read_source(write("t,x\n2024-01-01,1\n2042-01-08,2\n2024-01-15,3\n"), {}).notices[0])
 
 
 def test_a_mostly_dry_piezometer_and_a_logger_with_no_headings(write):
     rows = "".join(f"2024-01-{day:02},1.5,{'dry' if day < 26 else day}\n" for day in range(1, 31))
     assert read(write("t,A,B\n" + rows))["B"][1][-1] == 30
-    assert read(write("A1,2023,32,600,8500.4\nA1,2023,32,1200,8500.5\n"))["data"][0][0] == "2023-02-01T06:00:00"
+    assert read(write("A1,2023,32,600,8500.4\nA1,2023,32,1200,8500.5\n"))["A1"][0][0] == "2023-02-01T06:00:00"
 
 
 def test_names_stay_as_written(write):
@@ -205,7 +205,7 @@ def test_size_limits_are_checked_before_reading(tmp_path, write, monkeypatch):
     monkeypatch.setattr(workbook, "MOST_UNPACKED", 10_000)
     with pytest.raises(DamQCError, match="unpacks to more"):
         read_sensors(tmp_path / "big.xlsx")
-    monkeypatch.setattr(files, "LARGEST_FILE", 10)
+    monkeypatch.setattr(opening, "LARGEST_FILE", 10)
     with pytest.raises(DamQCError, match="larger than"):
         read_sensors(write("t,x\n2024-01-01,1\n"))
 

@@ -30,6 +30,7 @@ class Crack:
     resolution: float
     settings: CrackSettings
     movements: list[Movement] = field(default_factory=list)  # lasting, and net of temperature
+    unknown_unit: str = ""  # that which kept all its readings out
 
     @cached_property
     def days(self) -> np.ndarray:

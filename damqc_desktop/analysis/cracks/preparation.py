@@ -7,20 +7,21 @@ import numpy as np
 
 from damqc_desktop.analysis.cracks import rules
 from damqc_desktop.analysis.cracks.crack import Crack, Movement
-from damqc_desktop.analysis.cracks.gauges import likely_cracks, thermometer_for
+from damqc_desktop.analysis.cracks.gauges import likely_cracks, pair_with_thermometers
 from damqc_desktop.analysis.movement.against_baseline import Judged, baseline_periods
 from damqc_desktop.analysis.movement.expectation import LoadSettings
 from damqc_desktop.analysis.screening import screen
 from damqc_desktop.analysis.series import Series
 from damqc_desktop.analysis.spikes.steps import find_steps
 from damqc_desktop.model.baseline import Baseline
-from damqc_desktop.model.cracks import CrackSettings, to_millimetres
+from damqc_desktop.model.cracks import CrackSettings, millimetres_in
 from damqc_desktop.model.events import KEPT, REJECTED, RESPONSE_RULE
 from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.job import Job, on_all_cores
 from damqc_desktop.model.sensor import Sensor
 from damqc_desktop.model.settings import build
 from damqc_desktop.model.times import to_days
+from damqc_desktop.model.units import stated_unit
 from damqc_desktop.numerics import robust
 
 # A detection also needs a size in millimetres, so the search for steps can afford to look harder.
@@ -67,8 +68,9 @@ def prepare(
         & (decisions != REJECTED)
         & ((screen(sensor, days).flags != Flag.FAIL) | (decisions == KEPT))
     )
-    readings = to_millimetres(sensor.values[usable], sensor.unit, settings)
-    stated = float(to_millimetres(np.array(chosen.get("resolution", 0.0)), sensor.unit, settings))
+    millimetres = millimetres_in(sensor.unit, sensor.channel, settings) or 0.0
+    usable &= bool(millimetres)
+    readings, stated = sensor.values[usable] * millimetres, chosen.get("resolution", 0.0) * millimetres
     name = sensor.logger if sensor.logger and sensor.name.endswith(sensor.logger) else sensor.name
     crack = Crack(
         sensor.site,
@@ -78,6 +80,7 @@ def prepare(
         _temperature(days[usable], thermometer),
         stated or robust.resolution(readings),
         settings,
+        unknown_unit="" if millimetres else stated_unit(sensor.unit, sensor.channel),
     )
     if settings.published:
         return crack
@@ -116,10 +119,12 @@ def prepare(
 def loose_cracks(sensors: Sequence[Sensor], chosen: Mapping[str, Any], job: Job, periodic: bool = True) -> list[Crack]:
     """The cracks among sensors that belong to no project."""
     thermometers = [sensor for sensor in sensors if sensor.kind == "temperature"]
-    origins = [(each.site, each.logger, each.name) for each in thermometers]
+    cracks = likely_cracks(sensors)
+    paired = pair_with_thermometers(
+        *([(each.site, each.logger, each.name) for each in own] for own in (cracks, thermometers))
+    )
 
-    def one(sensor: Sensor) -> Crack:
-        paired = thermometer_for((sensor.site, sensor.logger, sensor.name), origins)
-        return prepare(sensor, None if paired is None else thermometers[paired], chosen, job, periodic=periodic)
+    def one(pair: tuple[Sensor, int | None]) -> Crack:
+        return prepare(pair[0], None if pair[1] is None else thermometers[pair[1]], chosen, job, periodic=periodic)
 
-    return list(on_all_cores(one, likely_cracks(sensors)))
+    return list(on_all_cores(one, list(zip(cracks, paired, strict=True))))

@@ -99,6 +99,9 @@ def _rate(
         levels = [crack.compensated[start:stop].mean() for start, stop in pairwise(bounds[-4:])]
         if min(np.diff(levels)) >= settings.least_movement * 0.75:
             rating.opening = round(float(levels[2] - levels[0]), 4)
+    if crack.unknown_unit:
+        rating.notes.append(message("crack.unknown_unit", unit=crack.unknown_unit))
+        return rating, []
     grown = growth(crack)
     if grown:
         rating.growth, rating.growth_margin, rating.growing = grown.rate, grown.margin, grown.growing

@@ -1,6 +1,6 @@
 """Forms made from settings, and the frame that every dialog shares."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -25,7 +25,8 @@ class Form(QWidget):
 
     edited = Signal()
 
-    def __init__(self, settings: Mapping[str, Setting], with_help: bool = False) -> None:
+    def __init__(self, settings: Mapping[str, Setting], with_help: bool = False, listed: Collection[str] = ()) -> None:
+        """The fields that are `listed` are picked from what `offer` gives them."""
         super().__init__()
         self.settings = settings
         self.fields: dict[str, Any] = {}
@@ -38,7 +39,7 @@ class Form(QWidget):
             if isinstance(about.default, bool):
                 field = QCheckBox()
                 field.clicked.connect(self.edited)
-            elif about.choices:
+            elif about.choices or name in listed:
                 field = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
                 field.addItem("", None)
                 for choice in (choice for choice in about.choices if choice != "auto" or name == "method"):
@@ -66,6 +67,14 @@ class Form(QWidget):
             field.setModified(False)
             self.edited.emit()
 
+    def offer(self, name: str, values: Mapping[str, str]) -> None:
+        """Each value with what is shown for it."""
+        field = self.fields[name]
+        field.clear()
+        field.addItem("", None)
+        for value, text in values.items():
+            field.addItem(text, value)
+
     def show_values(self, values: Mapping[str, Any], inherited: Mapping[str, Any] | None = None) -> None:
         for name, field in self.fields.items():
             otherwise = (inherited or {}).get(name, self.settings[name].default)
@@ -73,6 +82,8 @@ class Form(QWidget):
                 field.setChecked(values.get(name, otherwise))
             elif isinstance(field, QComboBox):
                 field.setItemText(0, f"({tr(otherwise or 'none')})")
+                if values.get(name) and field.findData(values[name]) < 0 and not self.settings[name].choices:
+                    field.addItem(values[name], values[name])
                 field.setCurrentIndex(max(field.findData(values.get(name)), 0) if name in values else 0)
             else:
                 field.setPlaceholderText(str(otherwise))

@@ -1,61 +1,37 @@
 """Shows what was understood of each file, and what it would add, before anything is saved."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QPushButton, QTabWidget, QWidget
 
 from damqc_desktop import engine
-from damqc_desktop.figures.series import gaps_in
+from damqc_desktop.figures.series import preview
 from damqc_desktop.gui.dialogs.forms import Dialog, Form
+from damqc_desktop.gui.dialogs.import_columns import ImportColumns
+from damqc_desktop.gui.dialogs.import_files import ImportFile, read_and_plan
 from damqc_desktop.gui.figure_view import FigureView
 from damqc_desktop.gui.session import Session
 from damqc_desktop.gui.widgets import Table, button, column, holding, label, row, scrolling, tooltip, tr
 from damqc_desktop.model import words
-from damqc_desktop.model.errors import AmbiguousInput, DamQCError
-from damqc_desktop.model.figures import Figure, Panel, Trace, axis_label
+from damqc_desktop.model.errors import AmbiguousInput
 from damqc_desktop.model.job import Job
-from damqc_desktop.model.messages import say
+from damqc_desktop.model.kinds import ROLES
 from damqc_desktop.model.settings import describe
-from damqc_desktop.model.sources import COUNTS, ONE_FILE_ONLY, ImportChoices, Source
-from damqc_desktop.model.times import show_time, to_seconds
-from damqc_desktop.project.snapshot import Project
+from damqc_desktop.model.sources import COUNTS, ENCODINGS, ONE_FILE_ONLY, ImportChoices, Source
+
+_NOT_IN_THE_FORM = ("columns", "also_take", "leave_out", "continues", "layout")
+_COLUMNS = ("time_column", "sensor_column", "site_column")
+_OFFSETS = [f"{'+' if half >= 0 else '-'}{abs(half) // 2:02}:{half % 2 * 30:02}" for half in range(-24, 29)]
+_OPTIONS = re.compile(r" ?\(--[^()]*\)")  # the command's way of answering
 
 
-@dataclass
-class _File:
-    path: Path
-    chosen: dict[str, Any] | None = None  # None: as remembered for its shape
-    source: Source | None = None
-    error: DamQCError | None = None
-    fresh: bool = False
-
-
-def _read(files: list[_File], project: Project, job: Job) -> tuple[list[_File], Any]:
-    read: list[_File] = []
-    for file in files:
-        job.step(len(read) / len(files), file.path.name)
-        try:
-            remembered = project if file.chosen is None else None
-            source = (
-                file.source
-                if file.fresh
-                else engine.read_files([file.path], file.chosen or {}, remembered, job.quiet())[0]
-            )
-            read.append(_File(file.path, file.chosen, source, None, True))
-        except DamQCError as error:
-            read.append(_File(file.path, file.chosen, error.source, error))
-    while True:
-        try:
-            return read, engine.plan_import(
-                project, [file.source for file in read if file.source and not file.error], job
-            )
-        except AmbiguousInput as error:
-            next(file for file in read if file.source is error.source).error = error
+def _listed(chosen: dict[str, Any], name: str) -> list[str]:
+    return [each.strip() for each in chosen.get(name, "").split(";") if each.strip()]
 
 
 class ImportDialog(Dialog):
@@ -69,28 +45,26 @@ class ImportDialog(Dialog):
         commit: Callable[[Any], None],
         unasked: bool = False,
     ) -> None:
-        self.names, self.columns, self.table, self.view = QListWidget(), QListWidget(), Table(), FigureView()
-        self.form = Form({name: about for name, about in describe(ImportChoices).items() if name != "columns"})
-        self.notes, self.totals = QPlainTextEdit(readOnly=True), label(wrap=True)
-        self.notes.setMaximumHeight(84)
-        self.names.setMaximumHeight(130)
-        self.table.setMinimumHeight(190)
-        self.table.verticalHeader().show()
-        choices = scrolling(self.form)
-        leave_out = button(tr("Leave this file out"), self._leave_out)
-        left = holding(
-            column(
-                label(tr("Files"), "faint"),
-                self.names,
-                leave_out,
-                label(tr("Columns to import"), "faint"),
-                (self.columns, 1),
-            )
+        self.names, self.table, self.view = QListWidget(), Table(), FigureView()
+        self.columns, self.tabs = ImportColumns(session.project), QTabWidget()
+        self.tabs.addTab(self.columns, tr("Columns"))
+        self.tabs.addTab(self.table, tr("The file as it is written"))
+        self.form = Form(
+            {name: about for name, about in describe(ImportChoices).items() if name not in _NOT_IN_THE_FORM},
+            listed=(*_COLUMNS, "encoding", "sheet", "utc_offset"),
         )
-        right = holding(column(label(tr("What was understood; change any of it"), "faint"), choices))
-        left.setFixedWidth(240)
-        right.setFixedWidth(320)
-        body = row(left, (column((self.table, 1), (self.view, 1), self.notes), 1), right)
+        self.form.offer("encoding", {name: f"{tr(script)} ({name})" for name, script in ENCODINGS.items()})
+        self.notes, self.totals = QPlainTextEdit(readOnly=True), label(wrap=True)
+        self.notes.setFixedHeight(62)
+        self.view.setFixedHeight(185)
+        self.table.verticalHeader().show()
+        left = holding(
+            column(label(tr("Files"), "faint"), (self.names, 1), button(tr("Leave this file out"), self._leave_out))
+        )
+        right = holding(column(label(tr("What was understood; change any of it"), "faint"), scrolling(self.form)))
+        left.setFixedWidth(190)
+        right.setFixedWidth(300)
+        body = row(left, (column((self.tabs, 1), self.view, self.notes), 1), right)
         super().__init__(
             parent,
             tr("Import"),
@@ -98,83 +72,108 @@ class ImportDialog(Dialog):
             self.totals,
             act=lambda: commit(self.plan),
             verb=tr("Import"),
-            size=(1220, 620),
+            size=(1280, 660),
         )
         self.session, self.unasked = session, unasked
-        self.files: list[_File] = []
+        self.files: list[ImportFile] = []
         self.plan: Any = None
-        self._columns_chosen = ""
+        self._had_no_columns = False
+        self.answers: list[QPushButton] = []
         self.names.currentRowChanged.connect(self._show_file)
-        self.columns.currentRowChanged.connect(self._show_column)
-        self.columns.itemChanged.connect(self._columns_ticked)
-        self.form.edited.connect(lambda: self.attempt(self._choices_edited))
+        self.columns.picked.connect(self._show_column)
+        self.columns.taking.connect(self._take)
+        self.columns.continuing.connect(
+            lambda labels, sensor: self._answer("continues", "; ".join(f"{each}={sensor}" for each in labels))
+        )
+        self.columns.set_up_changed.connect(self._show_totals)
+        self.form.edited.connect(lambda: self.attempt(self._form_edited))
         self.finished.connect(lambda: session.jobs.drop("read"))
         project = session.project
-        self._start(lambda job: _read([_File(path) for path in engine.expand(paths)], project, job))
+
+        def first_reading(job: Job) -> Any:
+            engine.zone_names()  # listed here, away from the window's thread
+            return read_and_plan([ImportFile(*each) for each in engine.expand(paths).items()], project, job)
+
+        self._start(first_reading)
 
     def _start(self, work: Callable[[Job], Any]) -> None:
-        self.ok.setEnabled(False)
+        for part in (self.ok, self.columns, *self.answers):
+            part.setEnabled(False)
         self.totals.setText(tr("Reading…"))
         self.session.jobs.start("read", tr("Reading files"), work, self._read_done)
 
     def _read_again(self) -> None:
-        files, project = list(self.files), self.session.project
-        self._start(lambda job: _read(files, project, job))
+        self._start(partial(read_and_plan, list(self.files), self.session.project))
 
     @property
-    def file(self) -> _File | None:
+    def file(self) -> ImportFile | None:
         return self.files[self.names.currentRow()] if 0 <= self.names.currentRow() < len(self.files) else None
 
-    def _read_done(self, outcome: tuple[list[_File], Any]) -> None:
+    def _read_done(self, outcome: tuple[list[ImportFile], Any]) -> None:
         self.files, self.plan = outcome
-        failed = [index for index, file in enumerate(self.files) if file.error]
+        if self.form.fields["utc_offset"].count() < 2:
+            self.form.offer("utc_offset", {zone: zone for zone in (*_OFFSETS, *engine.zone_names().values())})
+        self.columns.setEnabled(True)
+        self.columns.adopt(self.plan)
+        failed = [index for index, file in enumerate(self.files) if file.question]
+        taken = [index for index, file in enumerate(self.files) if file.source and file.source.sensors]
         current = self.names.currentRow()
         self.names.clear()
-        for file in self.files:
-            QListWidgetItem(f"{'⚠' if file.error else '✓'} {file.path.name}", self.names).setToolTip(
-                tooltip(str(file.path))
-            )
-        self.names.setCurrentRow(
-            current if current in failed else failed[0] if failed else min(max(current, 0), len(self.files) - 1)
-        )
-        totals = sum((each.counts for each in self.plan.files), Counter[str]())
-        text = tr(
-            "Readings: {:,} new, {:,} already in the project, {:,} conflicting (both values are kept). "
-            "Unreadable rows or cells: {:,}. New sensors: {:,}."
-        )
-        text = text.format(
-            *(totals[name] for name in COUNTS),
-            sum(len(each.new_sensors) for each in self.plan.files),
-        )
-        self.totals.setText(
-            tr("{} cannot be read as it stands. Change a choice, or leave it out.").format(
-                words.count(len(failed), "file")
-            )
-            if failed
-            else text
-        )
-        if not self.files:
-            self.totals.setText(tr("There are no data files here."))
-        self.ok.setEnabled(bool(self.files) and not failed)
+        for index, file in enumerate(self.files):
+            sign = "⚠" if file.question else "✓" if index in taken else "–"
+            QListWidgetItem(f"{sign} {file.path.name}", self.names).setToolTip(tooltip(str(file.path)))
+        shown = failed or ([min(current, len(self.files) - 1)] if current >= 0 else taken) or [0]
+        self.names.setCurrentRow(current if current in failed else shown[0])
+        self._show_totals()
+        self.ok.setEnabled(bool(taken) and not failed)
         self.ok.setDefault(True)
-        if self.unasked and self.ok.isEnabled() and not totals["conflicting"] + totals["unreadable"]:
+        if (
+            self.unasked
+            and self.ok.isEnabled()
+            and len(taken) == len(self.files)
+            and not any(map(self._needs_a_look, self.plan.files))
+        ):
+            for target in self.plan.targets:  # a load is not watched for movement, so none is set unseen
+                target.role = ""
             self.accept()
         self.unasked = False
 
+    @staticmethod
+    def _needs_a_look(plan: Any) -> bool:
+        return bool(plan.counts["conflicting"] + plan.counts["unreadable"] or plan.source.notices)
+
+    def _show_totals(self) -> None:
+        if failed := sum(bool(file.question) for file in self.files):
+            return self.totals.setText(
+                tr("{} cannot go in yet. Answer the question, change a choice, or leave the file out.").format(
+                    words.count(failed, "file")
+                )
+            )
+        totals = sum((each.counts for each in self.plan.files), Counter[str]())
+        new = [target for target in self.plan.targets if not target.id]
+        parts = [
+            tr(
+                "Readings: {:,} new, {:,} already in the project, {:,} conflicting (both values are kept). "
+                "Unreadable rows or cells: {:,}. New sensors: {:,}."
+            ).format(*(totals[name] for name in COUNTS), len(new)),
+            *(f"{tr(ROLES[each.role])}: {each.shown}." for each in [each for each in new if each.role][:8]),
+        ]
+        if cracks := [each.shown for each in new if each.kind == "crack"]:
+            parts.append(tr("Cracks: {}.").format(words.listed(cracks, 4)))
+        if passed := [file.path.name for file in self.files if file.source and file.source.passed_over]:
+            parts.append(tr("Not read: {}.").format(words.listed(passed, 4)))
+        return self.totals.setText(" ".join(parts) if self.files else tr("There are no files here."))
+
     def _show_file(self) -> None:
-        self.columns.blockSignals(True)
-        self.columns.clear()
         file = self.file
         source = file.source if file and file.source else Source(Path(), "")
-        taken = [] if not file or file.error else list(dict.fromkeys(sensor.channel for sensor in source.sensors))
-        for heading in dict.fromkeys([*taken, *source.left_out]):
-            item = QListWidgetItem(heading, self.columns)
-            item.setToolTip(tooltip(heading))
-            item.setCheckState(Qt.CheckState.Checked if heading in taken else Qt.CheckState.Unchecked)
-        self.columns.setCurrentRow(0)
-        self.columns.blockSignals(False)
-        self._columns_chosen = source.chosen.get("columns", "")
-        self.form.show_values(source.chosen, source.understood)
+        headings = {heading: heading for heading in source.headings[:300]}
+        for name in _COLUMNS:
+            self.form.offer(name, headings if name == "time_column" else {"none": tr("none"), **headings})
+        self.form.offer("sheet", {sheet: sheet for sheet in source.sheets})
+        encoding = source.understood.get("encoding", "")
+        shown = {"encoding": f"{tr(ENCODINGS[encoding])}, {encoding}"} if encoding in ENCODINGS else {}
+        self.form.show_values(source.chosen, {"sheet": "all" if source.sheets else ""} | source.understood | shown)
         width = min(max(map(len, source.preview), default=0), 200)
         self.table.cells.row_heading = lambda line: str(source.preview_from + line + 1)
         self.table.cells.show(
@@ -183,60 +182,81 @@ class ImportDialog(Dialog):
             lambda line, at: "".join(source.preview[line][at : at + 1])[:60],
         )
         self.table.resizeColumnsToContents()
-        self.complain(str(file.error).removeprefix(f"{file.path.parent}").lstrip("/\\") if file and file.error else "")
-        if file and isinstance(file.error, AmbiguousInput):
-            self.form.fields[file.error.choice].setFocus()
-        planned = [each for each in self.plan.files if each.source is source]
-        self.notes.setPlainText(
-            "\n".join(map(say, [*source.problems, *(line for each in planned for line in each.conflicts)]))
-        )
-        self.notes.setVisible(bool(self.notes.toPlainText()))
-        self._show_column()
-
-    def _show_column(self) -> None:
-        file, item = self.file, self.columns.currentItem()
-        sensors = (
-            [sensor for sensor in file.source.sensors if item and sensor.channel == item.text()]
-            if file and file.source and not file.error
+        self.columns.show_file(file)
+        if self._had_no_columns != (not self.columns.matches):
+            self._had_no_columns = not self.columns.matches
+            self.tabs.setCurrentWidget(self.table if self._had_no_columns else self.columns)
+        lines = (
+            [tr("Not read: {}").format(source.passed_over)]
+            if source.passed_over
+            else file.plan.account()
+            if file and file.plan
             else []
         )
-        if not sensors:
-            return self.view.say(tr("No readings to show."))
-        sensor = sensors[0]
-        x = to_seconds(sensor.times)
-        caption = tr("{}: {}, {} to {}.").format(
-            sensor.name, words.count(len(sensor), "reading"), show_time(sensor.times[0]), show_time(sensor.times[-1])
-        )
-        caption += tr(" This column holds {:,} sensors.").format(len(sensors)) if len(sensors) > 1 else ""
-        return self.view.show_figure(
-            Figure(
-                [
-                    Panel(
-                        axis_label("Reading", sensor.unit),
-                        [Trace("", x, sensor.values, breaks=gaps_in(x, sensor.values))],
-                    )
-                ],
-                caption,
-            )
-        )
+        self.notes.setPlainText(_OPTIONS.sub("", "\n".join(lines)))
+        self.notes.setVisible(bool(lines))
+        self._ask(file, source)
 
-    def _columns_ticked(self) -> None:
-        items = [self.columns.item(index) for index in range(self.columns.count())]
-        self._columns_chosen = ";".join(item.text() for item in items if item.checkState() == Qt.CheckState.Checked)
-        self.attempt(self._choices_edited)
+    def _ask(self, file: ImportFile | None, source: Source) -> None:
+        for each in self.answers:
+            self.buttons.removeButton(each)
+            each.deleteLater()
+        question = file and file.question
+        text = str(question).removeprefix(str(source.path.parent)).lstrip("/\\") if question else ""
+        if not question and source.repeated_hours:
+            text = tr("An hour comes twice, as at a clock change. Choose the logger's zone to put it in order.")
+        self.complain(_OPTIONS.sub("", text))
+        self.answers = []
+        if isinstance(question, AmbiguousInput):
+            self.answers = [
+                button(tr(text), partial(self._answer, question.choice, value))
+                for text, value in question.answers.items()
+            ]
+            if question.choice in self.form.fields:
+                self.form.fields[question.choice].setFocus()
+        if question and len(self.files) > 1:
+            self.answers.append(button(tr("Leave it out"), self._leave_out))
+        for each in self.answers:
+            self.buttons.addButton(each, self.buttons.ButtonRole.ActionRole)
 
-    def _choices_edited(self) -> None:
+    def _show_column(self) -> None:
+        chosen = self.columns.selected
+        self.view.show_figure(preview(chosen[0].sensor)) if chosen else self.view.say(tr("No readings to show."))
+
+    @property
+    def _chosen(self) -> dict[str, Any]:
+        return dict(self.file.source.chosen) if self.file and self.file.source else {}
+
+    def _choose(self, chosen: dict[str, Any]) -> None:
+        """For the file that is shown, and for the others of its shape."""
         if not (edited := self.file):
             return
-        chosen = self.form.values() | ({"columns": self._columns_chosen} if self._columns_chosen else {})
         shared = {name: value for name, value in chosen.items() if name not in ONE_FILE_ONLY}
         for index, file in enumerate(self.files):
             if file is edited:
-                self.files[index] = _File(file.path, chosen, file.source)
+                self.files[index] = file.with_choices(chosen)
             elif file.source and edited.source and file.source.shape == edited.source.shape != "":
-                own = {name: value for name, value in (file.chosen or {}).items() if name in ONE_FILE_ONLY}
-                self.files[index] = _File(file.path, shared | own, file.source)
+                own = {name: value for name, value in file.source.chosen.items() if name in ONE_FILE_ONLY}
+                if shared | own != file.source.chosen:
+                    self.files[index] = file.with_choices(shared | own)
         self._read_again()
+
+    def _form_edited(self) -> None:
+        before = self.file.chosen if self.file and not self.file.source else self._chosen
+        self._choose(
+            {name: value for name, value in (before or {}).items() if name in _NOT_IN_THE_FORM} | self.form.values()
+        )
+
+    def _answer(self, choice: str, value: str) -> None:
+        earlier = _listed(self._chosen, choice) if choice == "continues" else []
+        self._choose(self._chosen | {choice: "; ".join([*earlier, value])})
+
+    def _take(self, headings: list[str], take: bool) -> None:
+        chosen = self._chosen
+        for name, wanted in (("also_take", take), ("leave_out", not take)):
+            others = [each for each in _listed(chosen, name) if each not in headings]
+            chosen[name] = "; ".join(others + headings * wanted)
+        self._choose({name: value for name, value in chosen.items() if value})
 
     def _leave_out(self) -> None:
         if self.file:

@@ -10,8 +10,7 @@ from PySide6.QtWidgets import QListWidget, QPlainTextEdit, QTextBrowser, QWidget
 from damqc_desktop.gui.dialogs.forms import Dialog
 from damqc_desktop.gui.widgets import Table, row, tr
 from damqc_desktop.model.about import DOCS
-from damqc_desktop.model.messages import say
-from damqc_desktop.model.sources import COUNTS
+from damqc_desktop.model.sources import COUNTS, account_of
 from damqc_desktop.project.snapshot import Project
 
 _PAGES = ("review", "record", "importing", "methods", "reports", "command", "project-format", "install")
@@ -40,17 +39,15 @@ def show_sources(parent: QWidget, project: Project) -> None:
         )
         for source in sources
     ]
-    notes = QPlainTextEdit(readOnly=True, placeholderText=tr("Choose a file to see its conflicts and unreadable rows."))
+    notes = QPlainTextEdit(
+        readOnly=True, placeholderText=tr("Choose a file to see its conflicts, and what was not taken.")
+    )
     notes.setMaximumHeight(150)
     table = show_table(
         parent, tr("Imported files"), [("Imported", "File", *map(str.capitalize, counts), "SHA-256"), *rows], notes
     )
     table.selectionModel().currentRowChanged.connect(
-        lambda index: notes.setPlainText(
-            "\n".join(
-                say(line) for name in ("conflicts", "problems") for line in sources[index.row()].report.get(name, ())
-            )
-        )
+        lambda index: notes.setPlainText("\n".join(account_of(sources[index.row()].report)))
     )
 
 

@@ -11,6 +11,7 @@ from damqc_desktop.model.flags import Flag, is_flagged
 from damqc_desktop.model.times import show_time
 from damqc_desktop.project.history import History
 
+_HEADINGS = ("Time", "Raw", "Flag", "Decision", "Denoised", "Expected", "Observation", "Reason")
 _MOST_MIRRORED = 2000  # separate runs of rows; Qt's selections are slow beyond that
 
 
@@ -37,6 +38,8 @@ class ReadingsTable(QWidget):
         if at == 0:
             return show_time(history.sensor.times[index])
         if at == 6:
+            return history.sensor.observations[index].shown
+        if at == 7:
             return history.reasons[1][history.reasons[0][index]]
         return tr(Flag(history.result.flags[index]).label if at == 2 else READING_DECISIONS[history.decisions[index]])
 
@@ -45,11 +48,18 @@ class ReadingsTable(QWidget):
         self.rows = np.arange(len(history.sensor) if history else 0)
         if history and self.flagged_only.isChecked():
             self.rows = np.flatnonzero(is_flagged(history.result.flags) | (history.decisions > 0))
-        headings = [tr("Time"), tr("Raw"), tr("Flag"), tr("Decision"), tr("Denoised"), tr("Expected"), tr("Reason")]
+        headings = list(map(tr, _HEADINGS))
         self.table.cells.show(headings, len(self.rows), self._text)
         self.table.size_columns(
-            "2024-00-00 00:00:0", "-0000.00000", "suspect", "rejected", "-0000.00000", "-0000.00000"
+            "2024-00-00 00:00:0",
+            "-0000.00000",
+            "suspect",
+            "rejected",
+            "-0000.00000",
+            "-0000.00000",
+            "Observation or two",
         )
+        self.table.setColumnHidden(6, not (history and history.sensor.observations))
 
     def scroll_to(self, reading: int) -> None:
         line = min(int(self.rows.searchsorted(reading)), len(self.rows) - 1)

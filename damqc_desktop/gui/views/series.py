@@ -250,6 +250,7 @@ class SeriesView(QWidget):
                 show_time(time),
                 words.reading(history.sensor.values[at], history.info.unit),
                 tr(Flag(history.result.flags[at]).label),
+                history.sensor.observations[at].shown,
             ]
             parts += [
                 tr(READING_DECISIONS[history.decisions[at]]),

@@ -8,43 +8,28 @@ from collections import Counter
 from collections.abc import Collection
 from itertools import accumulate
 
-import charset_normalizer
 import pandas as pd
 
 from damqc_desktop.ingest.readers.grid import HEAD_ROWS, MOST_COLUMNS, Grid
 from damqc_desktop.ingest.readers.numbers import MISSING_WORDS, is_number
 from damqc_desktop.ingest.readers.spelling import is_clock, is_date
-from damqc_desktop.model.errors import DamQCError
-from damqc_desktop.model.messages import message
-from damqc_desktop.model.sources import SEPARATORS, ImportChoices
+from damqc_desktop.model.errors import DamQCError, NoReadings
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp949", "gb18030"]
 _HEAD_BYTES = 400_000
-_LONGEST_LINE = 130_000
-
-
-def as_utf8(data: bytes, encoding: str) -> tuple[bytes, str]:
-    if not encoding:
-        matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0, enable_fallback=False)
-        # A table has too few words to rank encodings by, and bytes are never valid UTF-8 by chance.
-        match = max(matches, key=lambda each: each.encoding == "utf_8", default=None)
-        if match is None:
-            raise DamQCError("it is not text in a usual encoding. If it is a table, name its encoding (--encoding).")
-        encoding = match.encoding
-    try:
-        return data if data.isascii() and encoding == "utf_8" else data.decode(encoding).lstrip(
-            "\ufeff"
-        ).encode(), encoding
-    except (LookupError, ValueError):
-        raise DamQCError(f"it cannot be read as {encoding}. Choose another encoding (--encoding).") from None
+_FEWEST_HEAD_LINES = 40
+_LONGEST_LINE = 1_000_000
+_BESIDE_THE_READINGS = 20  # columns of times and names
 
 
 def _split(line: str, separator: str) -> list[str]:
     text = re.sub(r"[ \t]+", " ", line.strip()) if separator == " " else line.rstrip("\r\n")
     if '"' not in text:
         return [cell.strip() for cell in text.split(separator)]
-    text = re.sub(r"\s*[\r\n]+\s*", " ", text[:_LONGEST_LINE])
-    return [cell.strip() for cell in next(csv.reader([text], delimiter=separator, skipinitialspace=True), [])]
+    text = re.sub(r"\s*[\r\n]+\s*", " ", text)
+    try:
+        return [cell.strip() for cell in next(csv.reader([text], delimiter=separator, skipinitialspace=True), [])]
+    except csv.Error:  # one endless cell
+        return [text]
 
 
 def _choose_separator(lines: list[str]) -> str:
@@ -123,25 +108,24 @@ def _parse(data: bytes, separator: str, width: int, text_columns: Collection[int
         )
 
 
-def text_grid(data: bytes, choices: ImportChoices) -> Grid:
-    """`data` is UTF-8."""
+def text_grid(data: bytes, separator: str = "", whole: bool = False) -> Grid:
+    """`data` is UTF-8. Unless it is known to be `whole`, its last line may have been cut short."""
     data = data.replace(b"\0", b"").rstrip(b"\x1a")
-    raw_lines = data[:_HEAD_BYTES].splitlines(keepends=True)
-    raw_lines = raw_lines[: min(HEAD_ROWS, len(raw_lines) - (len(data) > _HEAD_BYTES))]
+    size = _HEAD_BYTES if data.count(b"\n", 0, _HEAD_BYTES) > _FEWEST_HEAD_LINES else 3 * _LONGEST_LINE
+    raw_lines = data[:size].splitlines(keepends=True)
+    raw_lines = raw_lines[: min(HEAD_ROWS, len(raw_lines) - (len(data) > size))]
     if not raw_lines or max(map(len, raw_lines)) > _LONGEST_LINE:
-        raise DamQCError(f"it has no lines, or one longer than {_LONGEST_LINE:,} characters.")
+        raise NoReadings(f"it has no lines, or one longer than {_LONGEST_LINE:,} characters.")
     lines = _records([line.decode() for line in raw_lines])
-    separator = SEPARATORS.get(choices.separator) or _choose_separator(lines)
+    separator = separator or _choose_separator(lines)
     head = [_split(line, separator) for line in lines]
     cut_line = None
-    if not data.endswith((b"\n", b"\r")):
+    if not whole and not data.endswith((b"\n", b"\r")):
         tail = data[-_HEAD_BYTES:].splitlines()[-13:]
         if _is_cut([line.decode(errors="replace") for line in tail], separator):
             data = data[: -len(tail[-1])]
             number = data.count(b"\n") + 1
-            cut_line = message(
-                "row.cut", place=message("place.line", row=number), text=tail[-1].decode(errors="replace")[:60]
-            )
+            cut_line = number - 1, tail[-1].decode(errors="replace")[:60]
             del head[number - 1 :]
     offsets = [0, *accumulate(map(len, raw_lines))]
 
@@ -149,8 +133,8 @@ def text_grid(data: bytes, choices: ImportChoices) -> Grid:
         rest = data[offsets[first] :]
         width = max(map(len, head)) + 1
         for _ in range(2):
-            if width > MOST_COLUMNS:
-                raise DamQCError(f"it has more than {MOST_COLUMNS:,} columns.")
+            if width > MOST_COLUMNS + _BESIDE_THE_READINGS:
+                raise DamQCError(f"it has more than {MOST_COLUMNS:,} columns of readings.")
             try:
                 frame = _parse(rest, separator, width, text_columns, decimal)
                 break

@@ -3,14 +3,16 @@
 import re
 import unicodedata
 
-_BASE = (
-    r"[kcdmµμun]?m|in|inch(es)?|ft|feet|met(er|re)s?|[khm]?pa|psi[ag]?|m?bar|(m|cm|mm|ft|in) ?(h2o|hg|wc|"
-    r"ws|asl)|m ?a\.?s\.?l\.?|"
-    r"[°º] ?[cf]?|deg(rees?)? ?[cf]?|[cfk]|%( ?rh)?|m?v|volts?|m?a|k?hz|digits?|k?ohms?|[µμu]?(ε|strain)|"
-    r"m?rad|arcsec|[km]?n|m?l|m3|ft3|cfs|gpm|ms|s|sec|min|h|hr|d|day|yr?|[µμum]s|ntu|ppm|[km]?g|w|m2|ts|rn|-"
-)
-_UNIT = re.compile(rf"({_BASE})(( ?/ ?|per)({_BASE}))?")
+from damqc_desktop.model.units import understood
+
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]{1,16})[)\]]")
+_IN_A_UNITS_PLACE = ("ts", "rn", "-")
+_BRACKETS = str.maketrans("[]", "()")
+# Between spaces or underscores, other units are more often part of a name: `Block C`, `Rain 1 hour`, `Flow in`.
+_WITHIN_A_NAME = re.compile(r"[cmµμu]m|ft|[khm]pa|psi|mbar|k?hz|deg ?[cf]|digits?|ohms?", re.I)
+_ENDS_A_NAME = re.compile(
+    r"[a-ln-z]|mins?|minutes?|in|days?|hours?|years?|seconds?|mil|us|mn|cc|amp|atm|ma|elm|mb", re.I
+)
 
 
 def _any_word(words: str) -> re.Pattern[str]:
@@ -38,23 +40,36 @@ PARTS = {
     "millisecond": _whole("ms msec milliseconds?"),
 }
 SENSOR = _whole(
-    "(sensor|crack|instrument|gauge|gage|point|piezometer|device|channel|well|logger|station|series|parameter|variable)"
-    "(_(id|name|no|code|number))? id name tag label 测点(编号|名称)? 编号 仪器编号 센서 계측기 균열 지점"
+    "(sensor|crack|instrument|gauge|gage|point|piezometer|device|channel|well|logger|station|series|parameter|"
+    "variable|hole|borehole|standpipe|prism|target)(_(id|name|no|code|number))? id name tag label messstelle "
+    "capteur 测点(编号|名称)? 编号 仪器编号 (센서|계측기|균열|지점)(명|번호)?"
 )
-SITE = _whole("(site|dam|structure|facility|location|project)(_(id|name|no|code))? 工程 工点 部位 현장")
+PART_OF_A_SENSOR = _whole("(filter|tip|screen)(_(id|no|nr|number|nummer))?")
+POSITION = _whole("depth elevation chainage")
+ZONE = _whole("tz (time_)?zone utc_offset")
+OTHER_TIME = _any_word("max\\w* min(imum)? peak tmx tmn install\\w* calibrat\\w* entered modified updated received")
+SITE = _whole(
+    "(site|dam|structure|facility|location|project)(_(id|name|no|code))? locatie standort "
+    "工程 工点 部位 현장명? 현장_이름"
+)
 UNIT = _whole("units? uom einheit unité 单位 단위")
 GENERIC = _whole("values? readings? raw measurement result wert messwert valeur 数值 测值 值 값 측정값")
 REMARK = _any_word(
-    "status \\w*state flags? qual quality qc qa alarm comments? remarks? notes? reason decision 备注 비고"
+    "comments? remarks? notes? observations? bemerkung(en)? commentaires? remarques? observaci\\w+ opmerking(en)? "
+    "bijzonderheid 备注 備考 비고 примечание"
+)
+QUALITY = _any_word("status flags? qual quality qualifier qc qa cd 属性")
+NOT_A_NAME = re.compile(
+    "|".join(each.pattern for each in (REMARK, QUALITY, _any_word("\\w*state alarm reason decision weather 天气 날씨")))
 )
 NOT_A_SENSOR = re.compile(
-    REMARK.pattern
+    NOT_A_NAME.pattern
     + "|"
     + _any_word("serial latitude longitude 序号 桩号 순번").pattern
     + r"|\b(id|cd|cde|code|nbr)$|#$|"
     + _whole(
         "# n° no nr num number record(_(no|number))? rec row index idx seq scan seconds elapsed.* lat "
-        "lon long lng unnamed.*"
+        "lon long lng unnamed.* week(_(no|number))? settimana\\w* woche"
     ).pattern
 )
 
@@ -65,8 +80,19 @@ def plain(heading: str) -> str:
     return re.sub(r"[\s_.:*/,-]+", " ", _BRACKETED.sub(" ", text)).strip()
 
 
+def heading_key(name: str) -> str:
+    """A heading typed again in another case, spacing or kind of bracket is the same heading."""
+    return "".join(unicodedata.normalize("NFKC", name).casefold().translate(_BRACKETS).split())
+
+
+def without_unit(heading: str, unit: str) -> str:
+    """As a key."""
+    key, own = heading_key(heading), re.escape(heading_key(unit))
+    return (re.sub(rf"\({own}\)|[,/_]?{own}$", "", key, count=1) or key) if unit else key
+
+
 def is_unit(text: str) -> bool:
-    return bool(_UNIT.fullmatch(unicodedata.normalize("NFKC", text).strip().lower()))
+    return text.strip().lower() in _IN_A_UNITS_PLACE or understood(text) is not None
 
 
 def bare_unit(cell: str) -> str | None:
@@ -76,16 +102,17 @@ def bare_unit(cell: str) -> str | None:
 
 
 def unit_in(heading: str) -> str:
-    """From `Level (m)`, `Level [m]`, `Temp, °C (serial)`, `位移/mm` or `level_m`."""
-    for inner in _BRACKETED.findall(heading.replace("（", "(").replace("）", ")")):
-        if is_unit(inner):
-            return str(inner).strip()
+    """From `Level (m)`, `Level [cm above NAP]`, `Temp, °C (serial)`, `位移/mm`, `level_m` or `Rain_mm_Tot`."""
+    bracketed = [inner.strip() for inner in _BRACKETED.findall(heading.replace("（", "(").replace("）", ")"))]
+    firsts = [inner.split()[0] for inner in bracketed if " " in inner]
+    if found := [
+        *filter(understood, bracketed),
+        *(word for word in firsts if word == "m" or _WITHIN_A_NAME.fullmatch(word)),
+    ]:
+        return str(found[0])
     text = re.sub(r"\(.*", "", heading).strip()
     for at in (match.end() for match in re.finditer(r"[,/_ ]", text)):
         tail = text[at:].strip()
-        # After a space or underscore, a lone letter is more often part of a name, as in `Block C`.
-        if is_unit(tail) and (
-            text[at - 1] in ",/" or tail in ("m", "%") or (len(tail) > 1 and tail.lower() not in ("min", "in", "day"))
-        ):
+        if understood(tail) and (text[at - 1] in ",/" or not (_ENDS_A_NAME.fullmatch(tail) or tail == "M")):
             return tail
-    return ""
+    return next(filter(_WITHIN_A_NAME.fullmatch, text.split("_")[1:]), "")

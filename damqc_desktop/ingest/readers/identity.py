@@ -1,66 +1,93 @@
 """In a long table, which columns say whose reading a row is."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from damqc_desktop.ingest.readers import headings
-from damqc_desktop.ingest.readers.layout import Table, find_column
-from damqc_desktop.ingest.readers.numbers import MISSING_WORDS, is_number
+from damqc_desktop.ingest.readers.cells import is_reading
+from damqc_desktop.ingest.readers.layout import Labels, Table, find_column
+from damqc_desktop.ingest.readers.numbers import MISSING_WORDS
+from damqc_desktop.model.kinds import guess_kind
 from damqc_desktop.model.sources import ImportChoices
 
 
-@dataclass(frozen=True)
-class Labels:
-    """Columns that may hold names, and so must be read as text."""
-
-    site: int | None
-    unit: int | None
-    named: list[int]  # headed as a sensor's name
-    unnamed: list[int]  # any other text, which counts only if it tells repeated times apart
-
-    @property
-    def columns(self) -> list[int]:
-        return [column for column in (self.site, self.unit, *self.named, *self.unnamed) if column is not None]
-
-
-def find_labels(table: Table, sample: list[list[str]], choices: ImportChoices) -> Labels:
-    plain = {column: headings.plain(table.names[column]) for column in table.columns}
+def _kinds_of_column(table: Table, sample: list[list[str]], known: Collection[str]) -> tuple[list[int], list[int]]:
+    """Those of text, and those of whole numbers that may be names."""
     texts, wholes = [], []
     for column in table.columns:
-        cells = [row[column] for row in sample if row[column]]
-        if sum(not is_number(cell) and cell not in MISSING_WORDS for cell in cells) > len(cells) / 2:
+        name, cells = table.names[column], [row[column] for row in sample if row[column] not in MISSING_WORDS]
+        if column in table.left_out or headings.heading_key(name) in known or not cells:
+            continue
+        if sum(not is_reading(cell) for cell in cells) > len(cells) / 2:
             texts.append(column)
-        elif cells and not table.units[column] and all(cell.isdecimal() or not is_number(cell) for cell in cells):
-            # Under `id`, numbers that never repeat count the rows; under `crack`, they are readings.
-            wholes += (
-                [column] if len(set(cells)) < len(cells) or len(cells) < 3 or "id" not in plain[column].split() else []
-            )
+        elif not table.units[column] and all(cell.isdecimal() or not is_reading(cell) for cell in cells):
+            # Under `id`, numbers that never repeat count the rows.
+            counts = len(set(cells)) == len(cells) >= 3 and "id" in headings.plain(name).split()
+            wholes += [column] * (not counts)
+    return texts, wholes
+
+
+def _reads_whole_numbers(table: Table, column: int) -> bool:
+    """Under `crack` or `gauge`, numbers name a sensor before the time, and are its readings after it."""
+    heading = headings.plain(table.names[column])
+    is_sensors = re.fullmatch("crack|gauge|gage|piezometer|well|균열", heading) is not None
+    has_values = any(
+        headings.GENERIC.match(headings.plain(table.names[other]))
+        or guess_kind(table.names[other], "") == guess_kind(heading, "") != "other"
+        for other in table.columns
+        if other != column
+    )
+    return is_sensors and not has_values and column > min(table.time_columns.values())
+
+
+def find_labels(
+    table: Table, sample: list[list[str]], choices: ImportChoices, known: Collection[str], earlier: Sequence[str]
+) -> Labels:
+    """`known` are the headings of the project's sensors. `earlier` told sensors apart in files like this one."""
+    plain = {column: headings.plain(table.names[column]) for column in table.columns}
+    texts, wholes = _kinds_of_column(table, sample, known)
+    wholes = [column for column in wholes if not _reads_whole_numbers(table, column)]
 
     def headed(pattern: re.Pattern[str], chosen: str = "") -> list[int]:
         if chosen:
-            return [] if chosen == "none" else [find_column(chosen, table.names)]
+            return [find_column(name, table.names) for name in chosen.split(";") if chosen != "none"]
         return [column for column in sorted(texts + wholes) if pattern.match(plain[column])]
 
     site, unit = headed(headings.SITE, choices.site_column)[:1], headed(headings.UNIT)[:1]
-    named = headed(headings.SENSOR, choices.sensor_column)
-    if not choices.sensor_column and len(named) == len(table.columns):
-        named = [column for column in named if column in texts]
-    others = [
-        column for column in texts if column not in site + unit + named and not headings.REMARK.search(plain[column])
-    ]
-    others += [
-        column
-        for column in table.columns
-        if plain[column] in ("depth", "elevation", "chainage")
-        and len({row[column] for row in sample}) <= len(sample) / 2
-    ]
-    return Labels(next(iter(site), None), next(iter(unit), None), named, [] if choices.sensor_column else others)
+    named, parts, possible = headed(headings.SENSOR, choices.sensor_column), [], []
+    if not choices.sensor_column:
+        if len(named) == len(table.columns):
+            named = [column for column in named if column in texts]
+        before_the_time = range(min(table.time_columns.values()))
+        if not any(table.names.values()) and (first := [column for column in texts if column in before_the_time]):
+            named = first + [
+                column
+                for column in wholes
+                if column in before_the_time and _repeat(sample, column) and column > first[0]
+            ]
+        others = [column for column in texts if column not in site + unit + named]
+        named += [column for column in others if table.names[column] in earlier]
+        positions = [column for column in table.columns if headings.POSITION.match(plain[column])]
+        parts = headed(headings.PART_OF_A_SENSOR) + [column for column in positions if table.names[column] in earlier]
+        possible = [column for column in others if not headings.NOT_A_NAME.search(plain[column])]
+        possible += [column for column in positions if _repeat(sample, column) or _is_one_survey(table, sample)]
+    possible = [column for column in possible if column not in named + parts]
+    return Labels(next(iter(site), None), next(iter(unit), None), named, parts, possible)
 
 
-def _coded(column: pd.Series) -> tuple[np.ndarray, list[str]]:
+def _repeat(sample: list[list[str]], column: int) -> bool:
+    return len({row[column] for row in sample}) <= len(sample) / 2
+
+
+def _is_one_survey(table: Table, sample: list[list[str]]) -> bool:
+    return _repeat(sample, min(table.time_columns.values()))
+
+
+def coded_names(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     """Names that differ only in case or spacing are one name. An empty cell is an empty name."""
     codes, cells = pd.factorize(column.to_numpy(object))
     names = [*(" ".join(str(cell).split()) for cell in cells), ""]
@@ -73,26 +100,37 @@ def _repeats(ticks: np.ndarray, groups: np.ndarray) -> int:
     return int(pd.DataFrame({"time": ticks, "group": groups}).duplicated().sum())
 
 
-def split_rows(
-    body: pd.DataFrame, ticks: np.ndarray, labels: Labels
-) -> tuple[list[tuple[str, str, np.ndarray]], list[int]]:
-    """(site, identifier, rows) for each sensor, and the columns that gave the identifiers."""
+class Group(NamedTuple):
+    """The rows of one sensor, or of one instrument with several."""
+
+    site: str
+    name: str
+    identifier: str  # the name with its parts
+    rows: np.ndarray
+
+
+def split_rows(body: pd.DataFrame, ticks: np.ndarray, table: Table, labels: Labels) -> tuple[list[Group], list[int]]:
+    """With the columns that gave the identifiers."""
     groups = np.zeros(len(body), np.int64)
     coded = {}
-    for column in [*([] if labels.site is None else [labels.site]), *labels.named, *labels.unnamed]:
+    for column in [*([] if labels.site is None else [labels.site]), *labels.named, *labels.parts, *labels.possible]:
         # A site is often typed once, above its rows.
-        codes, names = _coded(body[column].ffill() if column == labels.site else body[column])
+        codes, names = coded_names(body[column].ffill() if column == labels.site else body[column])
         finer = pd.factorize(groups * len(names) + codes)[0]
-        if column in labels.unnamed:
+        if column in labels.possible:
             repeats = _repeats(ticks, groups)
-            if repeats < 0.2 * len(body) or _repeats(ticks, finer) > 0.7 * repeats or finer.max() > len(body) / 2:
+            too_fine = finer.max() > len(body) / 2 and not headings.POSITION.match(headings.plain(table.names[column]))
+            if repeats < 0.2 * len(body) or _repeats(ticks, finer) > 0.7 * repeats or too_fine:
                 continue
         groups, coded[column] = finer, (codes, names)
+    if not coded:
+        return [Group("", "", "", np.arange(len(body)))], []
     used = [column for column in coded if column != labels.site]
     order = np.argsort(groups, kind="stable")
     found = []
     for rows in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
         label = {column: names[codes[rows[0]]] for column, (codes, names) in coded.items()}
-        site = "" if labels.site is None else label[labels.site]
-        found.append((site, " ".join(label[column] for column in used).strip(), rows))
+        identifier = " ".join(filter(None, (label[column] for column in used)))
+        name = identifier if any(label[column] for column in used if column not in labels.parts) else ""
+        found.append(Group("" if labels.site is None else label[labels.site], name, identifier, rows))
     return found, used

@@ -6,14 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from damqc_desktop.ingest.readers import headings
-from damqc_desktop.ingest.readers.files import grids_in, read_bytes
 from damqc_desktop.ingest.readers.grid import HEAD_ROWS
 from damqc_desktop.ingest.readers.numbers import MISSING_WORDS, decimal_mark, parse_number
+from damqc_desktop.ingest.readers.opening import File
 from damqc_desktop.ingest.readers.stamps import NO_TIME, Stamps
 from damqc_desktop.model.errors import DamQCError
-from damqc_desktop.model.messages import say
 from damqc_desktop.model.records import Limit
-from damqc_desktop.model.sources import ImportChoices, Source
 from damqc_desktop.model.times import from_ticks, show_time
 
 _LEVELS = [field.name for field in fields(Limit)][1:]
@@ -37,7 +35,7 @@ def _meaning(heading: str) -> str:
 
 
 def read_limits(path: Path, date_order: str) -> list[tuple[str, Limit]]:
-    for grid in grids_in(read_bytes(path), ImportChoices(), Source(path, "")):
+    for grid in File.open(path).grids():
         top = next(
             (row for row, cells in enumerate(grid.head[:20]) if {"sensor"} < set(map(_meaning, cells)) - {""}), None
         )
@@ -47,8 +45,10 @@ def read_limits(path: Path, date_order: str) -> list[tuple[str, Limit]]:
         raise DamQCError(
             f"no heading row was found. It needs 'sensor', and any of 'since', {', '.join(map(repr, _LEVELS))}."
         )
-    if len(grid.head) >= HEAD_ROWS or grid.cut_line:
-        raise DamQCError(say(grid.cut_line) or f"it has more than {HEAD_ROWS - 1} rows. Import it in parts.")
+    if grid.cut_line:
+        raise DamQCError(f"{grid.place(grid.cut_line[0])}: '{grid.cut_line[1]}' is cut short.")
+    if len(grid.head) >= HEAD_ROWS:
+        raise DamQCError(f"it has more than {HEAD_ROWS - 1} rows. Import it in parts.")
     columns = {_meaning(heading): column for column, heading in enumerate(grid.head[top])}
     for heading in grid.head[top]:
         if not _meaning(heading) and {"warning", "action", "alarm", "alert", "limit"} & set(
@@ -57,9 +57,12 @@ def read_limits(path: Path, date_order: str) -> list[tuple[str, Limit]]:
             raise DamQCError(f"the heading '{heading}' must say 'warning' or 'action', and 'high', 'low' or 'rate'.")
     rows = [row for row in range(top + 1, len(grid.head)) if any(grid.head[row])]
     levels = [name for name in _LEVELS if name in columns]
-    decimal = decimal_mark(
-        grid.typed_cells if grid.sheet else (grid.cell(row, columns[name]) for row in rows for name in levels),
-        grid.separator == ",",
+    decimal = (
+        decimal_mark(
+            grid.typed_cells if grid.sheet else (grid.cell(row, columns[name]) for row in rows for name in levels),
+            grid.separator == ",",
+        )
+        or "."
     )
     stamps = Stamps(np.array([grid.cell(row, columns["since"]) if "since" in columns else "" for row in rows], object))
     found = []

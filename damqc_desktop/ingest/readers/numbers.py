@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterable
 
 import numpy as np
-import pandas as pd
 
-from damqc_desktop.ingest.readers.headings import is_unit
 from damqc_desktop.model.errors import AmbiguousInput
+from damqc_desktop.model.units import understood
 
 _MISSING = (
     "nan",
@@ -37,23 +36,23 @@ _OTHER = {".": ",", ",": "."}
 _PLAIN = str.maketrans("−–０１２３４５６７８９．", "--0123456789.")
 
 
-def _digits(cell: str) -> str | None:
-    """The number in a cell, still with its marks. A unit may follow it, and `>50` is read as its bound."""
+def split_number(cell: str) -> tuple[str, str] | None:
+    """The number in a cell, still with its marks, and any unit that follows it. `>50` gives its bound."""
     if _SIMPLE.fullmatch(cell):
-        return cell
-    text = _SPACED_THOUSANDS.sub("", cell.strip().lstrip("'<>≤≥ ").rstrip("*").translate(_PLAIN))
+        return cell, ""
+    text = _SPACED_THOUSANDS.sub("", cell.strip().lstrip("'<>≤≥＜＞= ").rstrip("*").translate(_PLAIN))
     if text[:1] == "(" and text[-1:] == ")":  # as accountants write a negative
         text = "-" + text[1:-1]
     if text[-1:] == "-" and text[:1].isdigit():
         text = "-" + text[:-1]
     match = _NUMBER.fullmatch(text)
-    return match[1] if match and (not match[2] or is_unit(match[2])) else None
+    return (match[1], match[2]) if match and (not match[2] or understood(match[2])) else None
 
 
 def parse_number(cell: str, decimal: str) -> float | None:
-    text = _digits(cell)
-    if text is None:
+    if not (parts := split_number(cell)):
         return None
+    text = parts[0]
     whole, mark, fraction = text.partition(decimal)
     if _GROUPED[_OTHER[decimal]].fullmatch(whole):
         text = whole.replace(_OTHER[decimal], "") + mark + fraction
@@ -68,10 +67,21 @@ def is_number(cell: str) -> bool:
     return bool(_SIMPLE.fullmatch(cell)) or parse_number(cell, ".") is not None or parse_number(cell, ",") is not None
 
 
-def decimal_mark(cells: Iterable[str], commas_may_group: bool) -> str:
-    """Settled on many cells, since one such as 1,234 says nothing by itself."""
+def _which_mark(mark: str, example: str) -> AmbiguousInput:
+    return AmbiguousInput(
+        f"the {mark} in '{example}' may be a decimal mark or may group thousands. "
+        "Choose the decimal mark (--decimal comma or --decimal point).",
+        "decimal",
+        {"Decimal point": "point", "Decimal comma": "comma"},
+    )
+
+
+def decimal_mark(cells: Iterable[str], commas_may_group: bool, known: str = "") -> str:
+    """Settled on many cells, since one such as 1,234 says nothing by itself. Empty if no cell speaks against a point.
+
+    `known` is the mark of earlier files like this one."""
     votes, unsure, bare = {".": 0, ",": 0}, {".": "", ",": ""}, 0
-    for text in filter(None, map(_digits, cells)):
+    for text, _ in filter(None, map(split_number, cells)):
         marks = [mark for mark in text if mark in ".,"]
         if not marks:
             bare += len(text.lstrip("+-")) == 3
@@ -83,24 +93,14 @@ def decimal_mark(cells: Iterable[str], commas_may_group: bool) -> str:
             votes[marks[0]] += 1
     if votes["."] or votes[","]:
         return max(votes, key=lambda mark: votes[mark])
-    if unsure[","] and (commas_may_group or bare or unsure["."]):
-        raise AmbiguousInput(
-            f"the comma in '{unsure[',']}' may be a decimal mark or may group thousands. "
-            "Choose the decimal mark (--decimal comma or --decimal point).",
-            "decimal",
-        )
-    return "," if unsure[","] else "."
+    if not known and unsure[","] and (commas_may_group or bare or unsure["."]):
+        raise _which_mark("comma", unsure[","])
+    return known or ("," if unsure[","] else "")
 
 
-def to_numbers(column: pd.Series, decimal: str) -> tuple[np.ndarray, np.ndarray]:
-    """The values, and the rows whose cell is neither a number nor a usual word for none."""
-    if column.dtype.kind in "fiu":
-        values = column.to_numpy(float)
-        return np.where(np.isinf(values), np.nan, values), np.empty(0, int)
-    codes, cells = pd.factorize(column.to_numpy(object))
-    numbers = [parse_number(cell, decimal) if isinstance(cell, str) else float(cell) for cell in cells]
-    unreadable = [
-        number is None and cell.strip() not in MISSING_WORDS for number, cell in zip(numbers, cells, strict=True)
-    ]
-    values = np.array([*numbers, None], float)[codes]
-    return np.where(np.isinf(values), np.nan, values), np.flatnonzero(np.array([*unreadable, False])[codes])
+def check_thousands(values: np.ndarray) -> None:
+    """For a column with nothing to settle its mark: 998 followed by 1.001 has not fallen to a thousandth."""
+    whole = values[(np.abs(values) >= 100) & (values % 1 == 0)]
+    parts = values[values % 1 > 0]
+    if len(whole) and len(parts) and 1 <= np.abs(parts).min() < np.abs(whole).max() / 50:
+        raise _which_mark("point", f"{parts[0]:.3f}")

@@ -1,5 +1,7 @@
 """Reads a column of written dates and times, settling day and month on the whole column."""
 
+import datetime as dt
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +18,8 @@ _MONTH_STARTS = np.arange("1800-01", "2201-02", dtype="M8[M]").astype("M8[D]").a
 
 def day_numbers(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray:
     """Microseconds at midnight; NO_TIME for a date that does not exist."""
-    year = np.where(year < 69, year + 2000, np.where(year < 100, year + 1900, year))
+    latest = dt.date.today().year + 1  # no reading lies further ahead, even by a slow laptop's clock
+    year = np.where(year >= 100, year, latest - (latest - year) % 100)
     real = (year >= 1800) & (year <= 2200) & (month >= 1) & (month <= 12) & (day >= 1)
     index = np.where(real, (year - 1800) * 12 + month - 1, 0)
     days = _MONTH_STARTS[index] + day - 1
@@ -98,7 +101,11 @@ def _in_gaps(times: np.ndarray) -> float:
     return 1.0 if 360 * DAY < usual < 370 * DAY else float(steps[steps > 3.5 * usual].sum() / steps.sum())
 
 
-def _settle(readings: dict[str, np.ndarray], cells: np.ndarray, named_month: bool) -> str:
+def _answers(orders: Iterable[str]) -> dict[str, str]:
+    return {_ORDER_NAMES[order].capitalize(): order for order in orders}
+
+
+def _settle(readings: dict[str, np.ndarray], cells: np.ndarray, named_month: bool, known: str) -> str:
     valid = {order: times != NO_TIME for order, times in readings.items()}
     best = max(valid, key=lambda order: valid[order].sum())
     for order in valid.keys() & {"dmy", "mdy"} if best != "ymd" else ():
@@ -109,7 +116,10 @@ def _settle(readings: dict[str, np.ndarray], cells: np.ndarray, named_month: boo
                 f"{_ORDER_NAMES[order]}. Mend the file, "
                 "or choose the date order (--date-order dmy or --date-order mdy).",
                 "date_order",
+                _answers(("dmy", "mdy")),
             )
+    if known in valid and valid[known].sum() == valid[best].sum():
+        return known
     # One slip of the finger among many dates must not settle the order against the spacing.
     slack = int(valid[best].sum() >= 50)
     left = [order for order in valid if valid[order].sum() >= valid[best].sum() - slack]
@@ -125,6 +135,7 @@ def _settle(readings: dict[str, np.ndarray], cells: np.ndarray, named_month: boo
             "and nothing in its column "
             f"settles it. Choose the date order ({' or '.join(f'--date-order {order}' for order in left)}).",
             "date_order",
+            _answers(left),
         )
     # 15MAR20 in the wrong order scatters one month over thirty years.
     return min(left, key=lambda order: np.ptp(readings[order][valid[order]]) if rivals else 0)
@@ -156,8 +167,12 @@ class Stamps:
             out[group.rows] = group.zone()
         return out
 
-    def times(self, clocks: np.ndarray, order: str, carry_dates: np.ndarray | None = None) -> tuple[np.ndarray, str]:
-        """With the order used. Rows marked in `carry_dates` take the date of the row above."""
+    def times(
+        self, clocks: np.ndarray, order: str, carry_dates: np.ndarray | None = None, known: str = ""
+    ) -> tuple[np.ndarray, str]:
+        """With the order used, where there was a choice. Rows marked in `carry_dates` take the date of the row above.
+
+        The `known` order stands unless the dates themselves rule it out."""
         dated = [group for group in self.groups if group.spelling.date]
         unsure = [group.spelling for group in dated if len(group.spelling.orders) > 1]
         source: np.ndarray | slice = slice(None)
@@ -168,12 +183,14 @@ class Stamps:
             return plus(self._gather([(group, group.date(tried)) for group in dated])[source], clocks)
 
         if order != "auto" or not unsure:
-            return read(order), order if unsure or not dated else dated[0].spelling.orders[0]
+            return read(order), order if unsure else ""
         readings = {
             tried: read(tried) for tried in _ORDER_NAMES if any(tried in spelling.orders for spelling in unsure)
         }
-        order = _settle(readings, self.cells, all(isinstance(spelling.date[1], int) for spelling in unsure))
-        return self._mend_half_swapped(readings[order], dated, clocks), order
+        order = _settle(readings, self.cells, all(isinstance(spelling.date[1], int) for spelling in unsure), known)
+        # Dates such as 01/01/2024 read alike either way, and say nothing of the next file's.
+        telling = sum(np.array_equal(each, readings[order]) for each in readings.values()) == 1
+        return self._mend_half_swapped(readings[order], dated, clocks), order if telling else ""
 
     def _mend_half_swapped(self, times: np.ndarray, dated: list[_Group], clocks: np.ndarray) -> np.ndarray:
         """Excel in the wrong locale turns 3/4 into a date the wrong way round, and leaves 13/4 as text.

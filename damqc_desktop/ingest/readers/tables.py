@@ -1,252 +1,213 @@
-"""Turns the tables of one grid into sensors, and accounts for every row that it cannot use."""
+"""Turns the tables of one layout into sensors."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from damqc_desktop.ingest.readers import headings, makers
-from damqc_desktop.ingest.readers.grid import Grid
-from damqc_desktop.ingest.readers.identity import Labels, find_labels, split_rows
-from damqc_desktop.ingest.readers.layout import Table, find_column, find_layout
-from damqc_desktop.ingest.readers.numbers import decimal_mark, is_number, to_numbers
+from damqc_desktop.ingest.readers import doubts, headings
+from damqc_desktop.ingest.readers.cells import read_units
+from damqc_desktop.ingest.readers.clocks import Clock
+from damqc_desktop.ingest.readers.columns import Channel, Columns, unescaped
+from damqc_desktop.ingest.readers.identity import Group, coded_names, find_labels, split_rows
+from damqc_desktop.ingest.readers.layout import Labels, Layout, Table
+from damqc_desktop.ingest.readers.lost_rows import LostRows
+from damqc_desktop.ingest.readers.numbers import check_thousands, decimal_mark
+from damqc_desktop.ingest.readers.series import in_one_unit, without_blanks, without_voids
 from damqc_desktop.ingest.readers.stamps import NO_TIME
-from damqc_desktop.ingest.readers.timing import read_times, show_offset
+from damqc_desktop.ingest.readers.timing import Timing, read_times
+from damqc_desktop.ingest.readers.zones import HOUR, find_zone, parse_zone, repeated_hours, show_offset
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.kinds import guess_kind
 from damqc_desktop.model.messages import message
 from damqc_desktop.model.sensor import Sensor
 from damqc_desktop.model.sources import ImportChoices, Source
-from damqc_desktop.model.times import DAY, TIME
+from damqc_desktop.model.times import TIME
 
-_EXAMPLES = 20
 _PREVIEW_ROWS = 40
 _MOST_SENSORS = 20_000
-
-
-def _unescaped(name: str) -> str:
-    """An export puts an apostrophe before text that a spreadsheet would take for a formula."""
-    return re.sub(r"^'(?=['=+\-@])", "", name)
-
-
-def _counts_rows(values: np.ndarray) -> bool:
-    return len(values) > 20 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
+_WRITTEN_TIMES = ("date", "date digits", "clock", "zone")
+_MARKS = {"point": ".", "comma": ","}
 
 
 class TableReader:
-    def __init__(self, grid: Grid, choices: ImportChoices, source: Source) -> None:
-        self.grid, self.choices, self.source = grid, choices, source
-        self.layout = layout = find_layout(grid, choices)
-        self.preamble = grid.head[: layout.first_row if layout.header_row is None else layout.header_row]
-        self.labels = [find_labels(table, layout.sample, choices) for table in layout.tables]
-        written = {
-            column
+    """`known` are the headings of the project's sensors, and `earlier` is what files of this shape have settled."""
+
+    def __init__(
+        self, layout: Layout, choices: ImportChoices, source: Source, known: Collection[str], earlier: Mapping[str, Any]
+    ) -> None:
+        self.layout, self.choices, self.source, self.known, self.earlier = layout, choices, source, known, earlier
+        self.lost = LostRows(layout, source)
+        chosen = choices.sensor_column or choices.site_column
+        self.labels = [
+            table.labels
+            if table.labels and not chosen
+            else find_labels(table, layout.sample, choices, known, earlier.get("naming", ()))
             for table in layout.tables
-            for part, column in table.time_columns.items()
-            if part in ("date", "clock")
+        ]
+        self.text_columns = {column for labels in self.labels for column in labels.columns} | {
+            column for table in layout.tables for part, column in table.time_columns.items() if part in _WRITTEN_TIMES
         }
-        self.text_columns = written | {column for labels in self.labels for column in labels.columns}
+        self.text_columns |= {column for table in layout.tables for column in table.marks.values()}
+        grid = layout.grid
         cells = (
             grid.typed_cells
             if grid.sheet
             else [cell for row in layout.sample for at, cell in enumerate(row) if at not in self.text_columns]
         )
-        self.decimal = {"point": ".", "comma": ","}.get(choices.decimal) or decimal_mark(cells, grid.separator == ",")
-
-    def _row_text(self, body: pd.DataFrame, row: int) -> list[str]:
-        return ["" if pd.isna(cell) else str(cell).strip() for cell in body.loc[row]]
-
-    def _report(self, body: pd.DataFrame, rows: pd.Index, code: str) -> None:
-        texts = (" ".join(filter(None, self._row_text(body, row)))[:60] for row in rows[:_EXAMPLES])
-        self.source.could_not_read(
-            len(rows),
-            [message(code, place=self.grid.where(row), text=text) for row, text in zip(rows, texts, strict=False)],
+        self.sure_mark = _MARKS.get(choices.decimal) or decimal_mark(
+            cells, grid.separator == ",", earlier.get("decimal", "")
         )
+        self.decimal = self.sure_mark or "."
 
-    def _without_overlong_rows(self, body: pd.DataFrame) -> pd.DataFrame:
-        """More numbers than headings means that the cells have slipped, most often on a decimal comma."""
-        if self.layout.header_row is None or self.grid.separator in ("", " "):
-            return body
-        headed = len(self.grid.head[self.layout.header_row])
-        overlong = np.zeros(len(body), bool)
-        for column in body.columns[headed:]:
-            overlong |= ~np.isnan(to_numbers(body[column], self.decimal)[0])
-        if overlong.mean() > 0.3:
-            hint = (
-                " If the numbers have decimal commas, save the file with semicolons."
-                if self.grid.separator == ","
-                else ""
-            )
-            raise DamQCError(
-                f"{self.grid.place(body.index[overlong][0])} has more values than there are headings.{hint}"
-            )
-        self._report(body, body.index[overlong], "row.overlong")
-        return body[~overlong] if overlong.any() else body
+    def _clock(self, timing: Timing, timed: np.ndarray) -> Clock:
+        """What the file says of its zone outranks the user's choice, which is for files that say nothing."""
+        stated, chosen = self.layout.zone, self.choices.utc_offset
+        zone = timing.zone or find_zone(stated)
+        if stated and not zone and not chosen:
+            self.source.notices.append(message("zone.unknown", zone=stated))
+        offsets = None if timing.offsets is None else timing.offsets[timed]
+        clock = Clock(timing.ticks[timed], zone or (parse_zone(chosen) if chosen else None), offsets)
+        if not zone:
+            clock.check_it_changes(chosen)
+        self.source.clock = clock.standard if self.source.clock is None else self.source.clock
+        return clock
 
-    def _account_for(self, untimed: pd.DataFrame, table: Table) -> None:
-        """Reports rows with no time, except blank ones, comments and the heading over again."""
-        own = sorted([*table.time_columns.values(), *table.columns])
-        untimed = untimed[own].dropna(how="all")
-        time_column = min(table.time_columns.values())
-        harmless = []
-        heading_rows = [[*row, *[""] * own[-1]] for row in self.grid.head[: self.layout.first_row]]
-        for row in untimed.index[:500]:
-            cells = self._row_text(untimed, row)
-            if (
-                cells[0].startswith(("#", "%"))
-                or not any(cells)
-                or any(cells == [line[at] for at in own] for line in heading_rows)
-            ):
-                harmless.append(row)
-            elif cells[own.index(time_column)] == table.names[time_column] != "" and not any(map(is_number, cells)):
-                raise DamQCError(
-                    f"a second table with other headings starts at {self.grid.place(row)}. "
-                    "Save each table in a file of its own."
-                )
-        self._report(untimed, untimed.index.difference(harmless), "row.untimed")
+    def _channels(self, body: pd.DataFrame, table: Table, labels: Labels, naming: list[int]) -> list[Channel]:
+        columns = Columns(body, self.layout, table, self.decimal)
+        used = {*naming, *(column for column in (labels.site, labels.unit) if column is not None)}
+        columns.sort_out(used, self.choices, self.known)
+        for column, why in columns.left_out.items():
+            self.source.left_out.setdefault(table.names[column] or f"Column {column + 1}", why)
+        for channel in columns.channels:
+            alone = len(columns.channels) == 1 and not naming
+            channel.heading = channel.heading or (self.source.path.stem if alone else f"Column {channel.column + 1}")
+            self.lost.unreadable_cells(body, channel)
+            if not self.sure_mark and self.layout.grid.separator:
+                check_thousands(channel.values)
+        return columns.channels
 
-    def _note_stray_dates(self, body: pd.DataFrame, ticks: np.ndarray) -> None:
-        """A row a year or more from both its neighbours, which agree, is most likely mistyped."""
-        steps = np.diff(ticks)
-        rows = np.flatnonzero(np.abs(steps[:-1]) > 300 * DAY)
-        rows = rows[np.abs(steps[rows] + steps[rows + 1]) < 0.2 * np.abs(steps[rows])] + 1
-        if len(rows) <= _EXAMPLES:
-            self.source.could_not_read(
-                0,
-                [message("row.stray", place=self.grid.where(body.index[row]), time=ticks[row]) for row in rows],
-            )
-
-    def _value_columns(
-        self, body: pd.DataFrame, table: Table, label_columns: list[int]
-    ) -> Iterator[tuple[int, np.ndarray]]:
-        wanted = [find_column(name, table.names) for name in self.choices.columns.split(";") if name.strip()]
-        plain = {column: headings.plain(table.names[column]) for column in table.columns}
-        if not wanted and {"raw", "flag", "cleaned"} <= set(plain.values()):  # our own export
-            wanted = [find_column("raw", table.names)]
-        is_gnss = self.source.path.suffix.lower() in (".pos", ".tenv3")
-        for column in table.columns:
-            if column in label_columns:
-                continue
-            values, unreadable = to_numbers(body[column], self.decimal)
-            count = int(np.count_nonzero(~np.isnan(values)))
-            if wanted or is_gnss:
-                taken = column in wanted or not wanted
-            else:
-                # A lone number in a long column is a fact about the sensor, such as its depth.
-                filled = count > (len(body) > 20) and (count >= 3 or count >= len(unreadable))
-                taken = (
-                    filled
-                    and not headings.NOT_A_SENSOR.search(plain[column])
-                    and (bool(plain[column]) or not _counts_rows(values))
-                )
-            if taken:
-                name, cells = table.names[column] or f"column {column + 1}", body[column].iloc[unreadable[:_EXAMPLES]]
-                examples = [
-                    message("cell.unreadable", place=self.grid.where(row), text=str(cell)[:40], column=name)
-                    for row, cell in cells.items()
-                ]
-                self.source.could_not_read(0 if is_gnss else len(unreadable), [] if is_gnss else examples)
-                yield column, values
-            elif table.names[column]:
-                self.source.left_out.append(table.names[column])
-
-    def _channels(
-        self, body: pd.DataFrame, table: Table, label_columns: list[int]
-    ) -> list[tuple[str, str, np.ndarray, bool]]:
-        """Heading, unit and values of each column, and whether it has blank cells."""
-        columns = dict(self._value_columns(body, table, label_columns))
-        if self.source.path.suffix.lower() in (".pos", ".tenv3") and not self.choices.columns:
-            components = makers.gnss_components({table.names[column]: values for column, values in columns.items()})
-            if components:
-                return [(name, "m", values, False) for name, values in components.items()]
-        described = makers.channels(self.preamble)
-        channels = []
-        for index, (column, values) in enumerate(columns.items()):
-            unnamed = (
-                described[index][0]
-                if len(described) == len(columns)
-                else self.source.path.stem
-                if len(columns) == 1
-                else ""
-            )
-            name = _unescaped(table.names[column]) or unnamed or f"Column {column + 1}"
-            blanks = any(not row[column] for row in self.layout.sample)
-            channels.append((name, table.units[column] or dict(described).get(name, ""), values, blanks))
-        return channels
+    def _times(
+        self, body: pd.DataFrame, group: Group, clock: Clock, channels: list[Channel]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """A group's rows in the order of logging, and their times."""
+        steps = np.diff(clock.ticks[group.rows])
+        rows = group.rows[::-1] if np.count_nonzero(steps < 0) > np.count_nonzero(steps > 0) else group.rows
+        ticks = clock.times_of(rows)
+        if (np.diff(ticks) <= 0).any():
+            repeated = repeated_hours(ticks) if clock.offset is None else set()
+            self.source.repeated_hours |= repeated
+            rest = ~np.isin(ticks // HOUR, list(repeated))
+            self.lost.disorder(body.index[rows[rest]], ticks[rest])
+            for channel in channels if self.choices.layout != "accept" else ():
+                doubts.check_order(group.identifier or channel.heading, ticks[rest], channel.values[rows[rest]])
+        return rows, ticks.view(TIME)
 
     def _sensors(self, body: pd.DataFrame, table: Table, labels: Labels) -> Iterator[Sensor]:
-        timing = read_times(body, table, self.choices, self.decimal, self.source.path.suffix.lower())
+        usual_order = self.earlier.get("date_order") or self.layout.date_order
+        timing = read_times(body, table, self.choices, self.decimal, usual_order)
         timed = timing.ticks != NO_TIME
         if not timed.all():
-            self._account_for(body[~timed], table)
+            self.lost.untimed(body[~timed], table)
             body = body[timed]
         if not len(body):
             return
-        ticks = timing.ticks[timed]
-        self._note_stray_dates(body, ticks)
-        groups, naming = split_rows(body, ticks, labels)
+        clock = self._clock(timing, timed)
+        groups, naming = split_rows(body, clock.ticks, table, labels)
         if len(groups) > _MOST_SENSORS:
             raise DamQCError(
                 f"it names more than {_MOST_SENSORS:,} sensors. Choose the sensor column (--sensor-column), or 'none'."
             )
-        channels = self._channels(
-            body, table, [*naming, *(column for column in (labels.site, labels.unit) if column is not None)]
-        )
-        kinds = [guess_kind(name, unit) for name, unit, _, _ in channels]
-        logger = makers.logger_name(self.preamble, list(table.names.values())) or table.title
-        crack_table = any("crack" in table.names[column].lower() for column in naming)
-        self.source.understood |= {
-            timing.choice: timing.value,
-            "time_column": " + ".join(table.names[column] or str(column + 1) for column in table.time_columns.values()),
-            "sensor_column": " + ".join(table.names[column] for column in naming) or "none",
-            "site_column": "none" if labels.site is None else table.names[labels.site],
-            "columns": "; ".join(name for name, *_ in channels),
-            "utc_offset": show_offset(timing.utc_offset),
-            "logger": logger,
-        }
-        for site, identifier, rows in groups:
-            if naming and not identifier and len(groups) > 1:
-                self._report(body, body.index[rows], "row.unnamed")
-                continue
-            identifier = _unescaped(identifier)
-            if ticks[rows[0]] > ticks[rows[-1]]:
-                rows = rows[::-1]
-            times = ticks[rows].view(TIME)
-            stated = [] if labels.unit is None else body[labels.unit].iloc[rows[:50]].dropna().tolist()
-            for (heading, unit, values, blanks), kind in zip(channels, kinds, strict=True):
-                own, kept = values[rows], slice(None)
-                present = np.flatnonzero(~np.isnan(own))
-                if not len(present) and len(groups) > 1 and len(channels) > 1:
-                    continue
-                # Blanks between weekly readings in a daily table are not missing readings.
-                sparse = blanks and len(present) > 1 and np.median(np.diff(present)) > 1
-                generic = bool(headings.GENERIC.match(headings.plain(heading)))
-                main = (
-                    generic
-                    or (kind == "crack" and kinds.count("crack") == 1)
-                    or (len(channels) == 1 and (len(groups) > 1 or crack_table))
+        self._note_what_was_understood(table, labels, naming, timing, clock)
+        channels = self._channels(body, table, labels, naming)
+        if channels and len(groups) == 1 and self.choices.layout != "accept":
+            for column in (column for column in labels.possible if table.names[column] in self.source.left_out):
+                doubts.check_for_names(
+                    table.names[column], coded_names(body[column])[0], clock.ticks, channels[0].values
                 )
-                name = identifier if identifier and main else heading
-                unit = _unescaped(str(stated[0]).strip()) if stated and (main or not unit) else unit
-                kind = "crack" if crack_table and main else guess_kind(name, unit) if generic else kind
-                yield Sensor(
-                    name, times[present if sparse else kept], own[present if sparse else kept], unit, kind,
-                    site, identifier or logger, heading, timing.utc_offset,
+        kinds = [guess_kind(channel.heading, channel.unit) for channel in channels]
+        of_cracks = any(guess_kind(table.names[column], "") == "crack" for column in naming)
+        mains = [
+            bool(headings.GENERIC.match(headings.plain(channel.heading)))
+            or (kind == "crack" and kinds.count("crack") == 1)
+            or len(channels) == 1
+            for channel, kind in zip(channels, kinds, strict=True)
+        ]
+        if labels.unit is not None:
+            row_units = read_units(body[labels.unit])
+            for channel in (each for each, main in zip(channels, mains, strict=True) if main or not each.unit):
+                channel.observations = channel.observations.together_with(row_units)
+        device = self.layout.device
+        device = device._replace(table=device.table or table.title)
+        for group in groups:
+            if naming and not group.identifier and len(groups) > 1:
+                self.lost.report(body, body.index[group.rows], "row.unnamed")
+                continue
+            rows, times = self._times(body, group, clock, channels)
+            identifier = unescaped(group.identifier)
+            for channel, kind, main in zip(channels, kinds, mains, strict=True):
+                name = identifier if group.name and main else channel.heading
+                sensor = Sensor(
+                    name, times, channel.values[rows], channel.unit, "crack" if of_cracks and main else kind,
+                    group.site, identifier or device.name, channel.heading, clock.offset,
+                    observations=channel.observations.of_rows(rows, len(rows)),
                 )  # fmt: skip
+                sensor.device = sensor.device if identifier else device
+                if len(groups) > 1 and len(channels) > 1 and not sensor.heard.any():
+                    continue
+                if len(sensor := without_blanks(sensor) if channel.has_blanks else sensor):
+                    for each in in_one_unit(without_voids(sensor), labels.unit is not None):
+                        yield replace(each, kind=guess_kind(name, each.unit)) if each.kind == "other" and main else each
+
+    def _note_what_was_understood(
+        self, table: Table, labels: Labels, naming: list[int], timing: Timing, clock: Clock
+    ) -> None:
+        def headed(columns: Collection[int]) -> list[str]:
+            return [table.names[column] or f"Column {column + 1}" for column in columns]
+
+        source = self.source
+        source.understood |= timing.understood | {
+            "time_column": " + ".join(headed(table.time_columns.values())),
+            "sensor_column": " + ".join(headed(naming)) or "none",
+            "site_column": "none" if labels.site is None else table.names[labels.site],
+            "utc_offset": (self.layout.zone if find_zone(self.layout.zone) else "") or show_offset(clock.offset),
+            "logger": self.layout.device.name,
+        }
+        settled = {
+            "date_order": timing.understood.get("date_order"),
+            "decimal": self.sure_mark,
+            "naming": [table.names[column] for column in naming if table.names[column]],
+        }
+        source.settled |= {name: value for name, value in settled.items() if value}
+        source.named_by_rows |= bool(naming) and table.labels is None and not self.choices.sensor_column
 
     def read(self) -> list[Sensor]:
-        grid, layout, source = self.grid, self.layout, self.source
+        layout, source, grid = self.layout, self.source, self.layout.grid
+        top = layout.first_row if layout.header_row is None else layout.header_row
         if not source.preview:
-            source.preview_from = max((layout.first_row if layout.header_row is None else layout.header_row) - 2, 0)
-            source.preview = grid.head[source.preview_from : layout.first_row + _PREVIEW_ROWS]
+            source.preview = grid.head[max(top - 2, 0) : layout.first_row + _PREVIEW_ROWS]
+            source.preview_from = max(top - 2, 0) + grid.rows_above
+        source.title += " ".join([grid.sheet, *(cell for row in grid.head[:top][:8] for cell in row[:9]), ""])
+        source.headings += [
+            name or f"Column {column + 1}" for table in layout.tables for column, name in table.names.items()
+        ]
         source.understood |= {
-            "first_row": str(layout.first_row + 1),
+            "file_format": layout.format,
+            "first_row": str(grid.number(layout.first_row)),
             "decimal": "point" if self.decimal == "." else "comma",
         }
-        body = self._without_overlong_rows(grid.body(layout.first_row, self.text_columns, self.decimal))
-        if grid.cut_line:
-            source.could_not_read(1, [grid.cut_line])
+        body = grid.body(layout.first_row, self.text_columns, self.decimal)
+        # Rows may all be shorter than the heading.
+        widest = max(max(table.names) for table in layout.tables)
+        body = body.reindex(columns=range(widest + 1)) if widest >= body.shape[1] else body
+        body = self.lost.without_overlong(body, self.decimal)
+        self.lost.cut_line()
+        if layout.misfits is not None:
+            self.lost.report(layout.misfits, layout.misfits.index, "row.short")
+        source.left_out |= dict.fromkeys(layout.other_parts, "no_table")
+        source.codes = sorted({*source.codes, *layout.codes})
         return [
             sensor
             for table, labels in zip(layout.tables, self.labels, strict=True)

@@ -1,42 +1,32 @@
 """Builds each row's time from one column or several, written or numeric."""
 
+import datetime as dt
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from damqc_desktop.ingest.readers import headings
+from damqc_desktop.ingest.readers.cells import to_numbers
 from damqc_desktop.ingest.readers.layout import Table
-from damqc_desktop.ingest.readers.numbers import to_numbers
 from damqc_desktop.ingest.readers.stamps import NO_TIME, Stamps, day_numbers, plus
+from damqc_desktop.ingest.readers.zones import find_zone, offset_at, row_zone
 from damqc_desktop.model.errors import AmbiguousInput, DamQCError
 from damqc_desktop.model.sources import ELAPSED_SECONDS, ImportChoices
 from damqc_desktop.model.times import DAY, SECOND
 
-_PART_SECONDS = {"hour": 3600, "minute": 60, "second": 1, "millisecond": 0.001}
+_PART_SECONDS = {"hour": 3600, "minute": 60, "second": 1, "tenth": 0.1, "millisecond": 0.001}
 _DAY_ZERO = {"excel": 25_569, "mjd": 40_587, "jd": 2_440_587.5}  # each count's value on 1970-01-01
 _ELAPSED = {"seconds": "s|secs?|seconds?", "minutes": "mins?|minutes?", "hours": "h|hrs?|hours?", "days": "d|days?"}
-_OFFSET = re.compile(r"(?:utc|gmt)?\s*([+-])\s*(\d\d?)(?::?([0-5]\d))?|utc|gmt|z", re.I)
 
 
 @dataclass(frozen=True)
 class Timing:
-    ticks: np.ndarray  # NO_TIME where a row has none
-    utc_offset: int | None
-    choice: str  # the import choice that the reading rested on, and its value
-    value: str
-
-
-def parse_offset(text: str) -> int:
-    match = _OFFSET.fullmatch(text.strip())
-    if not match or int(match[2] or 0) > 14:
-        raise DamQCError(f"'{text}' is not a zone such as +01:00.")
-    return (-1 if match[1] == "-" else 1) * (int(match[2] or 0) * 60 + int(match[3] or 0))
-
-
-def show_offset(minutes: int | None) -> str:
-    return "" if minutes is None else f"{'-' if minutes < 0 else '+'}{abs(minutes) // 60:02}:{abs(minutes) % 60:02}"
+    ticks: np.ndarray  # as written; NO_TIME where a row has none
+    zone: dt.tzinfo | None = None  # as the table itself states it
+    offsets: np.ndarray | None = None  # minutes, where each row states its own; NaN where one does not
+    understood: dict[str, str] = field(default_factory=dict)  # the import choice that the reading rested on
 
 
 def _ticks(seconds: np.ndarray, to_the: int = 1) -> np.ndarray:
@@ -50,12 +40,13 @@ def _whole(values: np.ndarray) -> np.ndarray:
 
 def _packed_clock(digits: np.ndarray, with_seconds: bool) -> np.ndarray:
     digits = digits if with_seconds else digits * 100
-    return np.where(digits < 0, NO_TIME, (digits // 10_000 * 3600 + digits // 100 % 100 * 60 + digits % 100) * SECOND)
+    no_clock = (digits < 0) | (digits > 240_000) | (digits // 100 % 100 > 59)
+    return np.where(no_clock, NO_TIME, (digits // 10_000 * 3600 + digits // 100 % 100 * 60 + digits % 100) * SECOND)
 
 
-def _guess_count(values: np.ndarray, heading: str, suffix: str) -> str:
+def _guess_count(values: np.ndarray, heading: str) -> str:
     middle, words = float(np.nanmedian(values)), heading.lower()
-    if suffix == ".mom" or "mjd" in words:
+    if "mjd" in words:
         return "mjd"
     for unit, pattern in _ELAPSED.items():
         if middle < 1e8 and (re.search(rf"[(\[_ /]({pattern})[)\]]?$", words) or re.fullmatch(pattern, words)):
@@ -82,6 +73,8 @@ def _guess_count(values: np.ndarray, heading: str, suffix: str) -> str:
 
 
 def _from_count(values: np.ndarray, count: str) -> np.ndarray:
+    if np.isnan(values).all():
+        return np.full(len(values), NO_TIME)
     middle = float(np.nanmedian(values))
     if count == "packed":
         clock_digits = 1 if middle < 1e8 else 10**4 if middle < 1e12 else 10**6
@@ -120,11 +113,31 @@ def _stated_order(heading: str) -> str:
     return next((order for order, pattern in patterns.items() if re.search(pattern, heading, re.I)), "auto")
 
 
-def read_times(body: pd.DataFrame, table: Table, choices: ImportChoices, decimal: str, suffix: str) -> Timing:
+def _with_slashes(cells: pd.Series) -> np.ndarray:
+    """240514 as 24/05/14, and 14052024 as 14/05/2024. A spreadsheet drops a leading zero."""
+    codes, texts = pd.factorize(cells.to_numpy(object))
+    padded = [text.zfill(len(text) + len(text) % 2) for text in map(str, texts)]
+    return np.array([*(f"{text[:2]}/{text[2:4]}/{text[4:]}" for text in padded), ""], object)[codes]
+
+
+def _zone_column(cells: pd.Series) -> tuple[dt.tzinfo | None, np.ndarray | None]:
+    """One zone for the table, or an offset for each row."""
+    codes, texts = pd.factorize(cells.to_numpy(object))
+    zones = [row_zone(str(text)) for text in texts]
+    if len(set(zones) - {None}) <= 1:
+        return next(filter(None, zones), None), None
+    if not all(zone is None or isinstance(zone, dt.timezone) for zone in zones):
+        raise DamQCError("its rows are in several named zones. Save each zone's rows in a file of their own.")
+    return None, np.array([*(np.nan if zone is None else offset_at(zone, 0) for zone in zones), np.nan])[codes]
+
+
+def read_times(body: pd.DataFrame, table: Table, choices: ImportChoices, decimal: str, usual_order: str) -> Timing:
     columns = table.time_columns
+    if "ticks" in columns:
+        return Timing(body[columns["ticks"]].to_numpy(np.int64))
 
     def numbers(part: str) -> np.ndarray:
-        return to_numbers(body[columns[part]], decimal)[0]
+        return to_numbers(body[columns[part]], decimal)
 
     def text(part: str) -> Stamps:
         return Stamps(body[columns[part]].to_numpy(object))
@@ -135,48 +148,49 @@ def read_times(body: pd.DataFrame, table: Table, choices: ImportChoices, decimal
         clocks, zones = written.clocks(), written.zones()
     elif "clock number" in columns:
         clocks = _numeric_clock(numbers("clock number"), table.names[columns["clock number"]])
+    elif "hhmm" in columns:
+        clocks = _packed_clock(_whole(numbers("hhmm")), False)
+    elif "hhmmss" in columns:
+        clocks = _packed_clock(_whole(numbers("hhmmss")), True)
     for part in _PART_SECONDS.keys() & columns.keys():
         clocks = plus(clocks, _ticks(numbers(part) * _PART_SECONDS[part]))
 
-    choice, value = "date_order", "ymd"
-    if "date" in columns:
-        written, carry = text("date"), None
+    choice, value = "date_order", ""
+    if date := next((part for part in ("date", "date digits") if part in columns), ""):
+        written, carry = text(date) if date == "date" else Stamps(_with_slashes(body[columns[date]])), None
         if "clock" in columns:
             # Typed sheets give the date once a day, and leave the time out where there is one reading a day.
-            carry, no_clock = (body[columns[part]].isna().to_numpy() for part in ("date", "clock"))
+            carry, no_clock = (body[columns[part]].isna().to_numpy() for part in (date, "clock"))
             clocks = np.where(no_clock & ~carry, 0, clocks)
-        elif len(columns) == 1 or "millisecond" in columns:
+        elif columns.keys() <= {date, "zone", "millisecond"}:
             clocks = plus(clocks, written.clocks())
         zones = written.zones() if zones is None else zones
         order = (
-            _stated_order(table.names[columns["date"]] + table.units[columns["date"]])
+            _stated_order(table.names[columns[date]] + table.units[columns[date]])
             if choices.date_order == "auto"
             else choices.date_order
         )
-        ticks, value = written.times(clocks, order, carry)
+        ticks, value = written.times(clocks, order, carry, usual_order)
+    elif "mjd" in columns:
+        ticks = _from_count(numbers("mjd"), "mjd")
     elif "count" in columns:
         values = numbers("count")
         if np.isnan(values).all():
-            return Timing(np.full(len(body), NO_TIME), None, choice, value)
+            return Timing(np.full(len(body), NO_TIME))
         choice, value = "time_numbers", choices.time_numbers
-        value = _guess_count(values, table.names[columns["count"]], suffix) if value == "auto" else value
+        value = _guess_count(values, table.names[columns["count"]]) if value == "auto" else value
         ticks = plus(_from_count(values, value), clocks)
     else:
         ones = np.ones(len(body), np.int64)
         month, day = (_whole(numbers(part)) if part in columns else ones for part in ("month", "day"))
         ticks = plus(day_numbers(_whole(numbers("year")), month, day), clocks)
         if "day of year" in columns:
-            ticks = plus(ticks, _ticks((numbers("day of year") - 1) * (DAY / SECOND), SECOND))
+            days = numbers("day of year")
+            ticks = plus(ticks, _ticks(np.where((days >= 1) & (days < 367), days - 1, np.nan) * (DAY / SECOND), SECOND))
 
-    if zones is not None:
-        # Rows in another zone, as after a change to summer time, go onto the earliest row's clock.
-        offset = (
-            int(zones[np.where(np.isnan(zones) | (ticks == NO_TIME), np.inf, ticks).argmin()])
-            if np.isfinite(zones[ticks != NO_TIME]).any()
-            else 0
-        )
-        return Timing(plus(ticks, _ticks(np.nan_to_num(offset - zones) * 60)), offset, choice, value)
     heading = " ".join(table.names[column] for column in columns.values())
     stated = re.search(r"\b(utc|gmt)(\s*[+-]\s*(1[0-4]|0?\d)(:?[0-5]\d)?)?\b", heading, re.I)
-    zone = choices.utc_offset or (stated[0] if stated and headings.TIME.search(headings.plain(heading)) else "")
-    return Timing(ticks, parse_offset(zone) if zone else None, choice, value)
+    zone = find_zone(stated[0]) if stated and headings.TIME.search(headings.plain(heading)) else None
+    if "zone" in columns and zones is None:
+        zone, zones = _zone_column(body[columns["zone"]])
+    return Timing(ticks, zone, zones, {choice: value} if value else {})

@@ -89,10 +89,12 @@ def _sheet_grid(name: str, rows: list[list[Any]]) -> Grid:
     )
 
 
-def sheet_grids(data: bytes, only: str) -> Iterator[Grid]:
+def sheet_grids(data: bytes, only: str, all_names: list[str]) -> Iterator[Grid]:
+    """Fills in `all_names`."""
     try:
         _check_size(data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        all_names[:] = book.sheet_names
         names = [name for name in book.sheet_names if not only or name.casefold() == only.casefold()]
         if not names:
             raise DamQCError(f"it has no sheet called '{only}', only {words.listed(book.sheet_names)}.")
