@@ -1,13 +1,15 @@
 """What a file's observations mean for the flags and the events."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from damqc_desktop.model.events import Event
 from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.messages import message
-from damqc_desktop.model.observations import BOUND, DOUBTED, DRY, OVERFLOWING
+from damqc_desktop.model.observations import BOUND, DOUBTED, DRY, OVERFLOWING, STATE
 from damqc_desktop.model.sensor import Sensor
-from damqc_desktop.model.times import YEAR_DAYS, ticks
+from damqc_desktop.model.times import YEAR_DAYS, Period, ticks
 from damqc_desktop.numerics import robust
 
 _FEWEST_DRY = 3  # visits
@@ -39,3 +41,35 @@ def changes_of_state(sensor: Sensor, days: np.ndarray, rejected: np.ndarray) -> 
                     Event("behaviour", sensor.times[first], sensor.times[last], 0.0, 10.0, reason, ended, rule=code)
                 )
     return events
+
+
+def unreadable_spells(sensor: Sensor, days: np.ndarray) -> list[Event]:
+    """A pipe that stays blocked is no gap, and yet tells nothing of the dam."""
+    if not sensor.observations:
+        return []
+    rows, events = np.flatnonzero(sensor.heard), []
+    unread = sensor.observations.meaning(STATE) & np.isnan(sensor.values)
+    for start, stop in zip(*robust.runs(unread[rows]), strict=True):
+        first, last, count = rows[start], rows[stop - 1], int(stop - start)
+        if count > 1:
+            reason = message(
+                "not_readable", count=count, days=days[last] - days[first], text=sensor.observations[last].text
+            )
+            events.append(
+                Event("range", sensor.times[first], sensor.times[last], 0.0, float(count), reason, rule="unread")
+            )
+    return events
+
+
+def saying_bounds(sensor: Sensor, events: list[Event]) -> list[Event]:
+    bounds = np.flatnonzero(sensor.observations.meaning(BOUND)) if sensor.observations else np.empty(0, int)
+
+    def told(event: Event) -> Event:
+        own = bounds[Period(event.start, event.end).rows(sensor.times[bounds])]
+        if not len(own) or event.kind not in ("spike", "limit"):
+            return event
+        return replace(
+            event, message=event.message | {"bound": message("bound", text=sensor.observations[own[0]].text)}
+        )
+
+    return list(map(told, events)) if len(bounds) else events

@@ -171,6 +171,7 @@ def analyse_with(sensor: Sensor, chosen: Mapping[str, Any], job: Job, context: C
         values = sensor.values if context.withheld is None else np.where(absent, context.withheld, sensor.values)
         faults = np.select([absent, faulty], [Flag.FAIL, result.flags], Flag.GOOD)
         events = events + limit_events(sensor.times, values, sensor.unit, context.limits, rejected, faults)
+    events = observed.saying_bounds(sensor, events) + observed.unreadable_spells(sensor, days)
     observed.mark_inexact(sensor, result.flags)
     result.events = grouping.with_digests(events, sensor, context.loads)
     return result

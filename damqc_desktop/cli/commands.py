@@ -200,7 +200,7 @@ def _watch(arguments: Namespace) -> None:
     give_up = time.monotonic() + 2 * engine.QUIET_SECONDS
     while True:
         news = watcher.poll(project, Job())
-        for line in (*news.imported, *(f"ALARM {alarm}" for alarm in news.alarms)):
+        for line in (*news.imported, *(f"ALARM {alarm}" for alarm in (*news.questions, *news.alarms))):
             tell(line)
         for problem in news.problems:
             tell(f"damqc: {problem}", file=sys.stderr)

@@ -27,6 +27,7 @@ class News:
     alarms: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     analysed: bool = False
+    questions: list[str] = field(default_factory=list)  # alarms too: each holds a file back
     held: list[Path] = field(default_factory=list)  # files that wait for an answer
     waiting: bool = False  # for a file to stop growing, before its last line is taken
 
@@ -68,9 +69,8 @@ class Watcher:
             if isinstance(error, AmbiguousInput):
                 self._held[file] = project.journal.seal
                 if self._once(file, [f"held for {error.choice}"]):
-                    news.alarms.append(
-                        f"{file.name} is held, and its readings are not checked: {str(error).removeprefix(f'{file}: ')}"
-                    )
+                    question = str(error).removeprefix(f"{file}: ")
+                    news.questions.append(f"{file.name} is held unchecked until you import it by hand: {question}")
             else:
                 news.problems += self._once(file, [str(error)])
             # The logger may have had it locked.

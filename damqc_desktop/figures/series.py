@@ -9,7 +9,7 @@ from damqc_desktop.model import words
 from damqc_desktop.model.events import DEPARTURE_KINDS, KEPT, REJECTED, WHOLE_RECORD_RULES
 from damqc_desktop.model.figures import SERIES_COLOURS, Figure, Panel, Trace, axis_label
 from damqc_desktop.model.flags import Flag
-from damqc_desktop.model.observations import DRY, OVERFLOWING, STATE, STATES
+from damqc_desktop.model.observations import BOUND, DRY, OVERFLOWING, STATE, STATES
 from damqc_desktop.model.records import Limit
 from damqc_desktop.model.sensor import Sensor
 from damqc_desktop.model.times import DAY, SECOND, TIME, parse_time, show_time, to_seconds
@@ -48,7 +48,7 @@ def _limit_traces(times: np.ndarray, limits: Sequence[Limit]) -> list[Trace]:
 
 
 def _observation_traces(sensor: Sensor, x: np.ndarray) -> list[Trace]:
-    """Those with no value stand in a row under the readings. A remark on most readings is not worth a mark."""
+    """Those with no value stand in a row beside the readings. A remark on most readings is not worth a mark."""
     observed, values = sensor.observations, sensor.values
     valued, counts = ~np.isnan(values), np.bincount(observed.index, minlength=len(observed.table))
     low, high = (values[valued].min(), values[valued].max()) if valued.any() else (0.0, 1.0)
@@ -56,9 +56,15 @@ def _observation_traces(sensor: Sensor, x: np.ndarray) -> list[Trace]:
     remarks = [bool(each.text) and count <= len(x) / 2 for each, count in zip(observed.table, counts, strict=True)]
     marks = (
         ("Dry", observed.meaning(DRY) & ~valued, under, "dry"),
-        ("Overflowing", observed.meaning(OVERFLOWING) & ~valued, under, "overflowing"),
+        ("Overflowing", observed.meaning(OVERFLOWING) & ~valued, low + high - under, "overflowing"),
         ("Could not be read", observed.meaning(STATE) & ~valued, under, "not read"),
-        ("Remark", observed.where(remarks) & ~observed.meaning(*STATES), np.where(valued, values, under), "remark"),
+        ("Only a bound", observed.meaning(BOUND) & valued, values, "bound"),
+        (
+            "Remark",
+            observed.where(remarks) & ~observed.meaning(BOUND, *STATES),
+            np.where(valued, values, under),
+            "remark",
+        ),
     )
     return [Trace(label, x[where], y[where], style, "points") for label, where, y, style in marks if where.any()]
 

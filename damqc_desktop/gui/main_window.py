@@ -50,7 +50,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.session = session = Session(self)
         self.tree, self.queue = ProjectTree(session), QueuePanel(session)
-        self.notice, self.alarm = Notice(), Notice("alarm")
+        self.notice, self.alarm, self.held = Notice(), Notice("alarm"), Notice("alarm")
         self.projects, self.editing = Projects(self, session), Editing(self, session, self.tree.selected)
         self.overview, self.sensor_page = OverviewPage(session), SensorPage(session)
         self.cracks = CracksPage(session, lambda key: self.editing.settings(key, "Cracks"))
@@ -67,7 +67,7 @@ class MainWindow(QMainWindow):
         self.start = StartPage(self.command_actions, self.projects.open)
         self.centre = QStackedWidget()
         self.centre.addWidget(self.start)
-        self.centre.addWidget(holding(column(self.alarm, self.notice, (self.pages, 1))))
+        self.centre.addWidget(holding(column(self.alarm, self.held, self.notice, (self.pages, 1))))
         self.setCentralWidget(self.centre)
         self.docks = [self._dock("tree", tr("Project"), self.tree), self._dock("queue", tr("Review queue"), self.queue)]
         self.progress, self.where = QProgressBar(), label(look="faint")
@@ -156,6 +156,7 @@ class MainWindow(QMainWindow):
         series.note_wanted.connect(self.editing.note)
         self.projects.watching.connect(self.command_actions["watch"].setChecked)
         self.projects.alarmed.connect(self._alarmed)
+        self.projects.holding.connect(self._holding)
 
     def warm_up(self) -> None:
         """Called once the window is on screen."""
@@ -252,6 +253,20 @@ class MainWindow(QMainWindow):
         if not (month and self.queue.select_within(key, month)):
             self._go_to(key, month, False)
         self.queue.table.setFocus()
+
+    def _holding(self, files: list[Path]) -> None:
+        if not files:
+            return self.held.hide()
+        names = words.listed([file.name for file in files], 3)
+        text = tr("ALARM  The readings in {} are not being checked. The import has a question for you.").format(names)
+
+        def answer() -> None:
+            self.held.show()  # until the question is answered
+            self.projects.take(files)
+
+        self.held.tell(text, tr("Answer it…"), answer)
+        QApplication.beep()
+        return QApplication.alert(self)
 
     def _alarmed(self, alarms: list[str]) -> None:
         self._alarms += alarms

@@ -69,7 +69,13 @@ class _Points(pg.ScatterPlotItem):
 
 def _scatter(style: str, size: float) -> Any:
     colour, symbol = style_colour(style, theme.is_dark()), STYLES[style][2] if style in STYLES else "o"
-    if style in ("rejected", "kept", "selected"):  # outlines, so that the automatic flag shows through
+    if style in (
+        "rejected",
+        "kept",
+        "selected",
+        "remark",
+        "bound",
+    ):  # outlines, so that the automatic flag shows through
         return _Points(symbol=symbol, size=size + 6, pen=pg.mkPen(colour), brush=None)
     return _Points(symbol=symbol, size=size, pen=None, brush=pg.mkBrush(colour))
 

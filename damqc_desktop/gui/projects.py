@@ -12,7 +12,7 @@ from damqc_desktop import engine
 from damqc_desktop.gui.dialogs.importing import ImportDialog
 from damqc_desktop.gui.session import Session
 from damqc_desktop.gui.views.start import remember_project
-from damqc_desktop.gui.widgets import preferences, tr
+from damqc_desktop.gui.widgets import preferences, tr, without_options
 from damqc_desktop.model.about import remembered_reviewer, user_folder
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.job import Job
@@ -33,13 +33,14 @@ def _unnamed_path(name: str) -> Path:
 
 class Projects(QObject):
     alarmed = Signal(list)
+    holding = Signal(list)  # the watched files that wait for an answer
     watching = Signal(bool)
 
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
         self.window, self.session = window, session
         self._watcher: Any = None
-        self._folder = Path()
+        self._folder, self._held = Path(), list[Path]()
         self._timer = QTimer(self, interval=_WATCH_EVERY_MS)
         self._timer.timeout.connect(self._poll)
         session.opened.connect(self.stop_watching)
@@ -169,7 +170,12 @@ class Projects(QObject):
     def stop_watching(self) -> None:
         self._timer.stop()
         self._watcher = None
+        self._hold([])
         self.watching.emit(False)
+
+    def _hold(self, files: list[Path]) -> None:
+        self._held = files
+        self.holding.emit(files)
 
     def _poll(self) -> None:
         if self.session.jobs.running("watch"):
@@ -190,8 +196,10 @@ class Projects(QObject):
         watcher, news = outcome
         self._watcher = watcher if self._timer.isActive() else None
         for line in (*news.imported, *news.problems):
-            self.session.said.emit(line)
+            self.session.said.emit(without_options(line))
         if news.alarms:
             self.alarmed.emit(news.alarms)
+        if self._watcher and (news.questions or news.held != self._held):
+            self._hold(news.held)
         if news.imported or news.analysed:
             self.session.run()

@@ -1,6 +1,7 @@
 """Small pieces that every view uses. What users type is always shown as plain text."""
 
 import html
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -43,6 +44,11 @@ def tr(text: str) -> str:
 
 def preferences() -> QSettings:
     return QSettings(str(user_folder() / "preferences.ini"), QSettings.Format.IniFormat)
+
+
+def without_options(text: str) -> str:
+    """A question names the command's way of answering it, which the window has buttons for."""
+    return re.sub(r" ?\(--(?:'[^']*'|[^()'])*\)", "", text)
 
 
 def tooltip(text: str) -> str:

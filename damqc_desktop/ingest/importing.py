@@ -14,12 +14,14 @@ from damqc_desktop.ingest.readers.files import about, lone_readings_doubt
 from damqc_desktop.ingest.readers.zones import HOUR, show_offset
 from damqc_desktop.ingest.targets import Kinship, Target, Targets, has_other_unit, identity_of, kinship
 from damqc_desktop.model import words
+from damqc_desktop.model.cracks import CrackSettings, millimetres_in
 from damqc_desktop.model.errors import AmbiguousInput, DamQCError
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.messages import Message, message
 from damqc_desktop.model.sensor import Sensor, distinct_names
 from damqc_desktop.model.sources import COUNTS, ONE_FILE_ONLY, Source, account_of
 from damqc_desktop.model.times import Period, ticks
+from damqc_desktop.model.units import stated_unit
 from damqc_desktop.project import journal, readings
 from damqc_desktop.project.database import OneTransaction
 from damqc_desktop.project.journal import Record
@@ -89,7 +91,8 @@ def _new_target(sensor: Sensor, label: str, source: Source, targets: Targets) ->
     twins = [each for each in targets.namesakes(identity) if each.identity.name == sensor.name]
     if any(each.identity[:2] == identity[:2] and each.identity.origin == identity.origin for each in twins):
         identity = identity._replace(origin=f"{source.path.absolute().parent.name} {source.path.stem}")
-    shown = f"{identity.logger or identity.origin} / {sensor.name}" if twins else label
+    qualifier = identity.site or (identity.logger if identity.logger != sensor.name else "") or identity.origin
+    shown = f"{qualifier} / {label}" if any(each.shown == label for each in twins) else label
     targets.add(target := Target([identity], shown, sensor.unit, kind=sensor.kind))
     return target
 
@@ -124,6 +127,10 @@ def _add(plan: FilePlan, match: Match, targets: Targets) -> None:
     else:
         target, match.is_new = _new_target(sensor, match.label, source, targets), True
         plan.new_sensors.append(match.label)
+        if sensor.kind == "crack" and not millimetres_in(sensor.unit, sensor.channel, CrackSettings()):
+            plan.notices.append(
+                message("unit.unknown", name=match.label, unit=stated_unit(sensor.unit, sensor.channel))
+            )
     identical, conflicting, fresh = overlap.sort_out(sensor, known, step)
     if source.repeated_hours:
         conflicting &= ~np.isin(sensor.times.view(np.int64) // HOUR, list(source.repeated_hours))
@@ -148,8 +155,8 @@ def _question(doubted: list[Match]) -> AmbiguousInput:
         )
         answers = {f"It is {each.target.shown}": f"{first.label}={each.target.shown}" for each in first.options[:3]}
     else:
-        both = ", which keeps both values" * bool(first.options[0].evidence.conflicts)
-        advice = f"Is it the same sensor (--continues same{both}), or a new one (--continues new)?"
+        both = ", with both values kept" * bool(first.options[0].evidence.conflicts)
+        advice = f"Is it the same sensor{both} (--continues same), or a new one (--continues new)?"
         answers = {"The same sensor": SAME}
     return AmbiguousInput(
         f"'{first.label}' {first.doubt}.{more} {advice}", "continues", answers | {"A new sensor": NEW}

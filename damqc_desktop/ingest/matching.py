@@ -1,16 +1,21 @@
 """Which of a project's sensors each of a file's columns continues. Where that is in doubt, it is a question."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from functools import cached_property
+from itertools import chain
+from pathlib import Path
 from sqlite3 import Connection
+
+import numpy as np
 
 from damqc_desktop.ingest import overlap
 from damqc_desktop.ingest.overlap import Evidence, Verdict
 from damqc_desktop.ingest.readers.doubts import are_many
 from damqc_desktop.ingest.readers.headings import heading_key, without_unit
+from damqc_desktop.ingest.readers.numbers import check_thousands
 from damqc_desktop.ingest.targets import Kinship, Target, Targets, has_other_unit, identity_of, kinship, usual_step
 from damqc_desktop.model import units, words
 from damqc_desktop.model.errors import DamQCError
@@ -60,6 +65,10 @@ class Option:
         return self.target.nearest(self.connection, self.written)
 
     @property
+    def distance(self) -> float:
+        return overlap.distance(self.sensor.values, self.nearest.values)
+
+    @property
     def is_far(self) -> bool:
         return overlap.are_far_apart(self.sensor.values, self.nearest.values)
 
@@ -84,6 +93,7 @@ def _letters(text: str) -> str:
 class Matcher:
     def __init__(self, connection: Connection, targets: Targets, source: Source) -> None:
         self.connection, self.targets, self.source = connection, targets, source
+        self._set_aside: dict[Match, Option] = {}
         self.path, self.used = source.path.absolute(), set[Target]()
 
     def _options(self, sensor: Sensor) -> list[Option]:
@@ -155,16 +165,18 @@ class Matcher:
         elif evidence.verdict == Verdict.CLOSE and (target.id or not evidence.shared):
             doubt = doubt or f"covers the same period as {target.shown}, with readings much like its own"
         elif evidence.shared or not any(path.name == self.path.name for path in target.paths):
-            return  # another logger's
+            self._set_aside[match] = option  # another logger's, unless the file's other columns say otherwise
+            return
         match.options, match.doubt, match.chosen = [option], doubt, None if doubt else option
 
     def _what_changed(self, option: Option) -> str:
         known, new = option.target.identity, option.written
         if has_other_unit(known, identity_of(new, "")):
-            ours, theirs = (unit or "no stated unit" for unit in (new.unit, option.target.unit))
-            return f"is in {ours}, where {option.target.shown} is in {theirs}"
-        if known.logger != new.logger and new.logger != new.name:
-            return f"comes from {new.logger}, where {option.target.shown} came from {known.logger or known.origin}"
+            ours, theirs = (f"the unit {unit}" if unit else "no unit" for unit in (new.unit, option.target.unit))
+            return f"has {ours}, where {option.target.shown} has {theirs}"
+        ours, theirs = new.device.name or new.logger, Device(*known.device).name or known.logger
+        if ours != theirs and new.logger != new.name:
+            return f"comes from {ours}, where {option.target.shown} came from {theirs or known.origin}"
         return f"may be {option.target.shown} under another heading"
 
     def _is_possible(self, option: Option) -> bool:
@@ -183,6 +195,14 @@ class Matcher:
             return not (len(option.known) or max(steps) > 1.5 * min(steps))
         return True
 
+    def _is_only_in_another_unit(self, option: Option) -> bool:
+        """One that converts; or a row of units has come or gone under the same heading, and the level goes on."""
+        known, new = option.target.identity, identity_of(option.written, "")
+        if option.kinship >= Kinship.LIKELY:
+            return True
+        as_before = heading_key(known.name) == heading_key(new.name) and not (known.unit and new.unit)
+        return as_before and kinship(known, new._replace(unit=known.unit)) >= Kinship.LIKELY and option.distance <= 1
+
     def _among_the_doubtful(self, match: Match, options: list[Option]) -> None:
         tables = [(each.written.device.table, Device(*each.target.identity.device).table) for each in options]
         one_table = [
@@ -192,7 +212,7 @@ class Matcher:
         ]
         agreeing = [each for each in one_table if each.evidence.verdict == Verdict.AGREES and not self._conflicts(each)]
         converted = [
-            each for each in options if each.kinship >= Kinship.LIKELY and each.evidence.verdict == Verdict.SILENT
+            each for each in options if each.evidence.verdict == Verdict.SILENT and self._is_only_in_another_unit(each)
         ]
         sure = [each for each in agreeing if each.evidence.shared > 1] or [
             each for each in converted if not each.is_far and not self._conflicts(each)
@@ -203,47 +223,56 @@ class Matcher:
             match.options, match.doubt = possible, self._what_changed(possible[0])
 
     def _gone(self, matches: Sequence[Match]) -> list[Target]:
-        """Sensors whose headings this file lacks, and which came in files like it or with no heading."""
+        """Sensors whose headings this file lacks, though they came in files like it, or from its logger."""
         files = {self.path}.union(*(each.chosen.target.paths for each in matches if each.chosen))
+        loggers, letters = {each.sensor.logger for each in matches if any(each.sensor.device)}, _letters(self.path.stem)
         present = set(map(heading_key, self.source.headings))
+
+        def is_akin(target: Target) -> bool:
+            own = target.identity
+            by_file = not files.isdisjoint(target.paths) or any(_letters(path.stem) == letters for path in target.paths)
+            return own.logger in loggers or own.name == own.origin or (by_file and not (loggers and any(own.device)))
+
         return [
             target
             for target in self.targets.all
             if target not in self.used
             and not target.removed
-            and (not files.isdisjoint(target.paths) or target.identity.name == target.identity.origin)
             and not any(heading_key(name.channel) in present for name in target.names)
+            and is_akin(target)
         ]
 
+    def _may_be_renamed(self, option: Option) -> bool:
+        """Its record takes up where the other's stops, at the same level."""
+        sensor, own = option.written, option.target.identity
+        if option.evidence.verdict != Verdict.SILENT:
+            return False
+        if own.name == own.origin:  # with no heading, a sensor has its file's name, and next month's file has another
+            return sensor.name == self.path.stem and not len(option.known) and option.distance <= 3
+        old, new = without_unit(own.name, own.unit), without_unit(sensor.name, sensor.unit)
+        numbers = [re.findall(r"\d+", each) for each in (old, new)]
+        if all(numbers) and numbers[0] != numbers[1]:  # PZ2 is not PZ1
+            return False
+        if (old in new or new in old or numbers[0]) and SequenceMatcher(None, old, new).ratio() >= 0.5:
+            return option.distance <= 3
+        readings = min(int(each.heard.sum()) for each in (sensor, option.nearest))
+        return min(len(old), len(new)) > 1 and readings >= _TELLING and option.distance <= 0.5
+
     def _among_the_gone(self, match: Match, gone: list[Target]) -> None:
-        """A column that was renamed has the old one's readings, or its numbers, its level and much of its name."""
         sensor = match.sensor
-        name = without_unit(sensor.name, sensor.unit)
         for target in (each for each in gone if each not in self.used):
             own, option = target.identity, Option(self.connection, sensor, target, Kinship.DOUBTFUL)
-            if sensor.unit and own.unit and not units.conversion(sensor.unit, own.unit, as_head=True):
-                continue
-            if (
-                option.evidence.verdict == Verdict.AGREES
-                and option.evidence.shared >= _TELLING
-                and not option.evidence.conflicts
+            if own.site != sensor.site or (
+                sensor.unit and own.unit and not units.conversion(sensor.unit, own.unit, as_head=True)
             ):
+                continue
+            evidence = option.evidence
+            if evidence.verdict == Verdict.AGREES and evidence.shared >= _TELLING and not evidence.conflicts:
                 match.chosen, match.options, match.doubt = option, [option], ""
                 return
-            old = without_unit(own.name, own.unit)
-            alike = re.findall(r"\d+", old) == re.findall(r"\d+", name) and (
-                SequenceMatcher(None, old, name).ratio() >= 0.5
-                and (old in name or name in old or re.search(r"\d", name))
-            )
-            # With no heading, a sensor has its file's name, and next month's file has another.
-            alike = alike or (own.name == own.origin and sensor.name == self.path.stem and not len(option.known))
-            if (
-                alike
-                and option.evidence.verdict != Verdict.DIFFERS
-                and overlap.distance(option.sensor.values, option.nearest.values) <= 3
-            ):
-                match.options.append(option)
-                match.doubt = match.doubt or f"may be {target.shown} under another heading"
+            if self._may_be_renamed(option):
+                match.options = sorted([*match.options, option], key=lambda each: each.distance)
+                match.doubt = f"may be {match.options[0].target.shown} under another heading"
 
     def _answered(self, match: Match, answer: str) -> None:
         if answer == SAME and len(match.options) > 1:
@@ -283,20 +312,71 @@ class Matcher:
         if match.chosen:
             self.used.add(match.chosen.target)
 
+    def _check_thousands(self, option: Option) -> None:
+        """997 in one file and 1.030 in the next, where nothing has settled the decimal mark."""
+        values = option.written.values[~np.isnan(option.written.values)]
+        if "decimal" not in self.source.settled and len(values) and 1 <= values.min() <= values.max() < 10:
+            check_thousands(np.append(option.nearest.values[-20:], values[:20]))
+
+    def _settle_the_likely(self, matches: Sequence[Match], answer_for: Callable[[Match], str]) -> None:
+        """Those that are named outright go first. Where two columns could continue one sensor, its level decides."""
+        likely = {match: list(filter(self._is_as_named, self._options(match.sensor))) for match in matches}
+        claims: dict[Target, list[Option]] = {}
+        for claim in chain(*likely.values()):
+            claims.setdefault(claim.target, []).append(claim)
+
+        def is_sure(option: Option) -> bool:
+            return (
+                len(claims[option.target]) == 1
+                or option.kinship == Kinship.NAMED
+                or option.evidence.verdict == Verdict.AGREES
+            )
+
+        def has_a_rival(option: Option) -> bool:
+            return any(
+                each is not option and each.kinship >= option.kinship and each.distance <= 3 * option.distance
+                for each in claims[option.target]
+            )
+
+        for match in sorted(matches, key=lambda each: not any(map(is_sure, likely[each]))):
+            options = [each for each in likely.pop(match) if each.target not in self.used]
+            options = [each for each in options if is_sure(each) or not (each.is_far and has_a_rival(each))]
+            if options:
+                self._among_the_likely(match, options)
+            if (option := match.chosen) and not is_sure(option) and has_a_rival(option):
+                match.chosen, match.doubt = None, f"is one of several columns that could continue {option.target.shown}"
+            elif option:
+                self._check_thousands(option)
+            self._take(match, answer_for(match))
+        agreeing = [each.chosen for each in matches if each.chosen and each.chosen.evidence.verdict == Verdict.AGREES]
+        same_files = set[Path]().union(*(each.target.paths for each in agreeing))
+        for match, other in self._set_aside.items():
+            if other.target not in self.used and not same_files.isdisjoint(other.target.paths):
+                match.options = [other]
+                match.doubt = f"has other values than {other.target.shown}, though the rest of the file agrees"
+                self._take(match, answer_for(match))
+
     def match(self, matches: Sequence[Match]) -> None:
         """Exact headings go first, so that no lookalike takes their sensors."""
         for_all, answers = self._answers(matches)
-        for match in (each for each in matches if answers.get(each.label.casefold(), SAME) != SAME):
-            self._answered(match, answers[match.label.casefold()])
-            self._take(match, "")
+
+        def answer_for(match: Match) -> str:
+            return answers.get(match.label.casefold(), for_all)
+
+        def unsettled() -> list[Match]:
+            return [each for each in waiting if not each.chosen and not each.options]
+
         waiting = [each for each in matches if answers.get(each.label.casefold(), SAME) == SAME]
-        for as_named, settle in ((True, self._among_the_likely), (False, self._among_the_doubtful)):
-            for match in waiting:
-                if options := [each for each in self._options(match.sensor) if self._is_as_named(each) == as_named]:
-                    settle(match, options)
-                    self._take(match, answers.get(match.label.casefold(), for_all))
-            waiting = [each for each in waiting if not each.chosen and not each.options]
-        gone = self._gone(matches) if waiting and not self.source.chosen.get("logger") else []
-        for match in waiting if len(waiting) * len(gone) <= _MOST_COMPARED else ():
+        for match in (each for each in matches if answers.get(each.label.casefold(), SAME) != SAME):
+            self._answered(match, answer_for(match))
+            self._take(match, "")
+        self._settle_the_likely(waiting, answer_for)
+        for match in unsettled():
+            if options := [each for each in self._options(match.sensor) if not self._is_as_named(each)]:
+                self._among_the_doubtful(match, options)
+                self._take(match, answer_for(match))
+        left = [] if self.source.chosen.get("logger") else unsettled()
+        gone = self._gone(matches) if left else []
+        for match in left if len(left) * len(gone) <= _MOST_COMPARED else ():
             self._among_the_gone(match, gone)
-            self._take(match, answers.get(match.label.casefold(), for_all))
+            self._take(match, answer_for(match))

@@ -10,7 +10,7 @@ from damqc_desktop.model.observations import Observations
 from damqc_desktop.model.sensor import Sensor, locate
 from damqc_desktop.numerics import robust
 
-_FAR = 20.0  # times the range of either record
+_FAR = 5.0  # times the range of either record
 
 
 class Verdict(Enum):
@@ -92,7 +92,7 @@ def weigh(incoming: Sensor, known: Sensor, step: float) -> Evidence:
         return Evidence(Verdict.SILENT)
     apart = float(np.median(np.abs(values[within] - np.interp(times[within], known_times, known_values))))
     if apart > 2 * spread and (places >= 3 or are_far_apart(values[within], known_values)):
-        return Evidence(Verdict.DIFFERS, apart=apart)
+        return Evidence(Verdict.DIFFERS if places >= 3 else Verdict.CLOSE, apart=apart)  # it may only fill a gap
     alternate = places >= max(3, min(len(times), len(known_times)) / 2) and 0.2 < len(times) / len(known_times) < 5
     return Evidence(Verdict.CLOSE if alternate else Verdict.SILENT, apart=apart)
 

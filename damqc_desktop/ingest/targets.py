@@ -79,7 +79,7 @@ def identity_of(sensor: Sensor, origin: str, group: str = "") -> Identity:
 
 def _loosely(key: str) -> str:
     """PZ-01 and PZ 1 may be one name. P1-1 and P11 are not."""
-    return " ".join(part.lstrip("0") for part in re.findall(r"\d+|[^\W\d_]+", key))
+    return "".join(f" {part.lstrip('0')} " if part.isdecimal() else part for part in re.findall(r"\d+|[^\W\d_]+", key))
 
 
 def _keys(own: Identity) -> set[str]:
@@ -100,7 +100,7 @@ def _by_device(known: Device, new: Device) -> Kinship:
         return Kinship.DOUBTFUL if (serial or alike) and table is not False else Kinship.NONE
     if table is False:
         return Kinship.DOUBTFUL
-    return Kinship.NAMED if station or serial else Kinship.LIKELY
+    return Kinship.NAMED if serial else Kinship.LIKELY
 
 
 def _by_logger(known: Identity, new: Identity) -> Kinship:
@@ -141,9 +141,6 @@ def _by_heading(known: Identity, new: Identity) -> Kinship:
 
 
 def has_other_unit(known: Identity, new: Identity) -> bool:
-    """A heading that is as it was says nothing new by lacking a row of units."""
-    if not known.unit or not new.unit:
-        return known.unit != new.unit and heading_key(known.name) != heading_key(new.name)
     return not units.same_unit(known.unit, new.unit)
 
 

@@ -35,7 +35,7 @@ TRENDS = {
         "Ap Ac Ap, Ap X Ap, Ac Ap X, Ac X Ap, X Ap X",
         "Large movements come and go. Find what drives them.",
     ),
-    NOT_RATED: (NO_DATA, "", "Its unit is not known as a length. Give the sensor its unit, such as mm or µm."),
+    NOT_RATED: (NOT_RATED, "", "Its unit is not known as a length. Give the sensor its unit, such as mm or µm."),
     NO_DATA: (NO_DATA, "", "No readings in the last cycle. Check the gauge and its logger."),
     "Minor Fluctuation": (
         "Fluctuation",
@@ -144,6 +144,8 @@ class CrackRating:
 
     @property
     def growth_text(self) -> str:
+        if self.trend == NOT_RATED:
+            return "unit not known"
         return "too short" if self.growth is None else f"{round(self.growth, 3) + 0.0:+.3f} ± {self.growth_margin:.3f}"
 
 

@@ -23,7 +23,8 @@ STYLES = {
     "dry": ("#8c6d31", "#c9a55c", "t"),
     "overflowing": ("#0072b2", "#56b4e9", "t1"),
     "not read": ("#6d7a87", "#9aa5b1", "x"),
-    "remark": ("#0072b2", "#56b4e9", "+"),
+    "remark": ("#0072b2", "#56b4e9", "s"),
+    "bound": ("#d48f00", "#e69f00", "s"),
     "warning": ("#d48f00", "#e69f00", "o"),
     "action": ("#d55e00", "#ff7a33", "o"),
 }

@@ -30,9 +30,12 @@ _HEADINGS = (
     ("voltage", r"\bbatt(?!ers?\b)|\bvolt"),
     ("crack", rf"{CRACK_WORDS}|\bwidth|long term variation"),
     ("seepage", r"seep|leak|\bflow|discharge|\bweir|渗流|渗漏|누수"),
-    ("piezometer", r"piez|\bpz|\bwdep\b|\bwhd\b|pressure|\bhead\b|渗压|间隙水压"),
+    ("piezometer", r"piez|standpipe|\bpz|\bwdep\b|\bwhd\b|pressure|\bhead\b|渗压|间隙水压"),
     ("level", r"level|reservoir|\bstage\b|tailwater|niveau|pegel|水位|수위"),
-    ("displacement", r"disp|extensom|pendul|plumb|radial|tangential|settle|\b(east|north|up)\b|位移|沉降|변위"),
+    (
+        "displacement",
+        r"disp|extensom|pendul|plumb|radial|tangential|settle|\b(east|north|up|easting|northing)\b|位移|沉降|변위",
+    ),
     ("strain", r"strain|应变"),
     ("tilt", r"tilt|inclin|倾斜"),
 )
@@ -70,7 +73,17 @@ def guess_kind(heading: str, unit: str) -> str:
     right_hand = kinds[:1] == ["humidity"] and "%" not in unit and not re.search("humid|feucht|湿度|습도", words)
     if by_unit or (structural and (right_hand or _ADJUSTED.search(words))):
         kinds = structural
-    return next(iter(kinds), "seepage" if _FLOW_UNIT.fullmatch(unit) else "other")
+    return next(
+        iter(kinds),
+        "seepage" if _FLOW_UNIT.fullmatch(unit) else "vibrating wire" if units.understood(unit) == "digit" else "other",
+    )
+
+
+def kind_on_sheet(kind: str, unit: str, sheet: str) -> str:
+    """A sheet called Standpipes or Weirs says what its lengths are. A weir's head is no piezometer's."""
+    of_sheet = guess_kind(sheet, unit) if sheet and units.is_length(unit) else "other"
+    says_more = kind == "other" or (kind, of_sheet) == ("piezometer", "seepage")
+    return of_sheet if says_more and of_sheet not in AMBIENT_KINDS else kind
 
 
 def suggest_role(name: str) -> str:

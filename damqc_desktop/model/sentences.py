@@ -12,17 +12,19 @@ _FAULTS = {
     "range.faulty": "The sensor is faulty: {share:.0%} of its readings are {cause}, as far as {value:reading}.",
     "follows_thermometer": "For {count:#reading} the gauge follows its own thermometer, which has failed. "
     "Correct its raw readings with another thermometer.",
+    "not_readable": "It could not be read at {count:#visit} in a row, over {days:duration}: '{text}'.",
+    "bound": " The file gives only a bound, '{text}', so the true value lies beyond it.",
     "cause.code": "a logger's code for no reading",
     "cause.outside": "impossible for {kind} ({low:g} to {high:g} {unit})",
     "cause.below": "impossible for {kind} (at least {low:g} {unit})",
     "stuck": "The reading stays at {value:reading} for {count:,} readings ({days:duration}), "
     "on a sensor that otherwise moves.",
     "spike.one": "The reading is {size:size} {size:above|below} the readings around{scale}"
-    "{newest:; it is too new to tell from a step|}.",
+    "{newest:; it is too new to tell from a step|}.{bound}",
     "spike.several": "{count:,} readings are up to {size:size} {size:above|below} the readings around{scale}"
-    "{newest:; it is too new to tell from a step|}.",
+    "{newest:; it is too new to tell from a step|}.{bound}",
     "spike.model": "The reading is {size:size} {size:above|below} what {basis} would give"
-    "{newest:; it is too new to tell from a step|}.",
+    "{newest:; it is too new to tell from a step|}.{bound}",
     "scale.scatter": ", {score:.0f} times the usual scatter",
     "scale.steady": ", on an otherwise steady record",
     "spell.spike": "{count:,} spikes within {days:duration}; at the largest, {largest:clause}",
@@ -73,7 +75,7 @@ _MOVEMENT = {
 
 _LIMITS_AND_CRACKS = {
     "limit": "The reading reaches {peak:reading} on {at:time}, {high:above|below} the {action:action|warning} level "
-    "of {level:reading} ({count:#reading} beyond a level{flagged:, flagged as faulty|}).",
+    "of {level:reading} ({count:#reading} beyond a level{flagged:, flagged as faulty|}).{bound}",
     "limit.rate": "The rate of change reaches {peak:signed} a day on {at:time}, above the {action:action|warning} "
     "level of {level:reading} a day ({count:#reading} beyond a level{flagged:, flagged as faulty|}).",
     "crack.width": "Alarm (Ao): the crack is up to {peak:size} wide, over the allowable {level:size} "
@@ -151,6 +153,7 @@ _IMPORTS = {
     "zone.unknown": "its zone '{zone}' is not known, so its times stay as written",
     "zone.moved": "its times are moved by up to {hours:g} h, onto the project's clock (UTC{clock})",
     "continues": "{name} continues {sensor}",
+    "unit.unknown": "{name}: '{unit}' is not known as a length, so the crack is not rated until the sensor has a unit",
     "converted": "{name} is converted from {written} to {to}",
     "removed": "{name} was removed from the project; its readings are stored, and stay hidden",
     "left_out": "not taken as sensors, {why}: {names}",

@@ -152,7 +152,8 @@ class Project:
             fields["removed"] = fields.get("removed", False) or not batches
             found[key] = SensorInfo(key, identity=own, batches=batches, **fields)
         shown = [info for info in found.values() if not info.removed]
-        names = distinct_names([(info.site, info.identity.logger or info.identity.origin, info.name) for info in shown])
+        origins = (info.identity.logger or info.identity.device[-1] or info.identity.origin for info in shown)
+        names = distinct_names([(info.site, origin, info.name) for info, origin in zip(shown, origins, strict=True)])
         return found | {
             info.id: replace(info, name=name) for info, name in zip(shown, names, strict=True) if name != info.name
         }

@@ -1,5 +1,6 @@
 """The rows of every table in an export. CSV, workbook and PDF all take them from here, and so agree."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
@@ -122,14 +123,22 @@ class SensorFacts:
 
 
 def _observed(sensor: Sensor) -> list[tuple[Observation, int, Period]]:
-    index, times = sensor.observations.index, sensor.times
-    kinds, firsts, counts = np.unique(index, return_index=True, return_counts=True)
-    lasts = len(index) - 1 - np.unique(index[::-1], return_index=True)[1]
+    """Each spell of one observation."""
+    index, table = sensor.observations.index, sensor.observations.table
+    starts = robust.group_starts(index) if len(index) else np.empty(0, int)
+    stops = np.append(starts[1:], len(index))
+    said = np.array([bool(each.shown) for each in table])[index[starts]]
     return [
-        (sensor.observations.table[kinds[at]], int(counts[at]), Period(times[firsts[at]], times[lasts[at]]))
-        for at in np.argsort(firsts).tolist()
-        if sensor.observations.table[kinds[at]].shown
+        (table[index[start]], stop - start, Period(sensor.times[start], sensor.times[stop - 1]))
+        for start, stop in zip(starts[said].tolist(), stops[said].tolist(), strict=True)
     ]
+
+
+def _states(facts: SensorFacts) -> list[str]:
+    counts = Counter[str]()
+    for each, count, _ in facts.observed:
+        counts[each.text] += count * (each.meaning in STATES)
+    return [f"Observed {words.count(count, 'time')}: {text}." for text, count in (+counts).items()]
 
 
 class Contents:
@@ -380,11 +389,7 @@ class Contents:
                                     f"It lacks {words.count(count, 'value')}, because {why}."
                                     for why, count in facts.lacking
                                 ),
-                                *(
-                                    f"Observed {words.count(count, 'time')}: {each.text}."
-                                    for each, count, _ in facts.observed
-                                    if each.meaning in STATES
-                                ),
+                                *_states(facts),
                                 say(self.project.summary(key).get("about_model")),
                                 self.unchecked(key),
                             ],

@@ -150,7 +150,7 @@ class _Findings:
             or rating.is_opening
             or rating.last_three[-1] in ("Ao", "Ap")
         ]
-        unknown = sum(rating.growing is None or rating.category == NO_DATA for rating in ratings)
+        unknown = sum(rating.growing is None or rating.trend == NO_DATA for rating in ratings)
         clear = "No crack is escalating or growing."
         if unknown:
             clear = (

@@ -314,11 +314,11 @@ class Report:
                         f"{action.reviewer}, {action.at[:10]}",
                     )
                 )
-        # States and bounds first: a long record may have hundreds of remarks.
-        observed = sorted(facts.observed, key=lambda each: each[0].meaning == REMARK)
+        # A long record may have hundreds. States and bounds go before remarks, and the latest before the rest.
+        observed = sorted(facts.observed, key=lambda each: (each[0].meaning != REMARK, each[2].start), reverse=True)
         rows += [
             ("observed", _when(when), each.shown + f" ({count:,} times)" * (count > 1), "", "")
-            for each, count, when in observed[:_MOST_OBSERVATIONS]
+            for each, count, when in sorted(observed[:_MOST_OBSERVATIONS], key=lambda each: each[2].start)
         ]
         if (more := len(observed) - _MOST_OBSERVATIONS) > 0:
             rows.append(("observed", "", f"{more:,} more are in readings.csv.", "", ""))

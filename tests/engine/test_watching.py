@@ -1,9 +1,11 @@
 """Following a folder of logger files."""
 
+import os
+
 from damqc_desktop import engine
 from damqc_desktop.model.job import Job
 from damqc_desktop.project.snapshot import Project
-from tests.helpers import damqc
+from tests.helpers import add, damqc, history, table
 from tests.simulated import crack_table
 
 
@@ -24,3 +26,27 @@ def test_watching_raises_each_alarm_once_across_restarts_and_waits_for_whole_lin
     for expected in (2, 0):
         assert damqc("watch", project.path, file.parent, "--once") == 0
         assert capsys.readouterr().out.count("ALARM") == expected
+
+
+def test_a_last_line_with_no_end_is_taken_once_the_file_rests(path, write):
+    project = Project.open(path, create=True)
+    file = write("Date,Höhe\r\n2024-01-01,1.5\r\n2024-01-02,1.6".encode("utf-16"), "in/logger.csv")
+    watcher = engine.Watcher(file.parent)
+    assert watcher.poll(project, Job()).waiting and len(history(project, "Höhe").sensor) == 1
+    os.utime(file, (0, 0))
+    assert not watcher.poll(project, Job()).waiting and len(history(project, "Höhe").sensor) == 2
+
+
+def test_a_file_in_doubt_is_an_alarm_and_is_held_until_it_is_imported_by_hand(path, write):
+    project, _ = add(path, write(table(30, **{"PZ1 (m)": 1.5})))
+    rows = table(32, "2024-02-01", **{"PZ1 (mH2O)": 1.5}, Record=1)
+    file, _ = write(rows[:30], "in/next.csv"), write(b"%PDF", "in/manual.pdf")
+    watcher = engine.Watcher(file.parent)
+    news = watcher.poll(project, Job())
+    assert ("next.csv is held" in news.questions[0], "manual.pdf: not read" in news.problems[0]) == (True, True)
+    news = watcher.poll(project, Job())
+    assert (news.questions, news.problems, news.held) == ([], [], [file])
+    add(project, file, continues="same")
+    write(rows, "in/next.csv")
+    news = watcher.poll(project, Job())
+    assert (news.held, "Record" in news.problems[0], len(history(project, "PZ1 (m)").sensor)) == ([], True, 62)

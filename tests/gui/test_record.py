@@ -76,8 +76,8 @@ def test_anothers_sign_off_is_undone_only_from_the_log_and_after_a_question(user
     assert not sign_offs(user.project)
 
 
-def test_the_loads_dialog_is_undone_in_one_step(user, write):
-    user.load(write(dam_table(1, 200, step="D")))
+def test_the_loads_dialog_is_undone_in_one_step(user, path, write):
+    user.drop(add(path, write(dam_table(1, 200, step="D")))[0].path)
     user.press("Ctrl+L")
     user.type("2015-05", user.dialog.until)
     user.press("Return")

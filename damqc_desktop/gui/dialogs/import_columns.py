@@ -13,6 +13,7 @@ from damqc_desktop.gui.widgets import Table, column, label, row, tr
 from damqc_desktop.model.figures import style_colour
 from damqc_desktop.model.kinds import KINDS, ROLES
 from damqc_desktop.model.messages import message, say
+from damqc_desktop.model.units import stated_unit
 from damqc_desktop.project.snapshot import Project
 
 _HEADINGS = ("Column", "Unit", "Readings", "Goes to", "Used as", "Thermometer")
@@ -54,6 +55,7 @@ class ImportColumns(QWidget):
         self.left_out: list[tuple[str, str]] = []
         self._uses: dict[Any, tuple[str, str]] = {}  # the user's, by a sensor's identity: kind and role
         self._thermometers: dict[Any, Any] = {}
+        self._proposed: dict[Any, tuple[str, str]] = {}
         self._offered: list[Any] = []  # the thermometers in the list
         self.table.cells.extras[Qt.ItemDataRole.ForegroundRole] = self._colour
         self.table.selectionModel().selectionChanged.connect(self._show_selection)
@@ -73,18 +75,26 @@ class ImportColumns(QWidget):
         return [each.target for each in self.selected if each.target and not each.target.id]
 
     def adopt(self, plan: Any) -> None:
-        """What the user has chosen holds for a plan that was made again."""
         self.plan = plan
+        self._proposed = {target: (target.kind, target.role) for target in plan.targets if not target.id}
+        self._apply()
+
+    def _apply(self) -> None:
+        """The user's choices, over what was proposed. A site has one of each load, and the latest choice has it."""
+        by_identity = {_key(target): target for target in self.plan.targets}
+        chosen = {by_identity[key]: use for key, use in self._uses.items() if key in by_identity}
+        uses = {target: use for target, use in self._proposed.items() if target not in chosen} | chosen
+        loads = {(target.identity.site, role): target for target, (_, role) in uses.items()}
+        for target, (kind, role) in uses.items():
+            target.kind, target.role = kind, role if loads[target.identity.site, role] is target else ""
+            if (key := _key(target)) in self._thermometers:
+                target.thermometer, target.chose_thermometer = by_identity.get(self._thermometers[key]), True
         if self._uses or self._thermometers:
-            by_identity = {_key(target): target for target in plan.targets}
-            for key, target in ((key, target) for key, target in by_identity.items() if not target.id):
-                target.kind, target.role = self._uses.get(key, (target.kind, target.role))
-                if key in self._thermometers:
-                    target.thermometer, target.chose_thermometer = by_identity.get(self._thermometers[key]), True
-            engine.pair_thermometers(plan, self.project)
+            engine.pair_thermometers(self.plan, self.project)
 
     def show_file(self, file: ImportFile | None) -> None:
-        current = max(self.table.currentIndex().row(), 0)
+        rows = self.table.selected_rows()
+        current = self._text(rows[0], 0) if rows else ""
         self.matches = file.plan.matches if file and file.plan else []
         left_out = file.source.left_out if file and file.source else {}
         self.left_out = [(name, why) for name, why in left_out.items() if why != "no_table"]
@@ -94,7 +104,8 @@ class ImportColumns(QWidget):
             "A long name for a column", "kg/cm²", "Readings", "A long name for a sensor", "Load: air temperature"
         )
         in_doubt = (line for line, match in enumerate(self.matches) if match.doubt)
-        self.table.select([next(in_doubt, min(current, count - 1))] if count else [])
+        as_before = (line for line in range(count) if self._text(line, 0) == current)
+        self.table.select([next(in_doubt, next(as_before, 0))] if count else [])
         self._show_selection()
 
     def _use_of(self, target: Any) -> str:
@@ -108,7 +119,8 @@ class ImportColumns(QWidget):
         match = self.matches[line]
         target = match.target
         if at < 3:
-            return str((match.label, match.sensor.unit, f"{len(match.sensor):,}")[at])
+            unit = match.sensor.unit or (stated_unit("", match.sensor.channel) if match.sensor.kind == "crack" else "")
+            return str((match.label, unit, f"{len(match.sensor):,}")[at])
         if not target:
             return tr("Which sensor?") * (at == 3)
         if at == 3:
@@ -128,13 +140,14 @@ class ImportColumns(QWidget):
         self.goes_to.clear()
         if chosen:
             first = chosen[0]
-            own = {each.target for each in self.matches if each.is_new}
+            # No column may take another's sensor.
+            own = {each.target for each in self.matches if each.is_new or each is not first}
             others = [each for each in self.plan.targets if each not in own and not each.removed] * (len(chosen) == 1)
-            for target in dict.fromkeys([*(option.target for option in first.options), *others]):
+            for target in dict.fromkeys([*others, *(option.target for option in first.options)]):
                 self.goes_to.addItem(target.shown, target.shown if len(chosen) == 1 else "same")
             self.goes_to.insertItem(0, tr("A new sensor"), "new")
             self.goes_to.setCurrentIndex(max(self.goes_to.findText(first.target.shown), 0) if first.target else -1)
-        self.goes_to.setEnabled(self.goes_to.count() > 1)
+        self.goes_to.setEnabled(bool(chosen))
         self.use.setEnabled(bool(new))
         self.use.setCurrentIndex(
             self.use.findData(self._use_of(chosen[0].target)) if chosen and chosen[0].target else -1
@@ -161,13 +174,7 @@ class ImportColumns(QWidget):
         use = self.use.currentData()
         role = use.removeprefix(_ROLE) if use.startswith(_ROLE) else ""
         for target in self._new[: 1 if role else None]:
-            # A site has one of each load.
-            for other in (
-                each
-                for each in self.plan.targets
-                if role and each.role == role and each.identity.site == target.identity.site
-            ):
-                self._uses[_key(other)] = other.kind, ""
+            self._uses.pop(_key(target), None)
             self._uses[_key(target)] = ("rain" if role == "rain" else target.identity.kind if role else use), role
         self._changed()
 
@@ -177,7 +184,7 @@ class ImportColumns(QWidget):
         self._changed()
 
     def _changed(self) -> None:
-        self.adopt(self.plan)
+        self._apply()
         self.table.viewport().update()
         self._show_selection()
         self.set_up_changed.emit()

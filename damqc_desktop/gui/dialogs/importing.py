@@ -1,6 +1,5 @@
 """Shows what was understood of each file, and what it would add, before anything is saved."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -16,7 +15,18 @@ from damqc_desktop.gui.dialogs.import_columns import ImportColumns
 from damqc_desktop.gui.dialogs.import_files import ImportFile, read_and_plan
 from damqc_desktop.gui.figure_view import FigureView
 from damqc_desktop.gui.session import Session
-from damqc_desktop.gui.widgets import Table, button, column, holding, label, row, scrolling, tooltip, tr
+from damqc_desktop.gui.widgets import (
+    Table,
+    button,
+    column,
+    holding,
+    label,
+    row,
+    scrolling,
+    tooltip,
+    tr,
+    without_options,
+)
 from damqc_desktop.model import words
 from damqc_desktop.model.errors import AmbiguousInput
 from damqc_desktop.model.job import Job
@@ -27,7 +37,6 @@ from damqc_desktop.model.sources import COUNTS, ENCODINGS, ONE_FILE_ONLY, Import
 _NOT_IN_THE_FORM = ("columns", "also_take", "leave_out", "continues", "layout")
 _COLUMNS = ("time_column", "sensor_column", "site_column")
 _OFFSETS = [f"{'+' if half >= 0 else '-'}{abs(half) // 2:02}:{half % 2 * 30:02}" for half in range(-24, 29)]
-_OPTIONS = re.compile(r" ?\(--[^()]*\)")  # the command's way of answering
 
 
 def _listed(chosen: dict[str, Any], name: str) -> list[str]:
@@ -77,7 +86,7 @@ class ImportDialog(Dialog):
         self.session, self.unasked = session, unasked
         self.files: list[ImportFile] = []
         self.plan: Any = None
-        self._had_no_columns = False
+        self._had_no_columns = self._was_answered = False
         self.answers: list[QPushButton] = []
         self.names.currentRowChanged.connect(self._show_file)
         self.columns.picked.connect(self._show_column)
@@ -97,7 +106,10 @@ class ImportDialog(Dialog):
         self._start(first_reading)
 
     def _start(self, work: Callable[[Job], Any]) -> None:
-        for part in (self.ok, self.columns, *self.answers):
+        self._was_answered |= any(each.hasFocus() for each in self.answers)
+        if self._was_answered or self.ok.hasFocus():
+            self.names.setFocus()
+        for part in (self.ok, *self.answers):
             part.setEnabled(False)
         self.totals.setText(tr("Reading…"))
         self.session.jobs.start("read", tr("Reading files"), work, self._read_done)
@@ -113,7 +125,6 @@ class ImportDialog(Dialog):
         self.files, self.plan = outcome
         if self.form.fields["utc_offset"].count() < 2:
             self.form.offer("utc_offset", {zone: zone for zone in (*_OFFSETS, *engine.zone_names().values())})
-        self.columns.setEnabled(True)
         self.columns.adopt(self.plan)
         failed = [index for index, file in enumerate(self.files) if file.question]
         taken = [index for index, file in enumerate(self.files) if file.source and file.source.sensors]
@@ -127,6 +138,9 @@ class ImportDialog(Dialog):
         self._show_totals()
         self.ok.setEnabled(bool(taken) and not failed)
         self.ok.setDefault(True)
+        if self.ok.isEnabled() and self._was_answered:  # the button that had the focus has gone
+            self.ok.setFocus()
+        self._was_answered = False
         if (
             self.unasked
             and self.ok.isEnabled()
@@ -193,7 +207,7 @@ class ImportDialog(Dialog):
             if file and file.plan
             else []
         )
-        self.notes.setPlainText(_OPTIONS.sub("", "\n".join(lines)))
+        self.notes.setPlainText(without_options("\n".join(lines)))
         self.notes.setVisible(bool(lines))
         self._ask(file, source)
 
@@ -205,7 +219,7 @@ class ImportDialog(Dialog):
         text = str(question).removeprefix(str(source.path.parent)).lstrip("/\\") if question else ""
         if not question and source.repeated_hours:
             text = tr("An hour comes twice, as at a clock change. Choose the logger's zone to put it in order.")
-        self.complain(_OPTIONS.sub("", text))
+        self.complain(without_options(text))
         self.answers = []
         if isinstance(question, AmbiguousInput):
             self.answers = [
@@ -225,7 +239,8 @@ class ImportDialog(Dialog):
 
     @property
     def _chosen(self) -> dict[str, Any]:
-        return dict(self.file.source.chosen) if self.file and self.file.source else {}
+        file = self.file
+        return dict(file.source.chosen if file.source else file.chosen or {}) if file else {}
 
     def _choose(self, chosen: dict[str, Any]) -> None:
         """For the file that is shown, and for the others of its shape."""
@@ -242,9 +257,8 @@ class ImportDialog(Dialog):
         self._read_again()
 
     def _form_edited(self) -> None:
-        before = self.file.chosen if self.file and not self.file.source else self._chosen
         self._choose(
-            {name: value for name, value in (before or {}).items() if name in _NOT_IN_THE_FORM} | self.form.values()
+            {name: value for name, value in self._chosen.items() if name in _NOT_IN_THE_FORM} | self.form.values()
         )
 
     def _answer(self, choice: str, value: str) -> None:

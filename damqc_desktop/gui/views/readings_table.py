@@ -11,7 +11,7 @@ from damqc_desktop.model.flags import Flag, is_flagged
 from damqc_desktop.model.times import show_time
 from damqc_desktop.project.history import History
 
-_HEADINGS = ("Time", "Raw", "Flag", "Decision", "Denoised", "Expected", "Observation", "Reason")
+_HEADINGS = ("Time", "Raw", "Observation", "Flag", "Decision", "Denoised", "Expected", "Reason")
 _MOST_MIRRORED = 2000  # separate runs of rows; Qt's selections are slow beyond that
 
 
@@ -32,16 +32,16 @@ class ReadingsTable(QWidget):
     def _text(self, line: int, at: int) -> str:
         assert self.history
         history, index = self.history, self.rows[line]
-        if at in (1, 4, 5):
-            value = float({1: history.sensor.raw, 4: history.result.denoised, 5: history.result.expected}[at][index])
+        if at in (1, 5, 6):
+            value = float({1: history.sensor.raw, 5: history.result.denoised, 6: history.result.expected}[at][index])
             return "" if np.isnan(value) else repr(value) if at == 1 else words.reading(value)
         if at == 0:
             return show_time(history.sensor.times[index])
-        if at == 6:
+        if at == 2:
             return history.sensor.observations[index].shown
         if at == 7:
             return history.reasons[1][history.reasons[0][index]]
-        return tr(Flag(history.result.flags[index]).label if at == 2 else READING_DECISIONS[history.decisions[index]])
+        return tr(Flag(history.result.flags[index]).label if at == 3 else READING_DECISIONS[history.decisions[index]])
 
     def show_history(self, history: History | None) -> None:
         self.history = history
@@ -50,16 +50,9 @@ class ReadingsTable(QWidget):
             self.rows = np.flatnonzero(is_flagged(history.result.flags) | (history.decisions > 0))
         headings = list(map(tr, _HEADINGS))
         self.table.cells.show(headings, len(self.rows), self._text)
-        self.table.size_columns(
-            "2024-00-00 00:00:0",
-            "-0000.00000",
-            "suspect",
-            "rejected",
-            "-0000.00000",
-            "-0000.00000",
-            "Observation or two",
-        )
-        self.table.setColumnHidden(6, not (history and history.sensor.observations))
+        number = "-0000.00000"
+        self.table.size_columns("2024-00-00 00:00:0", number, "Observation", "suspect", "rejected", number, number)
+        self.table.setColumnHidden(2, not (history and history.sensor.observations))
 
     def scroll_to(self, reading: int) -> None:
         line = min(int(self.rows.searchsorted(reading)), len(self.rows) - 1)

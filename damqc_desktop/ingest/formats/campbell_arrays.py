@@ -13,7 +13,7 @@ from damqc_desktop.ingest.readers.grid import Grid
 from damqc_desktop.ingest.readers.layout import Layout, stated
 from damqc_desktop.model.sensor import Device
 
-_TIMED_ROW = re.compile(r"[1-5]?\d?\d,(19|20)\d\d,[1-3]?\d?\d,[0-2]?\d?[0-5]?\d,")
+_TIMED_ROW = re.compile(r"[1-5]?\d?\d,(19|20)\d\d,[0-3]?\d?\d,[0-2]?\d?[0-5]?\d,")
 _ANY_ROW = re.compile(r"[1-5]?\d?\d,[-\d.,]*")
 _MOST_ARRAYS = 40
 _FIRST_VALUE = 4
@@ -22,7 +22,7 @@ _FIRST_VALUE = 4
 def _is_times_of_day(values: np.ndarray) -> bool:
     """The hour and minute of a maximum, as a daily array often has beside it."""
     whole = (values % 1 == 0) & (values >= 0) & (values <= 2400) & (values % 100 < 60)
-    return bool(whole.all()) and len(np.unique(values)) >= 10 and np.ptp(values) > 600
+    return bool(whole.all() and values.max() >= 100)
 
 
 def read(grid: Grid) -> list[Layout]:
@@ -49,8 +49,17 @@ def read(grid: Grid) -> list[Layout]:
         def rows(first: int, texts: Collection[int], decimal: str, own: np.ndarray = own) -> pd.DataFrame:
             return body(decimal)[own]
 
-        names = ["Array", "Year", "Day", "Time", *(f"Column {at + 1}" for at in range(_FIRST_VALUE, width))]
-        times = [at for at in range(_FIRST_VALUE + 1, width) if _is_times_of_day(to_numbers(frame[at][own], "."))]
+        names = [
+            "Array",
+            "Year",
+            "Day",
+            "Time",
+            *(f"Array {number:g} column {at + 1}" for at in range(_FIRST_VALUE, width)),
+        ]
+        is_daily = frame[3][own].isin((0, 2400)).all()
+        times = [
+            at for at in range(_FIRST_VALUE + 1, width * is_daily) if _is_times_of_day(to_numbers(frame[at][own], "."))
+        ]
         layout = stated(
             replace(grid, body=rows), 0, {"year": 1, "day of year": 2, "hhmm": 3}, names,
             left_out=dict.fromkeys(times, "times"), format="Campbell mixed arrays",

@@ -56,7 +56,7 @@ def _read_cell(cell: str, decimal: str) -> tuple[float | None, Observation]:
         return None, Observation(text, meanings.UNREADABLE)
     if text.lstrip("'")[0] in "<>≤≥＜＞":
         return number, Observation(text, meanings.BOUND, parts[1])
-    return number, Observation(text if remarked or text.endswith("*") else "", unit=parts[1])
+    return number, Observation(text if remarked or text.endswith(("*", ")")) else "", unit=parts[1])
 
 
 def read_cells(column: pd.Series, decimal: str) -> Cells:

@@ -71,18 +71,29 @@ class Columns:
             heading, cells = unescaped(table.names[column]), read_cells(self.body[column], self.decimal)
             blanks = any(not row[column] for row in self.layout.sample)
             why = _why_not(heading, table.units[column], cells)
+            is_known = bool(heading) and headings.heading_key(heading) in known and column not in table.left_out
+            may_be_dry = (
+                why == "empty"
+                and heading
+                and column not in table.left_out
+                and not headings.NOT_A_SENSOR.search(headings.plain(heading))
+            )
             why = why if why == "empty" else table.left_out.get(column, why)
-            if why and (column in only | also or (heading and headings.heading_key(heading) in known)):
+            if why and (column in only | also or is_known):
                 why = "empty" if why == "empty" and blanks else ""
             if column in leave or ((only or choices.columns) and column not in only | also):
                 why = "chosen" if column in leave else why or "chosen"
-            if not why:
+            if not why or (may_be_dry and column not in leave and not only):
                 self.channels.append(Channel(column, heading, table.units[column], *cells, blanks))
-            elif heading or why != "empty":
+            if why and (heading or why != "empty"):
                 self.left_out[column] = why
         for column, why in list(self.left_out.items()):
             if why in ("text", "keeping") or column in table.marks.values():
                 self._attach(column)
+        # A column that is blank all month stays only if a remark says why, as "P2 dry" does.
+        for channel in (each for each in self.channels if each.observations.meaning(*STATES).any()):
+            self.left_out.pop(channel.column, None)
+        self.channels = [each for each in self.channels if each.column not in self.left_out]
 
     def _is_about(self, column: int) -> list[Channel]:
         """The channels that a column such as `PZ1 flag` or `W2 clarity` names in its heading."""

@@ -36,6 +36,8 @@ def _choose_separator(lines: list[str]) -> str:
     """The one that leaves the most lines as nothing but times and numbers, in equal counts."""
     filled = [line for line in lines if line.strip()]
     sample = filled[-12:] + filled[:: len(filled) // 12 + 1]
+    if not filled:
+        return ","
 
     def merit(separator: str) -> float:
         rows = [row for row in (_split(line, separator) for line in sample) if len(row) > 1]
@@ -47,7 +49,9 @@ def _choose_separator(lines: list[str]) -> str:
             # A cell that still holds another separator was not split where its writer meant.
             unsplit = any(other in cell for cell in cells for other in ";\t|")
             total += (known >= 2) * (1 + 2 * bool(dates) + known / max(len(cells), 1)) * (0.3 if unsplit else 1)
-        return total * (0.9 if separator == " " else 1) + max(Counter(map(len, rows)).values(), default=0) / 100
+        # Spaces also stand inside cells, so they have to do better than the rest.
+        doubt = 1 if separator != " " else 0.7 if "\t" in filled[-1] else 0.9
+        return total * doubt + max(Counter(map(len, rows)).values(), default=0) / 100
 
     return max(("\t", ";", "|", ",", " "), key=merit)
 

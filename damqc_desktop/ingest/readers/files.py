@@ -32,6 +32,9 @@ from damqc_desktop.model.settings import build, describe
 from damqc_desktop.model.sources import ImportChoices, Knowledge, Source
 
 _OF_THE_GRID = ("file_format", "encoding", "separator", "sheet")
+_UNNAMED_SHEET = re.compile(
+    r"(sheet|tabelle|feuil(le)?|hoja|foglio|blad|planilha|arkusz|лист|工作表|시트|data|) ?\d*", re.I
+)
 _USUAL_CODES = (-9999.0, -99999.0, -999999.0, -9999.9, -9999.99, -999.9, -999.99, -999.0)
 
 
@@ -79,18 +82,25 @@ def _name_twins(sensors: list[Sensor]) -> None:
         sensor.name += f" ({seen[own]})" * (seen[own] > 1)
 
 
-def _join_sheets(sheets: dict[str, list[Sensor]]) -> list[Sensor]:
+def _own_table(sheet: str, stem: str) -> str:
+    """What a sheet's name says of its sensors: nothing, if it is a period, its file's name or the program's own."""
+    if _by_period(sheet) or sheet == stem[:31] or _UNNAMED_SHEET.fullmatch(sheet):
+        return ""
+    parts = re.sub(r"(19|20)\d\d([-_. ]\d\d?){0,2}", " ", sheet).replace("_", " ").split()
+    return " ".join(part for part in parts if not (part.isalpha() and is_date(f"{part} 2000")))
+
+
+def _join_sheets(sheets: dict[str, list[Sensor]], stem: str) -> list[Sensor]:
     """Sheets named for years or months carry on from one another. Other sheets hold other instruments."""
     for sensors in sheets.values():
         _name_twins(sensors)
-    if len(sheets) == 1:
-        return next(iter(sheets.values()))
-    if not all(map(_by_period, sheets)):
+    if len(sheets) == 1 or not all(map(_by_period, sheets)):
         for sheet, sensors in sheets.items():
             for sensor in (sensor for sensor in sensors if sensor.logger != sensor.name):
                 if sensor.logger == sensor.device.name:
-                    sensor.device = sensor.device._replace(table=f"{sheet} {sensor.device.table}".strip())
-                sensor.logger = f"{sheet} {sensor.logger}".strip()
+                    table = _own_table(sheet, stem) if len(sheets) == 1 else sheet
+                    sensor.device = sensor.device._replace(table=f"{table} {sensor.device.table}".strip())
+                sensor.logger = f"{sheet * (len(sheets) > 1)} {sensor.logger}".strip()
         return [sensor for sensors in sheets.values() for sensor in sensors]
     parts: dict[tuple[str, ...], list[Sensor]] = {}
     for sensor in chain(*sheets.values()):
@@ -164,7 +174,7 @@ def _read(file: File, source: Source, chosen: Mapping[str, Any], knowledge: Know
     if not file.data or file.data.isspace():
         raise NoReadings("the file is empty.")
     source.understood, source.sheets = file.understood, file.sheets
-    source.sensors = _join_sheets(_sensors(file, source, chosen, knowledge))
+    source.sensors = _join_sheets(_sensors(file, source, chosen, knowledge), source.path.stem)
     choices = build(ImportChoices, source.chosen)
     _check_columns_exist(source, choices)
     source.codes = _codes(source.sensors, choices.missing, source.codes)
@@ -174,7 +184,7 @@ def _read(file: File, source: Source, chosen: Mapping[str, Any], knowledge: Know
         if source.codes:
             sensor.values = np.where(np.isin(sensor.raw, source.codes), np.nan, sensor.values)
         if choices.logger:
-            identifier = sensor.logger if sensor.logger != sensor.device.name else ""
+            identifier = "" if any(sensor.device) else sensor.logger
             sensor.logger, sensor.device = f"{choices.logger} {identifier}".strip(), Device()
 
 

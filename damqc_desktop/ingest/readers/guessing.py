@@ -9,10 +9,11 @@ from damqc_desktop.ingest.readers.cells import is_reading
 from damqc_desktop.ingest.readers.grid import Grid
 from damqc_desktop.ingest.readers.layout import SAMPLE_ROWS, Layout, Table, sample_of
 from damqc_desktop.ingest.readers.numbers import MISSING_WORDS, is_number
-from damqc_desktop.ingest.readers.preamble import device_in, zone_in
+from damqc_desktop.ingest.readers.preamble import device_in, unit_for_all, zone_in
 from damqc_desktop.ingest.readers.spelling import is_clock, is_date
 from damqc_desktop.ingest.readers.time_columns import time_axes
 from damqc_desktop.model.errors import NoReadings
+from damqc_desktop.model.kinds import AMBIENT_KINDS, guess_kind
 from damqc_desktop.model.sources import ImportChoices
 
 _ABOUT_COLUMNS = re.compile(r"\d+[sdn]|smp|avg|min|max|tot|std|wvc", re.I)  # the type rows of RDB and TOA5
@@ -220,6 +221,8 @@ def find_layout(grid: Grid, choices: ImportChoices) -> Layout:
             )
         )
     above = grid.head[: first if header_row is None else header_row]
+    if unit := unit_for_all(above):
+        units |= {at: unit for at, name in names.items() if not units[at] and guess_kind(name, "") not in AMBIENT_KINDS}
     return Layout(
         grid, first, header_row, tables, sample, device=device_in(above, list(names.values())), zone=zone_in(above)
     )

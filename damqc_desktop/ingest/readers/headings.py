@@ -46,6 +46,7 @@ SENSOR = _whole(
 )
 PART_OF_A_SENSOR = _whole("(filter|tip|screen)(_(id|no|nr|number|nummer))?")
 POSITION = _whole("depth elevation chainage")
+EQUIPMENT = _any_word("by observer operator reader team shift readout probe serial firmware version model type week")
 ZONE = _whole("tz (time_)?zone utc_offset")
 OTHER_TIME = _any_word("max\\w* min(imum)? peak tmx tmn install\\w* calibrat\\w* entered modified updated received")
 SITE = _whole(
@@ -86,8 +87,8 @@ def heading_key(name: str) -> str:
 
 
 def without_unit(heading: str, unit: str) -> str:
-    """As a key."""
-    key, own = heading_key(heading), re.escape(heading_key(unit))
+    """As a key, and without the serial numbers that HOBO adds."""
+    key, own = re.sub(r"\([^()]*s/n[^()]*\)", "", heading_key(heading)), re.escape(heading_key(unit))
     return (re.sub(rf"\({own}\)|[,/_]?{own}$", "", key, count=1) or key) if unit else key
 
 

@@ -14,6 +14,8 @@ from damqc_desktop.ingest.readers.numbers import MISSING_WORDS
 from damqc_desktop.model.kinds import guess_kind
 from damqc_desktop.model.sources import ImportChoices
 
+_A_NAME = re.compile(r"[^\W\d_]{1,6}[-_ ]?\d[\w./-]{0,8}")
+
 
 def _kinds_of_column(table: Table, sample: list[list[str]], known: Collection[str]) -> tuple[list[int], list[int]]:
     """Those of text, and those of whole numbers that may be names."""
@@ -70,13 +72,24 @@ def find_labels(
                 if column in before_the_time and _repeat(sample, column) and column > first[0]
             ]
         others = [column for column in texts if column not in site + unit + named]
-        named += [column for column in others if table.names[column] in earlier]
+        named += [column for column in others if table.names[column] in earlier or _holds_names(table, sample, column)]
         positions = [column for column in table.columns if headings.POSITION.match(plain[column])]
         parts = headed(headings.PART_OF_A_SENSOR) + [column for column in positions if table.names[column] in earlier]
         possible = [column for column in others if not headings.NOT_A_NAME.search(plain[column])]
         possible += [column for column in positions if _repeat(sample, column) or _is_one_survey(table, sample)]
     possible = [column for column in possible if column not in named + parts]
     return Labels(next(iter(site), None), next(iter(unit), None), named, parts, possible)
+
+
+def _holds_names(table: Table, sample: list[list[str]], column: int) -> bool:
+    """Under a heading that we do not know: names such as PZ-3, before the first column of numbers."""
+    heading = headings.plain(table.names[column])
+    if headings.NOT_A_NAME.search(heading) or headings.EQUIPMENT.search(heading):
+        return False
+    numbers = (other for other in table.columns if all(is_reading(row[other]) for row in sample[:5] if row[other]))
+    cells = [row[column] for row in sample if row[column]]
+    counts_rows = len(set(cells)) == len(cells) > 12 and guess_kind(heading, "") == "other"
+    return column < next(numbers, 0) and not counts_rows and all(map(_A_NAME.fullmatch, cells))
 
 
 def _repeat(sample: list[list[str]], column: int) -> bool:
@@ -114,8 +127,9 @@ def split_rows(body: pd.DataFrame, ticks: np.ndarray, table: Table, labels: Labe
     groups = np.zeros(len(body), np.int64)
     coded = {}
     for column in [*([] if labels.site is None else [labels.site]), *labels.named, *labels.parts, *labels.possible]:
-        # A site is often typed once, above its rows.
-        codes, names = coded_names(body[column].ffill() if column == labels.site else body[column])
+        # A site or a sensor is often typed once, above its rows.
+        typed_once = column == labels.site or (column in labels.named and body[column].isna().mean() >= 0.5)
+        codes, names = coded_names(body[column].ffill() if typed_once else body[column])
         finer = pd.factorize(groups * len(names) + codes)[0]
         if column in labels.possible:
             repeats = _repeats(ticks, groups)

@@ -7,20 +7,27 @@ import pandas as pd
 
 from damqc_desktop.ingest.readers.cells import to_numbers
 from damqc_desktop.ingest.readers.columns import Channel
+from damqc_desktop.ingest.readers.headings import bare_unit
 from damqc_desktop.ingest.readers.layout import Layout, Table
 from damqc_desktop.ingest.readers.numbers import is_number
+from damqc_desktop.ingest.readers.preamble import device_in
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.messages import Message, message
 from damqc_desktop.model.observations import UNREADABLE
 from damqc_desktop.model.sources import Source
 from damqc_desktop.model.times import DAY
+from damqc_desktop.model.units import same_unit, understood
 
 _EXAMPLES = 20
-_LOOKED_AT = 500  # rows with no time; any more count as unreadable, unseen
+_LOOKED_AT = 300  # rows with no time; any more count as unreadable, unseen
 
 
 def _row_text(body: pd.DataFrame, row: int) -> list[str]:
     return ["" if pd.isna(cell) else str(cell).strip().removesuffix(".0") for cell in body.loc[row]]
+
+
+def _second_table(how: str, place: str) -> DamQCError:
+    return DamQCError(f"a second table {how} starts at {place}. Save each table in a file of its own.")
 
 
 class LostRows:
@@ -30,7 +37,31 @@ class LostRows:
     def _count(self, rows: pd.Index | np.ndarray, examples: list[Message]) -> None:
         self.source.could_not_read(self.grid.sheet, self.grid.number(np.asarray(rows)).tolist(), examples)
 
+    def _check_it_starts_no_table(self, row: int, cells: list[str]) -> None:
+        """The rows below it would be another logger's, or in other units."""
+        filled, device = [cell for cell in cells if cell], self.layout.device
+        above = [line for line in self.grid.head[: self.layout.first_row] if any(line)]
+        if not filled or any(filled == [cell for cell in line if cell] for line in above):
+            return
+        other = device_in([filled], [])
+        names_another = any(ours and theirs and ours != theirs for ours, theirs in zip(device, other, strict=True))
+        names_another |= (
+            bool(above and device.serial and filled[0] == above[0][0])
+            and len(filled) > 3
+            and not {*device[:2]} <= {*filled}
+        )
+        units = self.layout.tables[0].units
+        stated = [(units.get(at, ""), bare_unit(cell) or "") for at, cell in enumerate(cells)]
+        has_other_units = not any(map(is_number, filled)) and any(
+            understood(ours) and understood(theirs) and not same_unit(ours, theirs) for ours, theirs in stated
+        )
+        if names_another or has_other_units:
+            raise _second_table("of another logger" if names_another else "in other units", self.grid.place(row))
+
     def report(self, body: pd.DataFrame, rows: pd.Index, code: str) -> None:
+        for row in rows[:_LOOKED_AT]:
+            cells = dict(zip(body.columns, _row_text(body, row), strict=True))
+            self._check_it_starts_no_table(row, [cells.get(at, "") for at in range(max(cells) + 1)])
         texts = {row: " ".join(filter(None, _row_text(body, row)))[:60] for row in rows[:_EXAMPLES]}
         self._count(rows, [message(code, place=self.grid.where(row), text=text) for row, text in texts.items()])
 
@@ -80,6 +111,8 @@ class LostRows:
         heading_rows = [[*row, *[""] * (own[-1] + 1)] for row in self.grid.head[: self.layout.first_row]]
         for row in rows.index[:_LOOKED_AT]:
             cells = _row_text(rows, row)
+            if cells[0].startswith("#"):
+                self._check_it_starts_no_table(row, cells[:1])
             if (
                 cells[0].startswith(("#", "%"))
                 or not any(cells)
@@ -88,10 +121,7 @@ class LostRows:
             ):
                 harmless.append(row)
             elif cells[own.index(time_column)] == table.names[time_column] != "" and not any(map(is_number, cells)):
-                raise DamQCError(
-                    f"a second table with other headings starts at {self.grid.place(row)}. "
-                    "Save each table in a file of its own."
-                )
+                raise _second_table("with other headings", self.grid.place(row))
         self.report(rows, rows.index.difference(harmless), "row.untimed")
 
     def disorder(self, rows: pd.Index, ticks: np.ndarray) -> None:

@@ -68,11 +68,12 @@ def is_number(cell: str) -> bool:
 
 
 def _which_mark(mark: str, example: str) -> AmbiguousInput:
+    read_as = {name: parse_number(example, sign) for name, sign in (("point", "."), ("comma", ","))}
     return AmbiguousInput(
         f"the {mark} in '{example}' may be a decimal mark or may group thousands. "
         "Choose the decimal mark (--decimal comma or --decimal point).",
         "decimal",
-        {"Decimal point": "point", "Decimal comma": "comma"},
+        {f"It is {number:g}": name for name, number in read_as.items()},
     )
 
 

@@ -8,6 +8,8 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from damqc_desktop.ingest.readers.zones import SHARED_NAMES, SHORT_NAMES
+
 Span = tuple[int, int]
 
 _MONTHS = (
@@ -32,6 +34,7 @@ _MONTH_OF = {
 }
 _WEEKDAY = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*|星期.|周.|\(.\)|.요일")
 _ZONE = re.compile(r"(?<=[9m])\s*(?:(?:utc|gmt)?\s*([+-])(99?):?(99)?|z|utc|gmt)$")
+_ZONE_NAME = re.compile(rf"(?<=[9m]) +({'|'.join(SHORT_NAMES.keys() - set(SHARED_NAMES))})$", re.I)
 _HALF_DAY = re.compile(r"(?<![a-z])(?:(a\.?m\b\.?|上午|午前|오전)|p\.?m\b\.?|下午|午後|오후)")
 _CLOCK = re.compile(r"(?<!9)(99?)\s*[:：时時시h]\s*(99?)(?:\s*[:：分분]\s*(99?)(?:[.,:](9+))?)?(?!9)")
 _FILLER = frozenset({"t", "h", "st", "nd", "rd", "th", "of", "at", "de", "uhr", *"年月日时時分秒년월일시분초"})
@@ -46,7 +49,7 @@ class Spelling:
     orders: tuple[str, ...]  # the ways that those may be read
     clock: tuple[Span, ...]  # hour, minute, second, fraction: as many as there are
     afternoon: bool | None
-    zone: tuple[int, tuple[Span, ...]] | None  # sign, and hours and minutes
+    zone: tuple[int, tuple[Span | int, ...]] | None  # sign, and hours and minutes
 
 
 def _blanked(text: str, match: re.Match[str] | None) -> str:
@@ -82,6 +85,8 @@ def read_spelling(shape: str) -> Spelling | None:
     if "9" not in text or len(text) > LONGEST or re.fullmatch(r"\s*[+-]?9*[.,]?9*", text):
         return None
     text = _blanked(text, _WEEKDAY.search(text))
+    zone_name = _ZONE_NAME.search(text)
+    text = _blanked(text, zone_name)
     zone = _ZONE.search(text)
     zone = zone if zone and re.search(r"9[:t]9", text[: zone.start()]) else None
     text = _blanked(text, zone)
@@ -126,7 +131,9 @@ def read_spelling(shape: str) -> Spelling | None:
         orders,
         _spans(clock_match, 1) if clock_match else later,
         None if half_day is None else half_day[1] is None,
-        None if zone is None else (-1 if zone[1] == "-" else 1, _spans(zone, 2)),
+        (1, (SHORT_NAMES[zone_name[1].upper()],))
+        if zone_name
+        else zone and (-1 if zone[1] == "-" else 1, _spans(zone, 2)),
     )
 
 

@@ -20,16 +20,21 @@ from damqc_desktop.ingest.readers.stamps import NO_TIME
 from damqc_desktop.ingest.readers.timing import Timing, read_times
 from damqc_desktop.ingest.readers.zones import HOUR, find_zone, parse_zone, repeated_hours, show_offset
 from damqc_desktop.model.errors import DamQCError
-from damqc_desktop.model.kinds import guess_kind
+from damqc_desktop.model.kinds import guess_kind, kind_on_sheet
 from damqc_desktop.model.messages import message
 from damqc_desktop.model.sensor import Sensor
 from damqc_desktop.model.sources import ImportChoices, Source
-from damqc_desktop.model.times import TIME
+from damqc_desktop.model.times import DAY, TIME
 
 _PREVIEW_ROWS = 40
 _MOST_SENSORS = 20_000
 _WRITTEN_TIMES = ("date", "date digits", "clock", "zone")
 _MARKS = {"point": ".", "comma": ","}
+
+
+def _days_apart(ticks: np.ndarray) -> float:
+    days = np.unique(ticks[:2000][ticks[:2000] != NO_TIME] // DAY)
+    return float(np.median(np.diff(days))) if len(days) > 2 else 0.0
 
 
 class TableReader:
@@ -61,6 +66,17 @@ class TableReader:
             cells, grid.separator == ",", earlier.get("decimal", "")
         )
         self.decimal = self.sure_mark or "."
+
+    def _timing(self, body: pd.DataFrame, table: Table) -> Timing:
+        earlier = self.earlier.get("date_order")
+        timing = read_times(body, table, self.choices, self.decimal, earlier or self.layout.date_order)
+        if "date_order" in timing.understood:
+            # The days of one month, read in the wrong order, lie a month apart.
+            if earlier and _days_apart(timing.ticks) > 27 > 3 * self.earlier.get("days_apart", 9):
+                timing = read_times(body, table, self.choices, self.decimal, "")
+            if days := _days_apart(timing.ticks):
+                self.source.settled["days_apart"] = days
+        return timing
 
     def _clock(self, timing: Timing, timed: np.ndarray) -> Clock:
         """What the file says of its zone outranks the user's choice, which is for files that say nothing."""
@@ -106,8 +122,7 @@ class TableReader:
         return rows, ticks.view(TIME)
 
     def _sensors(self, body: pd.DataFrame, table: Table, labels: Labels) -> Iterator[Sensor]:
-        usual_order = self.earlier.get("date_order") or self.layout.date_order
-        timing = read_times(body, table, self.choices, self.decimal, usual_order)
+        timing = self._timing(body, table)
         timed = timing.ticks != NO_TIME
         if not timed.all():
             self.lost.untimed(body[~timed], table)
@@ -127,7 +142,9 @@ class TableReader:
                 doubts.check_for_names(
                     table.names[column], coded_names(body[column])[0], clock.ticks, channels[0].values
                 )
-        kinds = [guess_kind(channel.heading, channel.unit) for channel in channels]
+        kinds = [
+            kind_on_sheet(guess_kind(each.heading, each.unit), each.unit, self.layout.grid.sheet) for each in channels
+        ]
         of_cracks = any(guess_kind(table.names[column], "") == "crack" for column in naming)
         mains = [
             bool(headings.GENERIC.match(headings.plain(channel.heading)))

@@ -11,7 +11,7 @@ from damqc_desktop.ingest.readers import headings
 from damqc_desktop.ingest.readers.cells import to_numbers
 from damqc_desktop.ingest.readers.layout import Table
 from damqc_desktop.ingest.readers.stamps import NO_TIME, Stamps, day_numbers, plus
-from damqc_desktop.ingest.readers.zones import find_zone, offset_at, row_zone
+from damqc_desktop.ingest.readers.zones import SHARED_NAMES, SHORT_NAMES, offset_at, row_zone
 from damqc_desktop.model.errors import AmbiguousInput, DamQCError
 from damqc_desktop.model.sources import ELAPSED_SECONDS, ImportChoices
 from damqc_desktop.model.times import DAY, SECOND
@@ -190,7 +190,9 @@ def read_times(body: pd.DataFrame, table: Table, choices: ImportChoices, decimal
 
     heading = " ".join(table.names[column] for column in columns.values())
     stated = re.search(r"\b(utc|gmt)(\s*[+-]\s*(1[0-4]|0?\d)(:?[0-5]\d)?)?\b", heading, re.I)
-    zone = find_zone(stated[0]) if stated and headings.TIME.search(headings.plain(heading)) else None
+    short = [word for word in re.findall("[A-Z]+", heading) if word in SHORT_NAMES and word not in SHARED_NAMES]
+    text_of_zone = stated[0] if stated else next(iter(short), "")
+    zone = row_zone(text_of_zone) if text_of_zone and headings.TIME.search(headings.plain(heading)) else None
     if "zone" in columns and zones is None:
         zone, zones = _zone_column(body[columns["zone"]])
     return Timing(ticks, zone, zones, {choice: value} if value else {})

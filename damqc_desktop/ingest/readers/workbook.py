@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
+from damqc_desktop.ingest.readers.cells import is_reading
 from damqc_desktop.ingest.readers.grid import HEAD_ROWS, Grid
 from damqc_desktop.ingest.readers.spelling import is_date
 from damqc_desktop.model import words
@@ -58,13 +59,20 @@ def _text(cell: Any) -> str:
     return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
 
 
+def _has_a_date_over_numbers(cells: np.ndarray) -> bool:
+    """As a sheet with dates along a row has in its first month: names down the side, and readings under the date."""
+    dated = (row for row, line in enumerate(cells) if len(line) > 1 and is_date(_text(line[1])))
+    under = [line for line in cells[next(dated, len(cells)) + 1 :] if line[1] != ""]
+    return bool(under) and all(isinstance(line[0], str) and line[0] and is_reading(_text(line[1])) for line in under)
+
+
 def _sheet_grid(name: str, rows: list[list[Any]]) -> Grid:
     cells = np.array(rows, object)
     # Some sheets run their dates along a row, with a sensor in each row below.
     across, down = (
         max(sum(is_date(_text(cell)) for cell in line[:60]) for line in lines[:30]) for lines in (cells, cells.T)
     )
-    if across >= 3 and down <= 1:
+    if down <= 1 and (across >= 3 or _has_a_date_over_numbers(cells[:60, :3])):
         cells = cells.T
 
     def column(values: np.ndarray, as_text: bool) -> np.ndarray:

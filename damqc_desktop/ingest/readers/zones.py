@@ -14,11 +14,12 @@ from damqc_desktop.model.times import DAY, SECOND, TIME
 
 HOUR = 3600 * SECOND
 _OFFSET = re.compile(r"(?:utc|gmt)?\s*([+-])\s*(\d\d?)(?::?([0-5]\d))?(?::00)?|utc|gmt|z", re.I)
-_SHORT_NAMES = {
+SHORT_NAMES = {
     "AST": -4, "ADT": -3, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,
     "AKST": -9, "AKDT": -8, "HST": -10, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2,
     "EET": 2, "EEST": 3, "KST": 9, "JST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13,
 }  # fmt: skip
+SHARED_NAMES = ("CST", "BST", "AST")  # China, Bangladesh and Arabia use them too
 _EPOCH = dt.datetime(1970, 1, 1)
 
 
@@ -44,7 +45,7 @@ def parse_zone(text: str) -> dt.tzinfo:
 
 def row_zone(cell: str) -> dt.tzinfo | None:
     """In a column of zones. A short name that several countries use is taken as North America's."""
-    hours = _SHORT_NAMES.get(cell.strip().upper())
+    hours = SHORT_NAMES.get(cell.strip().upper())
     return find_zone(cell) if hours is None else dt.timezone(dt.timedelta(hours=hours))
 
 
