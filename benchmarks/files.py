@@ -14,12 +14,13 @@ from damqc_desktop.project import edits
 from damqc_desktop.project.history import read_history
 from damqc_desktop.report.export import export
 from damqc_desktop.report.options import ExportOptions
+from tests import loggers
 from tests.helpers import add, rerun, table
 from tests.simulated import dam_table, noise
 
 
 def with_matplotlib(project, path):
-    loads = [read_history(project, key).sensor for key in (1, 2)]
+    loads = [read_history(project, key).sensor for key in list(project.sensors)[:2]]
     with PdfPages(path) as pages:
         for key in project.sensors:
             history, figure = read_history(project, key), Figure((8.3, 5))
@@ -53,6 +54,10 @@ def main(scratch):
             "read_csv",
             "0.5x",
         )
+    times, values = loggers.readings(count // 2, step="min")
+    for writer in loggers.FORMATS:
+        (own := scratch / "logger.dat").write_bytes(writer(times, values))
+        show(f"A million readings of {writer.__name__}", f"{best(lambda own=own: read_sensors(own), 2):.2f} s", "2 s")
     project, _ = add(scratch / "million.damqc", file, run=True)
     ours = best(lambda: export(project, scratch / "out", ExportOptions(pdf=False), Job()))
     frame = pd.read_csv(scratch / "out/readings.csv", parse_dates=["time"])
@@ -68,7 +73,7 @@ def main(scratch):
     project, _ = add(scratch / "month.damqc", file)
     edits.set_loads(project, edits.suggested_loads(project, ""))
     project = rerun(project)
-    assert np.isfinite(read_history(project, 3).result.band)
+    assert np.isfinite(read_history(project, list(project.sensors)[2]).result.band)
     ours = best(lambda: export(project, scratch / "out", ExportOptions(all_sensors=True), Job()), 2)
     race(
         "A month's report with 300 sensors plotted, and the CSV files",

@@ -2,15 +2,24 @@
 
 import os
 import tempfile
+import time
 from pathlib import Path
 
-from PySide6.QtTest import QTest
+import numpy as np
 from PySide6.QtWidgets import QApplication
 
+from damqc_desktop.engine.demo import dam_readings
 from damqc_desktop.gui import application
 from damqc_desktop.model.about import remember_reviewer
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
+
+
+def pause(seconds: float) -> None:
+    """Qt's own wait holds Python's lock, which starves the workers."""
+    for _ in range(round(seconds * 100)):
+        QApplication.processEvents()
+        time.sleep(0.01)
 
 
 def main() -> None:
@@ -19,13 +28,18 @@ def main() -> None:
     window.resize(1366, 768)
 
     def take(name: str) -> None:
-        QTest.qWait(100)
+        pause(0.1)
         while not window.session.jobs.idle:
-            QTest.qWait(50)
-        QTest.qWait(100)
-        window.grab().save(str(IMAGES / f"{name}.png"))
+            pause(0.05)
+        pause(0.1)
+        (QApplication.activeModalWidget() or window).grab().save(str(IMAGES / f"{name}.png"))
 
     window.warm_up()
+    with tempfile.TemporaryDirectory() as scratch:
+        dam_readings(np.random.default_rng(7)).to_csv(file := Path(scratch, "readings.csv"))
+        window.projects.take([file])
+        take("import")
+        QApplication.activeModalWidget().reject()
     window.projects.demo()
     take("overview")
     window.queue.select(lambda item: item.event.kind == "drift")

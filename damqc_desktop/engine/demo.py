@@ -34,7 +34,7 @@ def _wander(random: np.random.Generator, days: np.ndarray, memory: float) -> np.
     return values / values.std()
 
 
-def _dam(random: np.random.Generator) -> pd.DataFrame:
+def dam_readings(random: np.random.Generator) -> pd.DataFrame:
     times = pd.date_range("2018-01-01", _END, inclusive="left")
     days = np.arange(len(times), dtype=float)
     year = 2 * np.pi * days / 365.25
@@ -122,7 +122,7 @@ def build_demo(path: Path, job: Job, reviewer: str = "") -> Project:
     random = np.random.default_rng(7)
     with tempfile.TemporaryDirectory() as scratch:
         files = [Path(scratch, "simulated_dam.csv"), Path(scratch, "simulated_cracks.csv")]
-        _dam(random).to_csv(files[0])
+        dam_readings(random).to_csv(files[0])
         _cracks(random).to_csv(files[1], index=False)
         sources = folders.read_files(files, {}, None, job)
     project = Project.open(path, reviewer, create=True)

@@ -84,10 +84,8 @@ def _loosely(key: str) -> str:
 
 def _keys(own: Identity) -> set[str]:
     """It can be kin only to what shares one of these."""
-    return {
-        _loosely(without_unit(own.name, own.unit)),
-        _loosely(heading_key(own.site + own.logger) + without_unit(own.channel, own.unit)),
-    }
+    with_its_logger = heading_key(own.site + own.logger) + without_unit(own.channel, own.unit)
+    return set(map(_loosely, (heading_key(own.name), without_unit(own.name, own.unit), with_its_logger)))
 
 
 def _by_device(known: Device, new: Device) -> Kinship:
@@ -135,7 +133,7 @@ def _by_heading(known: Identity, new: Identity) -> Kinship:
     if any(by_row) and channels[0] == channels[1]:
         return Kinship.NAMED
     names = [without_unit(each.name, each.unit) for each in (known, new)]
-    if names[0] == names[1]:
+    if names[0] == names[1] or heading_key(known.name) == heading_key(new.name):
         return Kinship.NAMED
     return Kinship.DOUBTFUL if _loosely(names[0]) == _loosely(names[1]) else Kinship.NONE
 

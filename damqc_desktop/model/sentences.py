@@ -147,7 +147,7 @@ _IMPORTS = {
     "cell.unreadable": "{place}: '{text}' under {column} is not a number",
     "row.back": "{place}: time runs back from {before:time} to {time:time}; the readings are put in order",
     "row.short": "{place}: '{text}' has more or fewer values than the rest of its array",
-    "rows.all": "all the rows{sheet} with something unreadable: {places}",
+    "rows.all": "all the rows with something unreadable: {places}",
     "clock_change": "the hour from {time:time} comes twice, as at a clock change; both are kept as written. "
     "To put them in order, give the logger's zone (--zone), such as Europe/London",
     "zone.unknown": "its zone '{zone}' is not known, so its times stay as written",

@@ -142,11 +142,9 @@ def _spans(rows: Sequence[int]) -> list[str]:
 def account_of(report: Mapping[str, Any], examples: int = _MOST_PROBLEMS) -> list[str]:
     """What an import's report says besides its counts, a line each."""
     lines = list(map(say, report.get("problems", ())[:examples]))
-    if report.get("unreadable", 0) > len(lines):
-        lines += [
-            say(message("rows.all", sheet=f" of sheet {sheet}" * bool(sheet), places=places))
-            for sheet, places in report.get("unreadable_rows", {}).items()
-        ]
+    if report.get("unreadable", 0) > len(lines) and (rows := report.get("unreadable_rows")):
+        places = "; ".join(f"{own} of sheet {sheet}" if sheet else own for sheet, own in rows.items())
+        lines.append(say(message("rows.all", places=places)))
     lines += [f"conflict: {say(each)}" for each in report.get("conflicts", ())[:examples]]
     lines += map(say, report.get("notices", ()))
     return lines + [

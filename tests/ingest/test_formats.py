@@ -46,6 +46,15 @@ def test_overlapping_downloads_of_each_format_in_any_order(path, write, writer):
     assert ({info.count for info in project.sensors.values()}, counts["conflicting"]) == ({90}, 0)
 
 
+@pytest.mark.parametrize("writer", [loggers.geokon, loggers.mixed_arrays, loggers.toa5, loggers.rst])
+def test_a_title_and_other_line_ends_change_nothing(write, writer):
+    data = writer(*readings(20))
+    retitled = b"January download\r\r" + data.replace(b"\n", b",\r")
+    assert [each.values.tolist() for each in read_sensors(write(retitled))] == [
+        each.values.tolist() for each in read_sensors(write(data))
+    ]
+
+
 @each_format
 def test_a_file_cut_anywhere_gives_no_wrong_reading(write, writer):
     times, values = readings(12)

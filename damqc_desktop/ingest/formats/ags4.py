@@ -9,19 +9,19 @@ from damqc_desktop.ingest.readers.opening import File
 from damqc_desktop.model.errors import DamQCError, NoReadings
 
 _NAMING = ("LOCA_ID", "MONG_ID", "MONG_DIS", "MOND_TYPE")
-_GROUP = re.compile(rb'^"?GROUP"?,"?(\w+)', re.M)
+_GROUP = re.compile(rb'\n"?GROUP"?,"?(\w+)')
 
 
 def read(file: File) -> list[Layout]:
-    text = file.text
-    if not _GROUP.search(text[:2000]):
+    if not _GROUP.search(b"\n" + file.text[:2000]):
         return []
+    text = b"\n" + file.text
     groups = list(_GROUP.finditer(text))
     at = next((at for at, group in enumerate(groups) if group[1] == b"MOND"), None)
     if at is None:
         raise NoReadings("it is an AGS4 file with no monitoring readings (group MOND).")
-    start, stop = groups[at].start(), groups[at + 1].start() if at + 1 < len(groups) else len(text)
-    grid = replace(text_grid(text[start:stop], ","), rows_above=text.count(b"\n", 0, start))
+    start, stop = groups[at].start() + 1, groups[at + 1].start() + 1 if at + 1 < len(groups) else len(text)
+    grid = replace(text_grid(text[start:stop], ","), rows_above=text.count(b"\n", 1, start))
     top, first = grid.find("HEADING"), grid.find("DATA")
     if top is None or first is None:
         raise NoReadings("its AGS4 group MOND has no readings.")

@@ -1,6 +1,5 @@
 """Campbell Scientific's mixed arrays: no heading, and each row starts with the number of its array."""
 
-import re
 from collections.abc import Collection
 from dataclasses import replace
 from functools import cache
@@ -8,13 +7,13 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from damqc_desktop.ingest.formats.bare_rows import is_within, rows_of_numbers
 from damqc_desktop.ingest.readers.cells import to_numbers
 from damqc_desktop.ingest.readers.grid import Grid
 from damqc_desktop.ingest.readers.layout import Layout, stated
+from damqc_desktop.ingest.readers.numbers import parse_number
 from damqc_desktop.model.sensor import Device
 
-_TIMED_ROW = re.compile(r"[1-5]?\d?\d,(19|20)\d\d,[0-3]?\d?\d,[0-2]?\d?[0-5]?\d,")
-_ANY_ROW = re.compile(r"[1-5]?\d?\d,[-\d.,]*")
 _MOST_ARRAYS = 40
 _FIRST_VALUE = 4
 
@@ -26,11 +25,11 @@ def _is_times_of_day(values: np.ndarray) -> bool:
 
 
 def read(grid: Grid) -> list[Layout]:
-    lines = [",".join(cell.replace(",", ".") for cell in row) for row in grid.head if any(row)]
-    timed = sum(bool(_TIMED_ROW.match(line)) for line in lines)
-    if not lines or not _ANY_ROW.fullmatch(lines[0]) or timed < 0.5 * len(lines):
+    first, numbers_by_row = rows_of_numbers(grid)
+    timed = sum(all(map(is_within, row, (1, 1970, 1, 0), (511, 2200, 366, 2400))) for row in numbers_by_row)
+    if timed <= len(numbers_by_row) / 2:
         return []
-    body = cache(lambda decimal: grid.body(0, (), decimal))
+    body = cache(lambda decimal: grid.body(first, (), decimal))
     frame = body(".")
     filled = frame.notna().to_numpy()
     arrays, widths = to_numbers(frame[0], "."), filled.shape[1] - filled[:, ::-1].argmax(1)
@@ -46,7 +45,7 @@ def read(grid: Grid) -> list[Layout]:
             continue
         unused &= ~own
 
-        def rows(first: int, texts: Collection[int], decimal: str, own: np.ndarray = own) -> pd.DataFrame:
+        def rows(start: int, texts: Collection[int], decimal: str, own: np.ndarray = own) -> pd.DataFrame:
             return body(decimal)[own]
 
         names = [
@@ -56,17 +55,17 @@ def read(grid: Grid) -> list[Layout]:
             "Time",
             *(f"Array {number:g} column {at + 1}" for at in range(_FIRST_VALUE, width)),
         ]
-        is_daily = frame[3][own].isin((0, 2400)).all()
+        is_daily = np.isin(to_numbers(frame[3][own], "."), (0, 2400)).all()
         times = [
             at for at in range(_FIRST_VALUE + 1, width * is_daily) if _is_times_of_day(to_numbers(frame[at][own], "."))
         ]
         layout = stated(
-            replace(grid, body=rows), 0, {"year": 1, "day of year": 2, "hhmm": 3}, names,
+            replace(grid, body=rows), first, {"year": 1, "day of year": 2, "hhmm": 3}, names,
             left_out=dict.fromkeys(times, "times"), format="Campbell mixed arrays",
             device=Device(table=f"array {number:g}"), codes=(-6999.0, -99999.0),
         )  # fmt: skip
         layout.tables[0].columns.remove(0)
-        layout.sample = [row for row in layout.sample if row[0] == f"{number:g}"]
+        layout.sample = [row for row in layout.sample if parse_number(row[0], ".") == number]
         layouts.append(layout)
     if layouts:
         layouts[0].misfits = frame[unused]

@@ -42,6 +42,9 @@ def read(file: File) -> list[Layout]:
     if not readings:
         raise NoReadings("it is a Diver or Solinst file with no readings.")
     heading, data = text[: readings.start()].decode(), text[readings.start() :]
+    # Left in, the footer's words would make text of every column.
+    if (footer := data.rfind(f"\n{_FOOTER}".encode())) >= 0 and len(data) - footer < 100:
+        data = data[: footer + 1]
     channels = _blocks(heading)
     logger, first_line = channels.pop(""), data.partition(b"\n")[0]
     # In a .MON file a comma can only be a decimal mark.

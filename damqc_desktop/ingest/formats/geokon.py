@@ -1,12 +1,13 @@
 """Geokon LC-2: no heading. An optional name, the time, battery, temperature, gauges, thermistors and a count."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
+from damqc_desktop.ingest.formats.bare_rows import is_within, rows_of_numbers
 from damqc_desktop.ingest.readers.grid import Grid
+from damqc_desktop.ingest.readers.identity import name_key
 from damqc_desktop.ingest.readers.layout import Labels, Layout, stated
 from damqc_desktop.model.sensor import Device
 
@@ -32,50 +33,47 @@ _DAYS = {
 _GAUGES = (1, 4, 16)
 
 
-def _fits(row: list[str], parts: Sequence[str]) -> bool:
-    battery = row[len(parts)].replace(",", ".")
-    return (
-        all(
-            cell.isdecimal() and _RANGES[part][0] <= float(cell) <= _RANGES[part][1]
-            for part, cell in zip(parts, row, strict=False)
-        )
-        and re.fullmatch(r"1?\d(\.\d+)?", battery) is not None
-        and row[-1].isdecimal()
-    )
+def _fits(row: list[float | None], parts: Sequence[str]) -> bool:
+    return all(is_within(number, *_RANGES[part]) for part, number in zip(parts, row, strict=False))
 
 
-def _unevenness(rows: list[list[str]], parts: Sequence[str]) -> float:
+def _unevenness(rows: list[list[float | None]], parts: Sequence[str]) -> float:
     """Early in January, five numbers can be read either way. The right way gives even steps."""
-    days = [sum(float(cell) * _DAYS.get(part, 0) for part, cell in zip(parts, row, strict=False)) for row in rows]
-    return float(np.abs(np.diff(days)).sum())
+    times = np.array([row[: len(parts)] for row in rows if _fits(row, parts)])
+    return float(np.abs(np.diff(times @ [_DAYS.get(part, 0) for part in parts])).sum())
+
+
+def _time_parts(rows: list[list[float | None]]) -> Sequence[str]:
+    """Empty if these are not an LC-2's rows, which have a battery's voltage after the time, and count themselves."""
+    numbers = np.nan_to_num(np.array(rows, float))
+    if len(rows) > 1 and np.median(np.diff(numbers[:, -1])) != 1:
+        return ()
+    possible = [
+        parts
+        for parts in _TIMES
+        if (len(rows[0]) - len(parts) - 3) / 2 in _GAUGES
+        and 1 < np.median(numbers[:, len(parts)]) < 16
+        and sum(_fits(row, parts) for row in rows) > 0.8 * len(rows)
+    ]
+    return min(possible, key=lambda parts: _unevenness(rows, parts), default=())
 
 
 def read(grid: Grid) -> list[Layout]:
-    filled = [row for row in grid.head[:200] if any(row)]
-    if not filled:
+    first, rows = rows_of_numbers(grid)
+    if not rows:
         return []
-    width = Counter(map(len, filled)).most_common(1)[0][0]
+    width = Counter(map(len, rows)).most_common(1)[0][0]
     for start in (0, 1):
-        rows = [row[start:] for row in filled if len(row) == width]
-        possible = [
-            parts
-            for parts in _TIMES
-            if (width - start - len(parts) - 3) / 2 in _GAUGES
-            and sum(_fits(row, parts) for row in rows) > 0.9 * len(filled)
-        ]
-        if not possible or not _fits(rows[0], possible[0]) or filled[0][start:] != rows[0]:
+        if not (parts := _time_parts([row[start:] for row in rows if len(row) == width])):
             continue
-        if len(rows) > 1 and np.median(np.diff([float(row[-1]) for row in rows if row[-1].isdecimal()] * 2)) != 1:
-            continue
-        parts = min(possible, key=lambda each: _unevenness([row for row in rows if _fits(row, each)], each))
         channels = range(1, (width - start - len(parts) - 3) // 2 + 1)
         names = [*["Logger"] * start, *map(str.capitalize, parts), "Battery (V)", "Logger temperature (°C)"]
         names += [*(f"Gauge {at}" for at in channels), *(f"Thermistor {at} (°C)" for at in channels), "Record"]
+        loggers = {name_key(row[0]) for row in grid.head[first:] if len(row) >= width and row[0]} if start else set()
         layout = stated(
-            grid, 0, {part: start + at for at, part in enumerate(parts)}, names, format="Geokon LC-2",
-            left_out={0: "keeping"} if start else {}, device=Device(filled[0][0] * start), codes=(-999999.0,),
+            grid, first, {part: start + at for at, part in enumerate(parts)}, names, format="Geokon LC-2",
+            labels=Labels(parts=[0] * (len(loggers) > 1)), left_out={0: "keeping"} if start else {},
+            device=Device(grid.cell(first, 0) * start), codes=(-999999.0,),
         )  # fmt: skip
-        if len({row[0] for row in filled if len(row) == width}) > 1 and start:  # several loggers' rows in one file
-            layout.tables[0].labels = Labels(parts=[0])
         return [layout]
     return []

@@ -12,14 +12,15 @@ from damqc_desktop.model.times import DAY
 
 _UNITS = {"Cota": "cm", "Vazao": "m³/s", "Chuva": "mm"}
 _MARKS = {"[01]": NOTHING, "2": Observation("estimado"), "3": Observation("duvidoso", DOUBTED)}
+_USED = "/*EstacaoCodigo|NivelConsistencia|MediaDiaria|(Data|Hora|)$"
 _DAYS = 31
 
 
 def read(grid: Grid) -> list[Layout]:
-    top = grid.find("/*EstacaoCodigo", 60)
-    column = {} if top is None else {name: at for at, name in enumerate(grid.head[top])}
-    what = next((name for name in _UNITS if all(f"{name}{day + 1:02}" in column for day in range(_DAYS))), None)
-    if top is None or not what or "Data" not in column:
+    top = grid.find("/*EstacaoCodigo", 60, 99)
+    column = {} if top is None else {name.lstrip("/").lower(): at for at, name in enumerate(grid.head[top])}
+    what = next((name for name in _UNITS if all(f"{name}{day + 1:02}".lower() in column for day in range(_DAYS))), None)
+    if top is None or not what or "data" not in column:
         return []
     frame = (
         grid.body(top + 1, range(len(grid.head[top])), ".")
@@ -28,7 +29,11 @@ def read(grid: Grid) -> list[Layout]:
     )
 
     def cells(name: str) -> np.ndarray:
-        return frame[column[name]].to_numpy(object) if name in column else np.full(len(frame), np.nan, object)
+        return (
+            frame[column[name.lower()]].to_numpy(object)
+            if name.lower() in column
+            else np.full(len(frame), np.nan, object)
+        )
 
     def by_day(suffix: str) -> np.ndarray:
         return np.column_stack([cells(f"{what}{day + 1:02}{suffix}") for day in range(_DAYS)]).ravel()
@@ -45,12 +50,12 @@ def read(grid: Grid) -> list[Layout]:
         f"{'consistido' if level == '2' else 'bruto'}{' média' * (mean == '1')}"
         for level, mean in zip(cells("NivelConsistencia"), cells("MediaDiaria"), strict=True)
     ]
-    columns = [np.repeat(frame[0].to_numpy(object), _DAYS), np.repeat(np.array(kinds, object), _DAYS), ticks]
+    columns = [np.repeat(cells("EstacaoCodigo"), _DAYS), np.repeat(np.array(kinds, object), _DAYS), ticks]
     days = frame_grid([each[real] for each in (*columns, by_day(""), by_day("Status"))], 2)
     layout = stated(
         days, 0, {"ticks": 2}, ["Estação", "Série", "Data", what, f"{what} status"], ["", "", "", _UNITS[what]],
         labels=Labels(parts=[0, 1]), format="HidroWeb", misfits=frame[months == NO_TIME],
         marks=_MARKS | {"4": Observation("régua seca", DRY) if what == "Cota" else Observation()},
-        other_parts=[name for name in grid.head[top][4:] if name and not re.match(rf"{what}\d\d|MediaDiaria", name)],
+        other_parts=[name for name in grid.head[top] if not re.match(rf"{what}\d\d|{_USED}", name, re.I)],
     )  # fmt: skip
     return [layout]

@@ -34,7 +34,7 @@ def read(grid: Grid) -> list[Layout]:
     if top is None or "datetime" not in (names := grid.head[top]):
         return []
     column = {name: at for at, name in enumerate(names)}
-    comments = [" ".join(row) for row in grid.head[:top]]
+    comments = [" ".join(" ".join(row).split()) for row in grid.head[:top]]
     times = {"date": column["datetime"]} | ({"zone": column["tz_cd"]} if "tz_cd" in column else {})
     layout = stated(
         grid, top + 1 + bool(top + 1 < len(grid.head) and re.fullmatch(r"\d+s", grid.cell(top + 1, 0))), times, names,

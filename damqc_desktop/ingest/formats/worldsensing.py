@@ -9,7 +9,7 @@ from damqc_desktop.model.sensor import Device
 from damqc_desktop.model.units import understood
 
 # AtmPressure-85544-in-mbar, freqInHz-85544-VW-Ch1, thermResInOhms-85544-Ch1
-_UNIT = re.compile(r"-in-([^-]+)|[a-z]In([A-Z][A-Za-z]*)(?:-|$)")
+_UNIT = re.compile(r"[- ]in[- ]([^- ]+)|[a-z] ?in ?([a-z]+)(?:[- ]|$)", re.I)
 
 
 def _unit(name: str) -> str:
@@ -19,13 +19,17 @@ def _unit(name: str) -> str:
 
 def read(grid: Grid) -> list[Layout]:
     compacted = grid.cell(0, 0) == "Datalogger" and grid.cell(0, 1) == "compacted"
-    top = grid.find("timestamp" if compacted else "date-and-time", 40)
-    if top is None or not (compacted or grid.find("node id", top) is not None):
+    heading = "timestamp" if compacted else "date.and.time"
+    top = grid.find(heading, 40, 20)
+    if top is None or not (compacted or grid.find("node id", top, 20) is not None):
         return []
     above, names = grid.head[:top], grid.head[top]
-    first = next((row for row in range(top + 1, len(grid.head)) if any(map(str.isdigit, grid.cell(row, 0)))), top + 1)
+    time = grid.column_of(top, heading)
+    first = next(
+        (row for row in range(top + 1, len(grid.head)) if any(map(str.isdigit, grid.cell(row, time)))), top + 1
+    )
     layout = stated(
-        grid, first, {"date": 0}, names, list(map(_unit, names)), header_row=top, format="Worldsensing",
+        grid, first, {"date": time}, names, list(map(_unit, names)), header_row=top, format="Worldsensing",
         device=Device(serial=value_of("node id", above)), zone=zone_in(above),
     )  # fmt: skip
     return [layout]

@@ -41,10 +41,14 @@ class Grid:
     def cell(self, row: int, column: int) -> str:
         return self.head[row][column] if column < len(self.head[row]) else ""
 
-    def find(self, first_cell: str, within: int = HEAD_ROWS) -> int | None:
-        """The first row that starts with a cell of this pattern."""
-        rows = range(min(within, len(self.head)))
-        return next((row for row in rows if re.fullmatch(first_cell, self.cell(row, 0), re.I)), None)
+    def find(self, cell: str, within: int = HEAD_ROWS, columns: int = 1) -> int | None:
+        """The first row that has a cell of this pattern among its first columns."""
+        matches = re.compile(cell, re.I).fullmatch
+        return next((row for row, cells in enumerate(self.head[:within]) if any(map(matches, cells[:columns]))), None)
+
+    def column_of(self, row: int, cell: str) -> int:
+        """For a row that `find` gave."""
+        return next(column for column, text in enumerate(self.head[row]) if re.fullmatch(cell, text, re.I))
 
 
 def frame_grid(columns: Sequence[np.ndarray], ticks_column: int | None = None) -> Grid:

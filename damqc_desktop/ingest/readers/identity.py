@@ -1,6 +1,7 @@
 """In a long table, which columns say whose reading a row is."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -22,7 +23,8 @@ def _kinds_of_column(table: Table, sample: list[list[str]], known: Collection[st
     texts, wholes = [], []
     for column in table.columns:
         name, cells = table.names[column], [row[column] for row in sample if row[column] not in MISSING_WORDS]
-        if column in table.left_out or headings.heading_key(name) in known or not cells:
+        is_a_sensor = headings.heading_key(name) in known and not headings.PART_OF_A_SENSOR.match(headings.plain(name))
+        if column in table.left_out or is_a_sensor or not cells:
             continue
         if sum(not is_reading(cell) for cell in cells) > len(cells) / 2:
             texts.append(column)
@@ -100,12 +102,17 @@ def _is_one_survey(table: Table, sample: list[list[str]]) -> bool:
     return _repeat(sample, min(table.time_columns.values()))
 
 
+def name_key(name: str) -> str:
+    """Names that differ only in case, spacing, the width of their letters or a last stop are one name."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
+
+
 def coded_names(column: pd.Series) -> tuple[np.ndarray, list[str]]:
-    """Names that differ only in case or spacing are one name. An empty cell is an empty name."""
+    """An empty cell is an empty name."""
     codes, cells = pd.factorize(column.to_numpy(object))
     names = [*(" ".join(str(cell).split()) for cell in cells), ""]
     first: dict[str, int] = {}
-    canonical = np.array([first.setdefault(name.casefold(), index) for index, name in enumerate(names)])
+    canonical = np.array([first.setdefault(name_key(name), index) for index, name in enumerate(names)])
     return canonical[codes], names
 
 

@@ -42,7 +42,8 @@ class File:
     def text(self) -> bytes:
         """As UTF-8; empty for a workbook."""
         text = b"" if is_workbook(self.data) else self.decoded(self.data)
-        return text[: max(text.rfind(b"\n"), text.rfind(b"\r")) + 1] if self.growing else text
+        text = text if b"\n" in text else text.replace(b"\r", b"\n")
+        return text[: text.rfind(b"\n") + 1] if self.growing else text
 
     def text_in(self, encoding: str) -> bytes:
         """For a format that has a code page of its own, which outranks a guess among code pages."""

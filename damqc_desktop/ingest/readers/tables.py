@@ -14,7 +14,7 @@ from damqc_desktop.ingest.readers.columns import Channel, Columns, unescaped
 from damqc_desktop.ingest.readers.identity import Group, coded_names, find_labels, split_rows
 from damqc_desktop.ingest.readers.layout import Labels, Layout, Table
 from damqc_desktop.ingest.readers.lost_rows import LostRows
-from damqc_desktop.ingest.readers.numbers import check_thousands, decimal_mark
+from damqc_desktop.ingest.readers.numbers import check_thousands, decimal_mark, is_number
 from damqc_desktop.ingest.readers.series import in_one_unit, without_blanks, without_voids
 from damqc_desktop.ingest.readers.stamps import NO_TIME
 from damqc_desktop.ingest.readers.timing import Timing, read_times
@@ -45,6 +45,10 @@ class TableReader:
     ) -> None:
         self.layout, self.choices, self.source, self.known, self.earlier = layout, choices, source, known, earlier
         self.lost = LostRows(layout, source)
+        for table in layout.tables:  # a spreadsheet may have saved a format's dates as its own numbers
+            dates = table.time_columns.get("date")
+            if dates is not None and layout.sample and all(is_number(row[dates]) for row in layout.sample):
+                table.time_columns["count"] = table.time_columns.pop("date")
         chosen = choices.sensor_column or choices.site_column
         self.labels = [
             table.labels

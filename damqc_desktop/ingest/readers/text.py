@@ -10,7 +10,8 @@ from damqc_desktop.model.sources import ENCODINGS
 
 def guess_encoding(data: bytes) -> str:
     # A table's digits would drown its few words.
-    worded = b"" if data.isascii() else b"".join(line for line in data.splitlines(True) if not line.isascii())
+    lines: list[bytes] = [] if data.isascii() else data.splitlines(True)
+    worded = b"".join([line for line in lines if not line.isascii()])
     return codecs.lookup(
         chardet.detect(worded, include_encodings=[*ENCODINGS, "utf-8-sig"])["encoding"] or "utf-8"
     ).name

@@ -62,7 +62,7 @@ def time_axes(names: dict[int, str], sample: list[list[str]], chosen: str) -> li
                     for row in sample
                 )
             ]
-            if packed:
+            if packed and any(int(row[packed[0] + 1]) > 12 or int(row[packed[0] + 2]) > 31 for row in sample):
                 return [
                     dict(zip(("year", "day of year", "clock number"), range(packed[0], packed[0] + 3), strict=True))
                 ]
