@@ -12,6 +12,7 @@ for name in sys.argv[1:] or (
     "false_alarms",
     "cracks",
     "files",
+    "derived",
     "window",
     "interfaces",
     "scale",

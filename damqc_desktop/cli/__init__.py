@@ -18,6 +18,7 @@ COMMANDS = {
     "import": "Create a project, or add files to it.",
     "run": "Analyse what is new or changed in a project.",
     "decide": "Decide events, by their ids.",
+    "round": "List the hand readings that are due, and print a field sheet.",
     "sign": "Sign off a period.",
     "export": "Write a project's outputs.",
     "watch": "Import and check logger files as they grow.",

@@ -60,7 +60,7 @@ def _with_negative_values(words: list[str]) -> list[str]:
 
 def parse(command: str, words: list[str]) -> argparse.Namespace:
     parser = _Parser(f"damqc {command}", description=COMMANDS[command], allow_abbrev=False)
-    if command in ("import", "run", "decide", "sign", "export", "watch"):
+    if command in ("import", "run", "decide", "round", "sign", "export", "watch"):
         parser.add_argument("project", type=Path, help="a *.damqc file")
     if command in ("check", "cracks", "import"):
         parser.add_argument("files", type=Path, nargs="+", metavar="FILE", help="data files, or folders of them")
@@ -69,6 +69,12 @@ def parse(command: str, words: list[str]) -> argparse.Namespace:
         parser.add_argument("ids", nargs="+", metavar="ID", help="as in events.csv")
         parser.add_argument("--as", dest="verdict", required=True, type=str.lower, choices=VERDICTS, help="the verdict")
         parser.add_argument("--new-normal", action="store_true", help="start a new baseline where the event does")
+        parser.add_argument(
+            "--correct", action="store_true", help="with --as instrument: take the step out, as a re-zero"
+        )
+    if command == "round":
+        parser.add_argument("--site", action="append", metavar="NAME", help="only this site; may be repeated")
+        parser.add_argument("--out", type=Path, metavar="FILE", help="write the field sheet, as a PDF")
     if command == "sign":
         parser.add_argument("--start", required=True, metavar="DATE", help="the first day or month, such as 2024-03")
         parser.add_argument("--end", required=True, metavar="DATE", help="the last day or month")
@@ -85,6 +91,8 @@ def parse(command: str, words: list[str]) -> argparse.Namespace:
         parser.add_argument("--once", action="store_true", help="look once and stop, for a scheduled task")
     if command in ("check", "cracks", "import", "watch"):
         _add_settings(parser, "Import", describe(ImportChoices))
+    if command == "run":
+        _add_settings(parser, "Sheets", {"date_order": describe(ImportChoices)["date_order"]})
     if command in ("demo", "check", "cracks", "export"):
         parser.add_argument(
             "--out", type=Path, required=command != "demo", metavar="DIR", help="the folder for the outputs"
@@ -94,11 +102,14 @@ def parse(command: str, words: list[str]) -> argparse.Namespace:
         )
         parser.add_argument("--site", action="append", metavar="NAME", help="export only this site; may be repeated")
         _add_settings(parser, "Export", describe(ExportOptions))
-    if command not in ("decide", "sign", "export"):
+    if command not in ("decide", "round", "sign", "export"):
         for role, label in ROLES.items():
             parser.add_argument(f"--{role}", metavar="COLUMN", help=f"the sensor that is this load: {label.lower()}")
         parser.add_argument(
             "--cracks", action="extend", nargs="+", metavar="COLUMN", help="sensors that are crack gauges"
+        )
+        parser.add_argument(
+            "--register", type=Path, metavar="FILE", help="a sheet of instruments, their constants, formulas and limits"
         )
         parser.add_argument("--limits", type=Path, metavar="FILE", help="a sheet of warning and action levels")
         if command in ("cracks", "run"):

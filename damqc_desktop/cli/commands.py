@@ -23,6 +23,8 @@ from damqc_desktop.model.settings import build, describe
 from damqc_desktop.model.sources import ImportChoices
 from damqc_desktop.model.times import Period, show_date
 from damqc_desktop.project import edits
+from damqc_desktop.project.completion import lacking_results
+from damqc_desktop.project.registering import enter_register
 from damqc_desktop.project.snapshot import PROJECT_SCOPE, Project
 from damqc_desktop.report.export import export
 from damqc_desktop.report.options import ExportOptions
@@ -71,14 +73,33 @@ def _import(path: Path, arguments: Namespace) -> Project:
     return project.reloaded() if engine.commit_import(project, plan, Job()) else project
 
 
+def _enter_register(project: Project, path: Path, date_order: str) -> Project:
+    sheet = engine.read_register(path, date_order)
+    try:
+        to_do = enter_register(project, sheet.rows)
+    except DamQCError as error:
+        raise DamQCError(f"{path}: {error}") from None
+    project = project.reloaded()
+    derived = sum(bool(project.inputs(key)) for key in project.sensors)
+    tell(
+        f"{path.name}: the project has {words.count(len(project.entries), 'instrument')} "
+        f"and {words.count(derived, 'derived sensor')}."
+    )
+    for line in [f"Columns not used: {words.listed(sheet.unused, 12)}."] * bool(sheet.unused) + to_do:
+        tell(f"  {line}")
+    return project
+
+
 def _configure(project: Project, arguments: Namespace) -> Project:
     """Options are saved in the project, and so hold for later runs and for the window too."""
+    date_order = getattr(arguments, "date_order", None) or "auto"
+    if arguments.register:
+        project = _enter_register(project, arguments.register, date_order)
+    elif lacking := lacking_results(project):
+        for key, why in lacking.items():
+            tell(f"{project.entries[key].instrument.name} has no result yet: {why}")
     loads = {role: project.find(name).id for role in ROLES if (name := getattr(arguments, role))}
-    limits = (
-        engine.limits_from_sheet(project, arguments.limits, getattr(arguments, "date_order", None) or "auto")
-        if arguments.limits
-        else {}
-    )
+    limits = engine.limits_from_sheet(project, arguments.limits, date_order) if arguments.limits else {}
     if arguments.cracks:
         engine.mark_cracks(project, arguments.cracks)
     with project.one_action() as together:
@@ -129,7 +150,11 @@ def _run(project: Project, arguments: Namespace) -> Project:
     if (incidents := len({item.incident for item in review.open})) < len(review.open):
         tell(f"They make {words.count(incidents, 'incident')}.")
     _tell_news(before, review)
-    noted = {info.name: project.summary(key) for key, info in project.sensors.items() if info.kind != "rain"}
+    noted = {
+        info.name: project.summary(key)
+        for key, info in project.sensors.items()
+        if info.kind != "rain" and not project.is_node(key)
+    }
     for faulty, heading, file in ((True, "Faulty", "events"), (False, "Not evaluated", "sensors")):
         # A sensor with a note and yet with flags has lost all its readings to the screening.
         if names := [
@@ -161,6 +186,7 @@ def _export(project: Project, arguments: Namespace, folder: Path) -> None:
         list(dict.fromkeys([*named, *(key for key, info in project.sensors.items() if info.site in sites)])) or None
     )
     inputs = [path for name in ("files", "history") for path in getattr(arguments, name, None) or ()]
+    inputs += [path for name in ("register", "limits") if (path := getattr(arguments, name, None))]
     written = export(project, folder, _export_options(arguments), Job(), sensors, inputs)
     tell(f"Wrote {words.listed([file.name for file in written], 9)} in {folder.absolute()}")
 
@@ -243,8 +269,8 @@ def run_command(command: str, words_after: list[str]) -> int:
             _configure(project, arguments)
     elif command == "run":
         _run(_configure(Project.open(arguments.project, arguments.reviewer), arguments), arguments)
-    elif command in ("decide", "sign"):
-        (reviewing.decide if command == "decide" else reviewing.sign)(arguments)
+    elif command in ("decide", "round", "sign"):
+        {"decide": reviewing.decide, "round": reviewing.list_round, "sign": reviewing.sign}[command](arguments)
     elif command == "export":
         _export(Project.open(arguments.project, arguments.reviewer), arguments, arguments.out)
     else:

@@ -20,9 +20,9 @@ if TYPE_CHECKING:
     from damqc_desktop.figures.velocity import velocity_figure
     from damqc_desktop.ingest.folders import expand, knowledge_of, learned_from, read_files, read_one
     from damqc_desktop.ingest.importing import commit_import, plan_import
-    from damqc_desktop.ingest.limit_sheets import limits_from_sheet
     from damqc_desktop.ingest.proposals import pair_thermometers, propose, thermometers_among
     from damqc_desktop.ingest.readers.zones import zone_names
+    from damqc_desktop.ingest.sheets import is_a_register, limits_from_sheet, pasted_register, read_register
 
 __all__ = [
     "QUIET_SECONDS",
@@ -34,6 +34,7 @@ __all__ = [
     "crack_figure",
     "expand",
     "explain",
+    "is_a_register",
     "knowledge_of",
     "learned_from",
     "limits_from_sheet",
@@ -41,11 +42,13 @@ __all__ = [
     "mark_cracks",
     "method_labels",
     "pair_thermometers",
+    "pasted_register",
     "plan_import",
     "probe",
     "propose",
     "read_files",
     "read_one",
+    "read_register",
     "run",
     "sections",
     "sign_off",
@@ -70,7 +73,7 @@ _HOMES = {
     "ingest.importing": ("commit_import", "plan_import"),
     "ingest.proposals": ("pair_thermometers", "propose", "thermometers_among"),
     "ingest.readers.zones": ("zone_names",),
-    "ingest.limit_sheets": ("limits_from_sheet",),
+    "ingest.sheets": ("is_a_register", "limits_from_sheet", "pasted_register", "read_register"),
 }
 
 

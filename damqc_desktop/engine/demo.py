@@ -6,12 +6,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from damqc_desktop.engine.demo_instruments import REGISTER, instrument_files
 from damqc_desktop.engine.running import run
 from damqc_desktop.ingest import folders, importing
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.records import Limit
 from damqc_desktop.numerics.lags import lagged
 from damqc_desktop.project import edits
+from damqc_desktop.project.registering import enter_register
 from damqc_desktop.project.snapshot import Project
 
 TITLE = "Simulated dam"
@@ -122,8 +124,11 @@ def build_demo(path: Path, job: Job, reviewer: str = "") -> Project:
     random = np.random.default_rng(7)
     with tempfile.TemporaryDirectory() as scratch:
         files = [Path(scratch, "simulated_dam.csv"), Path(scratch, "simulated_cracks.csv")]
-        dam_readings(random).to_csv(files[0])
+        (dam := dam_readings(random)).to_csv(files[0])
         _cracks(random).to_csv(files[1], index=False)
+        for name, table in instrument_files(random, dam).items():
+            files.append(Path(scratch, name))
+            table.to_csv(files[-1], index=False)
         sources = folders.read_files(files, {}, None, job)
     project = Project.open(path, reviewer, create=True)
     importing.commit_import(project, importing.plan_import(project, sources, job), job)
@@ -133,7 +138,9 @@ def build_demo(path: Path, job: Job, reviewer: str = "") -> Project:
         ("settings", "project", {"gauge_reads": "width"}),
     ]
     for key, info in project.sensors.items():
-        if not info.site:
+        if not info.site and info.identity.origin != files[0].stem:
+            records.append(("sensor", key, {"site": TITLE}))
+        elif not info.site:
             kind = {"kind": "displacement"} if info.name.startswith("GNSS") else {}
             records.append(
                 (
@@ -145,6 +152,7 @@ def build_demo(path: Path, job: Job, reviewer: str = "") -> Project:
         elif info.kind == "temperature":
             records.append(("sensor", key, {"name": f"{info.identity.logger} temperature"}))
     project.record(records)
+    enter_register(project.reloaded(), REGISTER)
     project = project.reloaded()
     edits.set_loads(project, edits.suggested_loads(project, TITLE))
     edits.set_limits(project, {project.find("Piezometer PZ2").id: [Limit(warning_high=373.8, action_high=375.0)]})

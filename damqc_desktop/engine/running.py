@@ -11,9 +11,10 @@ from graphlib import TopologicalSorter
 from damqc_desktop.analysis.baseline.loads import Loads, as_load
 from damqc_desktop.analysis.grouping import with_digests
 from damqc_desktop.analysis.limits import limit_events
-from damqc_desktop.analysis.pipeline import Context, analyse_with
+from damqc_desktop.analysis.pipeline import Context
 from damqc_desktop.analysis.settings import in_force
 from damqc_desktop.engine.cracks import crack_basis, crack_inputs, rate_project
+from damqc_desktop.engine.instruments import analyse_in_its_instrument
 from damqc_desktop.model.baseline import Baseline
 from damqc_desktop.model.errors import Cancelled, DamQCError
 from damqc_desktop.model.events import Event, StoredEvent
@@ -103,7 +104,9 @@ def _analyse(project: Project, key: int, loads: Loads, job: Job) -> _Outcome:
     chosen, baselines, failure = project.settings(info.scopes), _baselines(project, history), ""
     basis = project.basis(key) | {"baseline": freshness.baseline_digest(baselines)}
     try:
-        result = analyse_with(sensor, chosen, job, context_of(project, history, loads, baselines))
+        result = analyse_in_its_instrument(
+            project, key, sensor, chosen, job, context_of(project, history, loads, baselines)
+        )
     except (Cancelled, DamQCError):
         raise
     except Exception as error:  # one sensor must not cost the others their analysis, nor pass for clean
@@ -165,6 +168,7 @@ class _Run:
             self.project.baselines(key)[-1].since,
             {item.id for item in sensor_items(self.project, key) if item.is_unsettled},
             changed.isdisjoint(_SET_UP) and outcome.history.sensor.digest(slice(count)) == digest,
+            key in self.project.raw_channels,
         )
         # An analysis that has failed says nothing of any event but the limits.
         untouched = [each for each in known if outcome.failure and each.event.kind != "limit"]

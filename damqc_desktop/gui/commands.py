@@ -31,7 +31,7 @@ TOOLBAR = (
     "sign",
     "export",
 )
-TREE_MENU = ("properties", "settings", "limits", "run-chosen", "reading", "rezero", "calibrate", "remove")
+TREE_MENU = ("properties", "settings", "limits", "run-chosen", "reading", "rezero", "convert", "life", "remove")
 
 
 @dataclass(frozen=True)
@@ -74,9 +74,11 @@ def menus(window: "MainWindow") -> dict[str, list[Command | None]]:
             Command("properties", tr("Name, group and &kind…"), editing.properties, "F2"),
             Command("remove", tr("Re&move sensors"), editing.remove, "Ctrl+Del"),
             None,
+            Command("round", tr("Enter a r&ound…"), editing.round, "Ctrl+Shift+M", "project"),
             Command("reading", tr("&Enter a reading…"), editing.enter_reading, "Ctrl+M"),
             Command("rezero", tr("Re-&zero…"), editing.rezero),
-            Command("calibrate", tr("Vibrating-wire &calibration…"), editing.calibrate),
+            Command("convert", tr("&Conversion or formula…"), editing.convert, "Ctrl+K"),
+            Command("life", tr("Instrument's &history…"), editing.history, "Ctrl+Shift+H"),
         ],
         tr("&Project"): [
             Command("run", tr("&Run all"), session.run, "F5", short=tr("Run all")),
@@ -85,6 +87,7 @@ def menus(window: "MainWindow") -> dict[str, list[Command | None]]:
             ),
             Command("stop", tr("Ca&ncel the job"), session.jobs.cancel, "Esc", "nothing", tr("Cancel")),
             None,
+            Command("instruments", tr("&Instruments…"), editing.instruments, "Ctrl+Shift+I", "project"),
             Command("loads", tr("&Loads…"), editing.loads, "Ctrl+L", short=tr("Loads")),
             Command("limits", tr("Li&mits…"), editing.limits, "Ctrl+Shift+L", short=tr("Limits")),
             Command(

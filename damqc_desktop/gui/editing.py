@@ -6,12 +6,16 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from damqc_desktop import engine
-from damqc_desktop.gui.dialogs.corrections import CalibrationDialog, ReadingDialog, RezeroDialog
+from damqc_desktop.gui.dialogs.conversions import ConversionDialog
+from damqc_desktop.gui.dialogs.corrections import ReadingDialog, RezeroDialog
 from damqc_desktop.gui.dialogs.forms import ask
+from damqc_desktop.gui.dialogs.instrument_history import InstrumentHistoryDialog
 from damqc_desktop.gui.dialogs.limits import LimitsDialog
 from damqc_desktop.gui.dialogs.loads import LoadsDialog
 from damqc_desktop.gui.dialogs.record import AuditDialog, show_amendments
+from damqc_desktop.gui.dialogs.register import RegisterDialog
 from damqc_desktop.gui.dialogs.reviewer import REVIEWER, as_reviewer
+from damqc_desktop.gui.dialogs.rounds import RoundDialog
 from damqc_desktop.gui.dialogs.settings import SettingsDialog
 from damqc_desktop.gui.dialogs.signing import SignOffDialog
 from damqc_desktop.gui.session import Session
@@ -27,6 +31,7 @@ from damqc_desktop.project.snapshot import SensorInfo
 from damqc_desktop.review.amendments import Amendments, all_amendments
 from damqc_desktop.review.audit import describe
 from damqc_desktop.review.queue import Item
+from damqc_desktop.review.rounds import Stop, round_of
 
 _PROPERTIES = {
     "name": Setting("", "Name", "Later files still find the sensor by its heading."),
@@ -96,10 +101,48 @@ class Editing:
 
     def rezero(self, item: Item | None = None) -> None:
         info = self.session.project.sensors[item.sensor] if item else self._sensors()[0]
-        RezeroDialog(self.window, self.session, info, item.event if item else None).open()
+        entry = self.session.project.entry_of(info.id)
+        if item and entry and self.session.project.results_of(entry)[:1] == [info.id]:
+            InstrumentHistoryDialog(self.window, self.session, entry, item.event).open()
+        else:
+            RezeroDialog(self.window, self.session, info, item.event if item else None).open()
 
-    def calibrate(self) -> None:
-        CalibrationDialog(self.window, self.session, self._sensors()[0]).open()
+    def convert(self) -> None:
+        info = self._sensors()[0]
+        if self.session.project.has_profile(info.id):
+            raise DamQCError(tr("An inclinometer's constants are in the register: Project ▸ Instruments."))
+        ConversionDialog(self.window, self.session, info).open()
+
+    def instruments(self) -> RegisterDialog:
+        (dialog := RegisterDialog(self.window, self.session)).open()
+        return dialog
+
+    def history(self) -> None:
+        info = self._sensors()[0]
+        if not (entry := self.session.project.entry_of(info.id)):
+            raise DamQCError(
+                tr("{} belongs to no instrument. Enter one under Project ▸ Instruments.").format(info.name)
+            )
+        InstrumentHistoryDialog(self.window, self.session, entry).open()
+
+    def round(self) -> None:
+        project, keys = self.session.project, self.chosen()
+        sites = (
+            [project.sensors[keys[0]].site]
+            if keys
+            else [*project.sites, *(each.instrument.site for each in project.entries.values())]
+        )
+
+        def first_with_stops(job: object) -> tuple[str, list[Stop]]:
+            rounds = ((site, stops) for site in dict.fromkeys(sites) if (stops := round_of(project, site)))
+            return next(rounds, (next(iter(sites), ""), []))
+
+        self.session.jobs.start(
+            "round",
+            tr("Loading"),
+            first_with_stops,
+            lambda found: RoundDialog(self.window, self.session, *found).open(),
+        )
 
     def enter_reading(self) -> None:
         ReadingDialog(self.window, self.session, self._sensors()[0]).open()

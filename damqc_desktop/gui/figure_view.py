@@ -17,6 +17,7 @@ from damqc_desktop.numerics.axes import padded
 
 _SIGNS = {
     "line": "━",
+    "path": "━",
     "dashes": "╍",
     "band": "█",
     "marks": "┊",

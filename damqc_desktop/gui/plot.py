@@ -86,12 +86,16 @@ class _Layer:
         colour = style_colour(trace.style, theme.is_dark())
         self.lines = (
             []
-            if trace.shape in ("points", "marks")
+            if trace.shape in ("points", "marks", "path")
             else [Line(trace.x, y, trace.breaks) for y in (trace.y, trace.upper) if y is not None]
         )
         if trace.shape == "points":
             self.items = [
                 _scatter(trace.style, 10 if trace.style in ("suspect", "fail", "movement", "kept", "rejected") else 5)
+            ]
+        elif trace.shape == "path":
+            self.items = [
+                pg.PlotCurveItem(trace.x, trace.y, pen=pg.mkPen(colour, width=2), connect="finite", antialias=True)
             ]
         elif trace.shape == "band":
             fill, path = QColor(colour), QGraphicsPathItem()
@@ -112,6 +116,8 @@ class _Layer:
     def draw_lines(self, left: float, right: float, pixels: int) -> np.ndarray:
         """Returns the heights that should be in view."""
         trace = self.trace
+        if trace.shape == "path":
+            return trace.y
         if not self.lines:
             return trace.y[(trace.x >= left) & (trace.x <= right)] if trace.shape == "points" else np.empty(0)
         if trace.shape == "band":
@@ -188,7 +194,7 @@ class Plot:
 
     def extent(self) -> tuple[float, float] | None:
         spans = [
-            (trace.x.min(), trace.x.max()) if trace.shape == "points" else trace.x[[0, -1]]
+            (np.nanmin(trace.x), np.nanmax(trace.x)) if trace.shape in ("points", "path") else trace.x[[0, -1]]
             for trace in self.panel.traces
             if len(trace.x)
         ]
@@ -199,6 +205,7 @@ class Plot:
             for item in layer.items:
                 self.canvas.removeItem(item)
         self.panel, self.layers = panel, [_Layer(trace) for trace in panel.traces]
+        self.canvas.invertY(panel.downwards)
         for depth, layer in enumerate(self.layers):
             for item in layer.items:
                 self.canvas.addItem(item, ignoreBounds=True)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from damqc_desktop import engine
 from damqc_desktop.gui.dialogs.importing import ImportDialog
+from damqc_desktop.gui.dialogs.register import RegisterDialog
 from damqc_desktop.gui.session import Session
 from damqc_desktop.gui.views.start import remember_project
 from damqc_desktop.gui.widgets import preferences, tr, without_options
@@ -133,6 +134,9 @@ class Projects(QObject):
                 lambda: self._import(files, unasked).rejected.connect(self._discard_if_empty),
                 create=True,
             )
+        elif len(files) == 1 and engine.is_a_register(files[0]):
+            (dialog := RegisterDialog(self.window, self.session)).open()
+            dialog.load(files[0])
         elif files:
             self._import(files, False)
 

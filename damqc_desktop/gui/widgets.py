@@ -229,10 +229,10 @@ class Table(QTableView):
             return super().keyPressEvent(event)
         columns = range(len(self.cells.headings))
         lines = [self.cells.headings, *([self.cells.text(row, at) for at in columns] for row in self.selected_rows())]
-        return QGuiApplication.clipboard().setText("\n".join("\t".join(map(_for_a_sheet, line)) for line in lines))
+        return QGuiApplication.clipboard().setText("\n".join("\t".join(map(for_a_sheet, line)) for line in lines))
 
 
-def _for_a_sheet(cell: str) -> str:
+def for_a_sheet(cell: str) -> str:
     """Numbers stay numbers, and text stays text, when pasted into a spreadsheet."""
     try:
         float(cell)

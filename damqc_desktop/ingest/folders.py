@@ -8,11 +8,16 @@ from typing import Any
 from damqc_desktop.ingest.formats.unread import known_by_suffix
 from damqc_desktop.ingest.readers.files import read_source
 from damqc_desktop.ingest.readers.headings import heading_key
+from damqc_desktop.ingest.sheets import is_a_register
 from damqc_desktop.model import words
 from damqc_desktop.model.errors import AmbiguousInput, DamQCError, NoReadings
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.sources import SUFFIXES, Knowledge, Source
 from damqc_desktop.project.snapshot import Project
+
+_A_REGISTER = (
+    "it is a register of instruments, and holds no readings. Load it under Project ▸ Instruments (--register)."
+)
 
 
 def why_not_data(file: Path) -> str:
@@ -53,11 +58,18 @@ def read_one(
     if in_folder and (why := why_not_data(file)):
         return Source(file, "", passed_over=why)
     try:
-        return read_source(file, choices, knowledge, growing)
-    except NoReadings as error:
-        if not in_folder:
+        source = read_source(file, choices, knowledge, growing)
+    except DamQCError as error:
+        if is_a_register(file):
+            return Source(file, "", passed_over=_A_REGISTER)
+        if not (in_folder and isinstance(error, NoReadings)):
             raise
         return replace(error.source, sensors=[], passed_over=str(error).removeprefix(f"{file}: "))
+    # A date of installation would make one reading of each of its numbers.
+    lone = all(len(each) < 3 for each in source.sensors) and not set(knowledge.headings) & {
+        heading_key(each.channel) for each in source.sensors
+    }
+    return Source(file, "", passed_over=_A_REGISTER) if lone and is_a_register(file) else source
 
 
 def learned_from(sources: Iterable[Source], knowledge: Knowledge) -> Knowledge:

@@ -23,6 +23,7 @@ from damqc_desktop.model.sources import COUNTS, ONE_FILE_ONLY, Source, account_o
 from damqc_desktop.model.times import Period, ticks
 from damqc_desktop.model.units import stated_unit
 from damqc_desktop.project import journal, readings
+from damqc_desktop.project.completion import with_results
 from damqc_desktop.project.database import OneTransaction
 from damqc_desktop.project.journal import Record
 from damqc_desktop.project.snapshot import Project
@@ -241,5 +242,5 @@ def commit_import(project: Project, plan: ImportPlan, job: Job) -> bool:
                 records.append(Record("profile", source.shape, choices))
         new = [target for target in ids if not target.id]
         records += [Record("sensor", ids[each], changes) for each in new if (changes := _set_up(each, ids))]
-        journal.add_action(connection, project.author, records)
+        journal.add_action(connection, project.author, with_results(connection, project, records).records)
     return True

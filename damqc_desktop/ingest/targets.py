@@ -17,7 +17,8 @@ from damqc_desktop.model.sensor import Device, Sensor
 from damqc_desktop.model.times import ticks
 from damqc_desktop.project import readings
 from damqc_desktop.project.readings import Identity
-from damqc_desktop.project.snapshot import Project
+from damqc_desktop.project.register import is_of_an_unnamed_hole
+from damqc_desktop.project.snapshot import DERIVED, Project
 
 
 class Kinship(IntEnum):
@@ -110,7 +111,7 @@ def _by_logger(known: Identity, new: Identity) -> Kinship:
             else Kinship.NONE
         )
     if ours == theirs:
-        return Kinship.NAMED if ours else Kinship.LIKELY
+        return Kinship.NAMED if ours and not is_of_an_unnamed_hole(new) else Kinship.LIKELY
     if heading_key(known.site) != heading_key(new.site):
         return Kinship.NONE if known.site and new.site else Kinship.REMOTE
     if not known.logger or not new.logger:
@@ -160,7 +161,7 @@ class Targets:
         for key, body in (pair for record in project.records["import"] for pair in record.body.get("other_names", ())):
             others[key].append(Identity(**body))
         for key, info in project.every_sensor.items():
-            if info.batches and info.identity.origin != "derived":
+            if info.batches and info.identity.origin != DERIVED:
                 own = {paths[batch.source] for batch in info.batches}
                 self.add(
                     Target([info.identity, *others[key]], info.name, info.unit, key, info.batches, own, info.removed)

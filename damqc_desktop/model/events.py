@@ -20,6 +20,7 @@ FAULT_KINDS = ("range", "stuck", "spike")
 EVENT_KINDS = (*MOVEMENT_KINDS, *FAULT_KINDS, "gap")
 WHOLE_RECORD_RULES = ("growth", "trend")  # such an event has no moment at which it began
 PEAK_RULE = "peak"  # a spike in a flow, which may well have risen and fallen between two readings
+SHEAR_RULE = "shear"  # at one depth of an inclinometer
 RESPONSE_RULE = "response"  # a changed response to the loads, which takes the reading both ways
 
 

@@ -38,7 +38,8 @@ def style_colour(style: str, dark: bool = False) -> str:
 
 @dataclass(eq=False)
 class Trace:
-    """`shape` is line, dashes, points, band (from `y` to `upper`) or marks (upright lines at `x`).
+    """`shape` is line, dashes, points, band (from `y` to `upper`), marks (upright lines at `x`) or path (a line whose
+    `x` goes either way).
 
     Lines and bands need rising `x`. They skip NaN, and break after each index in `breaks`."""
 
@@ -60,6 +61,7 @@ class Panel:
     title: str = ""
     x_label: str = ""
     weight: int = 1
+    downwards: bool = False  # y is a depth
 
 
 @dataclass(eq=False)

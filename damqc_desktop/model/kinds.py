@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 
 from damqc_desktop.model import units
 
@@ -61,6 +62,7 @@ def heading_words(heading: str) -> str:
     return re.sub(r"[_\-.\s]+|(?<=[a-zA-Z])(?=[A-Z][a-z]{2})", " ", heading).strip().lower()
 
 
+@lru_cache(maxsize=8192)
 def guess_kind(heading: str, unit: str) -> str:
     if units.understood(unit) in _DEGREES and not (len(unit) == 1 and unit.isascii()):
         return "temperature"

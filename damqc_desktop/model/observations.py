@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 # What an observation means. Where a reading has several, the later in this list stands.
-MEANINGS = REMARK, UNREADABLE, DOUBTED, BOUND, VOID, STATE, OVERFLOWING, DRY = (
-    "remark", "unreadable", "doubted", "bound", "void", "state", "overflowing", "dry",
+MEANINGS = REMARK, UNREADABLE, DOUBTED, BOUND, VOID, STATE, OVERFLOWING, DRY, OUT = (
+    "remark", "unreadable", "doubted", "bound", "void", "state", "overflowing", "dry", "out of service",
 )  # fmt: skip
 STATES = STATE, OVERFLOWING, DRY  # the instrument was visited, and this is what was found in place of a value
 

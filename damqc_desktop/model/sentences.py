@@ -13,6 +13,12 @@ _FAULTS = {
     "follows_thermometer": "For {count:#reading} the gauge follows its own thermometer, which has failed. "
     "Correct its raw readings with another thermometer.",
     "not_readable": "It could not be read at {count:#visit} in a row, over {days:duration}: '{text}'.",
+    "bad_pass": "The {axis} checksums of this survey stray by up to {stray:.0f} counts at {count:#depth}, "
+    "from {top:g} to {bottom:g} m. The probe was not seated alike in its two passes.",
+    "unread": "From this survey on, {count:#depth} between {top:g} and {bottom:g} m went unread, and any new movement "
+    "there is not in the profile. A probe that cannot pass may be stopped by shear.",
+    "bias_shift": "This survey's {axis} profile leans evenly from the bottom, by {size:size} at the top, "
+    "as a shift in the probe's bias would make it.",
     "bound": " The file gives only a bound, '{text}', so the true value lies beyond it.",
     "cause.code": "a logger's code for no reading",
     "cause.outside": "impossible for {kind} ({low:g} to {high:g} {unit})",
@@ -66,6 +72,8 @@ _MOVEMENT = {
     "before, which takes it up to {size:size} ± {margin:rough} from what they would give." + _LEARNED,
     "response.level": "Since about {start:date} the reading has followed the reservoir as it did not before, "
     "which takes it up to {size:size} ± {margin:rough} from what {basis} would give.",
+    "shear": "Between depths of {top:g} and {bottom:g} m the casing has sheared by {size:size} ± {margin:rough} "
+    "since about {start:date}, towards {towards}{faster:, and it is speeding up|}. {rates}",
     "wet": "On {at:date} it holds water, after being dry at every visit for {days:duration}.",
     "overflowing": "On {at:date} it is found overflowing, so the water stands above anything that it can read.",
     "basis.loads": "the loads",
@@ -121,6 +129,9 @@ _NOTES = {
     "unchecked": "Not fully checked against the loads: {cause}.",
     "unchecked.seasons": "Not fully checked for slow movement, which is hard to tell from the seasons for 15 months.",
     "unchecked.thermometer": "Not checked for movement while it followed its failed thermometer.",
+    "unchecked.profile": "Its profile is not worked out: the register must say what its nodes read, and how far apart "
+    "they are. Each node is checked by itself.",
+    "unchecked.surveys": "Checked for bad surveys and for shear. There are too few surveys to judge its overall lean.",
     "unchecked.few": "Not checked for slow movement: the baseline has too few readings.",
     "model": "Fitted to {until:date}, the model explains {percent:.0f}% of the variance"
     "{useful:|, too little to vouch for a reading}. The band is ±{band:size}.",
@@ -131,8 +142,10 @@ _NOTES = {
     "lacking.thermometer_silent": "its thermometer has no reading at that time",
     "lacking.barometer_bad": "its barometer's reading is impossible, has failed or was rejected",
     "lacking.barometer_silent": "its barometer has no reading at that time",
-    "lacking.barometer_unit": "its barometer's unit cannot be converted to its own",
-    "lacking.barometer_zero": "its barometer reads further from its zero S₀ than any weather could take it",
+    "lacking.input_bad": "another reading that it needs is lacking, has failed or was rejected",
+    "lacking.input_silent": "another sensor in its formula has no reading at that time",
+    "lacking.unit": "a unit in its formula cannot be converted",
+    "lacking.no_number": "its formula gives no number, as on dividing by zero",
 }
 
 _IMPORTS = {
@@ -181,7 +194,8 @@ _HISTORY = {
     "event.readings": "its readings have changed",
     "event.settings": "the settings have changed",
     "event.limits": "the limits have changed",
-    "event.corrections": "a re-zero or calibration has changed",
+    "event.corrections": "a re-zero or conversion has changed",
+    "event.converted": "movement is now looked for in the result that its readings are converted to",
     "event.loads": "the loads were set differently",
     "event.removed": "its sensor was removed",
     "event.upgraded": "carried over from format 1",

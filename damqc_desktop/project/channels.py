@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING
 
+from damqc_desktop.model import units
 from damqc_desktop.model.kinds import AMBIENT_KINDS, heading_words
 
 if TYPE_CHECKING:
@@ -51,6 +52,7 @@ def _repeats(info: "SensorInfo", others: list["SensorInfo"]) -> bool:
 def auxiliary_channels(sensors: Collection["SensorInfo"], converted: Collection[int]) -> set[int]:
     """Those that raise no movement and confirm nothing. `converted` are the sources of derived sensors."""
     found = {info.id for info in sensors if info.kind == "voltage" or info.id in converted}
+    sensors = [info for info in sensors if info.identity.origin != "derived"]
     for channels in _by_logger(sensors):
         structural = [info for info in channels if info.kind not in AMBIENT_KINDS]
         for info in (info for info in structural if not info.role):
@@ -58,7 +60,8 @@ def auxiliary_channels(sensors: Collection["SensorInfo"], converted: Collection[
                 _CALENDAR.fullmatch(_words(info)) or _HOUSEKEEPING.search(_words(info))
             )
             # An engineer who gives a channel a kind of its own wants it watched.
-            if keeps_house or (info.kind == info.identity.kind and _repeats(info, structural)):
+            is_a_thermistor = info.kind == "other" and units.understood(info.unit) == "ohm" and "therm" in _words(info)
+            if keeps_house or is_a_thermistor or (info.kind == info.identity.kind and _repeats(info, structural)):
                 found.add(info.id)
     return found
 

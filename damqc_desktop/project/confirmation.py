@@ -24,13 +24,15 @@ def _jumped(project: "Project", sensors: list[int], times: np.ndarray, within: f
 
 def spare_confirmed(project: "Project", key: int, times: np.ndarray, result: Result) -> None:
     """Makes such failed readings suspect, so that they stay in the cleaned record until a person decides."""
-    spikes = [event for event in result.events if event.kind == "spike"]
+    spikes = [event for event in result.events if event.kind == "spike" and event.message["code"] != "bad_pass"]
     if not spikes or not project.is_independent(key) or not (result.flags == Flag.FAIL).any():
         return
     info, starts = project.sensors[key], np.array([ticks(event.start) for event in spikes])
     others = [other for other in project.sensors.values() if other.id != key and other.site in (info.site, "")]
     witnesses = [
-        other.id for other in others if project.is_independent(other.id) and key not in project.inputs(other.id)
+        other.id
+        for other in others
+        if project.is_independent(other.id) and not project.are_one_instrument(key, other.id)
     ]
     # A blast does not move a logger's thermometer or its battery. A fault in the logger does.
     ambient = [other.id for other in others if other.kind in AMBIENT_KINDS and logger_of(other) == logger_of(info)]

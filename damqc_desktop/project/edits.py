@@ -4,20 +4,30 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-import numpy as np
-
 from damqc_desktop.model.baseline import Baseline
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.kinds import suggest_role
-from damqc_desktop.model.messages import message, say
-from damqc_desktop.model.records import Calibration, Limit, Rezero
-from damqc_desktop.model.sensor import Sensor
-from damqc_desktop.model.times import TIME, Period, parse_since, parse_time, ticks
-from damqc_desktop.project import journal, readings
-from damqc_desktop.project.corrections import LACKING
-from damqc_desktop.project.history import derived_values
+from damqc_desktop.model.records import Limit, Rezero
+from damqc_desktop.model.times import Period, parse_time, ticks
+from damqc_desktop.project import journal
+from damqc_desktop.project.completion import with_results
 from damqc_desktop.project.journal import Record
+from damqc_desktop.project.register import instrument_id
 from damqc_desktop.project.snapshot import PROJECT_SCOPE, Project
+
+
+def _moved_with_their_instruments(project: Project, sensors: Sequence[int], site: str) -> list[Record]:
+    records = []
+    for entry in {entry.id: entry for entry in map(project.entry_of, sensors) if entry}.values():
+        records += [Record("sensor", key, {"site": site}) for key in entry.sensors if key not in sensors]
+        if entry.registered and (key := instrument_id(site, entry.instrument.name)) != entry.id:
+            if key in project.entries:
+                raise DamQCError(f"That site already has an instrument called {entry.instrument.name}.")
+            records += [
+                Record("instrument", entry.id, None),
+                Record("instrument", key, asdict(entry.instrument) | {"site": site}),
+            ]
+    return records
 
 
 def edit_sensors(project: Project, sensors: Sequence[int], **changes: Any) -> None:
@@ -26,7 +36,12 @@ def edit_sensors(project: Project, sensors: Sequence[int], **changes: Any) -> No
         changes["name"] = name = changes["name"].strip()
         if not name or any(info.name == name and info.id not in sensors for info in project.sensors.values()):
             raise DamQCError(f"Another sensor is already called '{name}'." if name else "A sensor needs a name.")
-    project.record([("sensor", sensor, changes) for sensor in sensors])
+    records = [Record("sensor", sensor, changes) for sensor in sensors]
+    records += _moved_with_their_instruments(project, sensors, changes["site"]) if "site" in changes else []
+    if "unit" in changes and project.entries:  # it may be what a conversion was waiting for
+        with project.database.reading() as connection:
+            records = with_results(connection, project, records).records
+    project.record(records)
 
 
 def set_title(project: Project, title: str) -> None:
@@ -73,60 +88,12 @@ def set_rezeroes(project: Project, sensor: int, rezeroes: Sequence[Rezero]) -> N
         project.record([("rezeroes", sensor, [asdict(each) for each in rezeroes])])
 
 
-def _check_barometer(project: Project, body: dict[str, Any], unit: str) -> None:
-    with project.database.reading() as connection:
-        _, values, lacking, *_ = derived_values(connection, project, body, unit)
-    for cause, advice in (
-        ("barometer_unit", "Give both a unit of pressure, such as kPa, hPa, psi or m."),
-        ("barometer_zero", f"Check the barometer's unit, and give S₀ in {unit or 'the same unit'}."),
-    ):
-        if np.count_nonzero(lacking == LACKING.index(cause)) > np.count_nonzero(~np.isnan(values)):
-            raise DamQCError(f"The sensor would have no values: {say(message(f'lacking.{cause}'))}. {advice}")
-
-
-def derive_sensor(
-    project: Project,
-    source: int,
-    name: str,
-    unit: str,
-    calibrations: Sequence[Calibration],
-    existing: int | None = None,
-) -> int:
-    """Makes a sensor from vibrating-wire readings, or replaces the calibrations of an `existing` one."""
-    if not name.strip() or not calibrations:
-        raise DamQCError("A derived sensor needs a name and a calibration.")
-    for calibration in calibrations:
-        parse_since(calibration.since)
-    others = {
-        other: project.find(other).id for each in calibrations for other in (each.thermometer, each.barometer) if other
-    }
-    if any(map(project.inputs, (source, *others.values()))):
-        raise DamQCError("A calibration must start from sensors that were imported, not derived ones.")
-    body = {"source": source, "others": others, "list": [asdict(each) for each in calibrations]}
-    _check_barometer(project, body, unit)
-    info = project.every_sensor[source]
-    identity = readings.Identity(info.site, info.identity.logger, name, name, "derived", info.group, "other", unit)
-    sensor = existing or readings.sensor_id(identity, project.every_sensor)
-    made = [] if existing else [readings.sensor_record(sensor, identity)]
-    project.record([*made, ("calibrations", sensor, body), ("sensor", sensor, {"name": name, "unit": unit})])
-    return sensor
-
-
 def add_note(project: Project, sensor: int, span: Period, text: str) -> None:
     project.record([("note", sensor, {"start": ticks(span.start), "end": ticks(span.end)})], text)
 
 
 def notes_on(project: Project, sensor: int) -> list[tuple[Period, journal.Action]]:
     return [(Period.of(record.body), project.actions[record.action]) for record in project.about("note", sensor)]
-
-
-def add_reading(project: Project, sensor: int, time: np.datetime64, value: float, comment: str = "") -> None:
-    if project.inputs(sensor):
-        raise DamQCError("This sensor is derived. Enter the reading on the sensor that it is derived from.")
-    with project.database.writing() as connection:
-        batch = readings.put_batch(connection, sensor, Sensor("", np.array([time], TIME), np.array([value], float)))
-        record = readings.source_record([batch], {"new": 1, "entered": value})
-        journal.add_action(connection, project.author, [record], comment)
 
 
 def baseline_record(sensor: int, baseline: Baseline, cause: str) -> Record:

@@ -10,6 +10,7 @@ import xxhash
 from damqc_desktop.model.about import RESOURCES
 from damqc_desktop.model.baseline import Baseline
 from damqc_desktop.model.events import REJECTED
+from damqc_desktop.model.times import ticks
 from damqc_desktop.project.blobs import to_json
 
 if TYPE_CHECKING:
@@ -33,9 +34,14 @@ def digest(facts: Any) -> str:
 
 
 def _corrections(project: "Project", sensor: int) -> list[Any]:
-    info = project.every_sensor[sensor]
-    own = [info.kind, info.unit, project.latest("rezeroes", sensor), project.latest("calibrations", sensor)]
-    return [*own, *(_corrections(project, each) for each in project.inputs(sensor))]
+    def own(key: int) -> list[Any]:
+        info, outages = (
+            project.every_sensor[key],
+            [[ticks(each.start), ticks(each.end)] for each in project.outages(key)],
+        )
+        return [info.kind, info.unit, project.offsets(key), project.latest("conversions", key), outages]
+
+    return [own(key) for key in (sensor, *project.upstream(sensor))]
 
 
 def flags_basis(project: "Project", sensor: int) -> list[Any]:

@@ -1,6 +1,6 @@
 """One sensor's readings with its flags and the reviewers' decisions, as every view and export shows them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from sqlite3 import Connection
@@ -12,17 +12,28 @@ from damqc_desktop.model.cracks import CrackSettings, allowable_reading, millime
 from damqc_desktop.model.events import FAULT_KINDS, KEPT, REJECTED
 from damqc_desktop.model.flags import Flag, is_flagged, unevaluated
 from damqc_desktop.model.messages import Message, message, say
-from damqc_desktop.model.observations import BOUND, DOUBTED, DRY, OVERFLOWING, STATE, VOID
-from damqc_desktop.model.records import Calibration
+from damqc_desktop.model.observations import (
+    BOUND,
+    DOUBTED,
+    DRY,
+    NOTHING,
+    OUT,
+    OVERFLOWING,
+    STATE,
+    VOID,
+    Observation,
+    Observations,
+)
+from damqc_desktop.model.profiles import AXES, Profile
 from damqc_desktop.model.result import Result
 from damqc_desktop.model.sensor import Sensor, locate
 from damqc_desktop.model.settings import build
 from damqc_desktop.model.times import TIME, Period, ticks
-from damqc_desktop.project import corrections, readings, results
+from damqc_desktop.project import derived, profiles, readings, results
 from damqc_desktop.project.blobs import KEPT_BLOBS, LATEST_BLOBS, Damaged
 from damqc_desktop.project.confirmation import spare_confirmed
-from damqc_desktop.project.corrections import LACKING
 from damqc_desktop.project.database import OneTransaction
+from damqc_desktop.project.derived import LACKING, Derived, Input, rezeroed
 from damqc_desktop.project.journal import Record
 from damqc_desktop.project.snapshot import Project, SensorInfo
 
@@ -31,6 +42,7 @@ _OBSERVED = {
     DRY: "Found dry.",
     OVERFLOWING: "Found overflowing.",
     STATE: "Visited, and could not be read.",
+    OUT: "The instrument was out of service.",
     VOID: "The file marks it as no reading.",
     BOUND: "The file gives a bound, and not the value.",
     DOUBTED: "The file marks it as doubtful.",
@@ -47,7 +59,7 @@ class History:
     decisions: np.ndarray  # UNDECIDED, KEPT or REJECTED
     decided_by: np.ndarray  # the action, or 0
     as_read: np.ndarray  # in the sensor's unit, and before any re-zero
-    derived: corrections.Derived | None = None
+    derived: Derived | None = None
     allowable: float | None = None  # for a crack, the reading at its allowable width
 
     @cached_property
@@ -145,9 +157,21 @@ def rows_among(project: Project, key: int, wanted: Sensor, among: Sensor) -> np.
 
 
 def readings_then(connection: Connection, project: Project, key: int, sources: Collection[int]) -> Sensor:
-    """The sensor's raw readings when these were the imports that stood."""
-    imports = [record for record in project.ever("import") if record.subject in sources]
-    return readings.load(connection, readings.batches_of(imports).get(next(iter(project.inputs(key)), key), []))
+    """The sensor's raw readings when these were the imports that stood. Of a derived sensor, only the times."""
+    batches = readings.batches_of([record for record in project.ever("import") if record.subject in sources])
+
+    def times_of(sensor: int) -> np.ndarray:
+        if not (body := project.latest("conversions", sensor)):
+            return readings.load(connection, batches.get(sensor, [])).times
+        if "nodes" in body:
+            return profiles.survey_times([times_of(node[0]) for node in body["nodes"]], body)
+        parts = [times_of(each["source"]) for each in body["list"]]
+        spans = derived.spans(body["list"])
+        return np.concatenate([own[slice(*own.searchsorted(span))] for own, span in zip(parts, spans, strict=True)])
+
+    if not project.inputs(key):
+        return readings.load(connection, batches.get(key, []))
+    return Sensor("", times := times_of(key), np.zeros(len(times)))
 
 
 def _decisions(connection: Connection, project: Project, key: int, sensor: Sensor) -> tuple[np.ndarray, np.ndarray]:
@@ -174,6 +198,7 @@ def _result(connection: Connection, project: Project, key: int, sensor: Sensor) 
         # Readings have come or gone since the run. The new ones stay not evaluated.
         then = readings_then(connection, project, key, set(LATEST_BLOBS.document(connection, stored.sources)))
         found = rows_among(project, key, sensor, then)
+        found[:] = found if len(then) == len(arrays["flags"]) else -1  # a new formula has given it other times
         rows, source = found >= 0, found[found >= 0]
     for name, array in arrays.items():
         getattr(result, name)[rows] = array[source]
@@ -194,64 +219,91 @@ def _result(connection: Connection, project: Project, key: int, sensor: Sensor) 
     return result
 
 
-def _as_input(history: History) -> corrections.Input:
+def _as_input(history: History) -> Input:
     """The readings of a faulty sensor that happen to be possible are no better than the rest."""
-    bad = history.excluded.copy()
+    bad = history.excluded | history.derived.lacking.astype(bool) if history.derived else history.excluded.copy()
     for event in history.result.events:
         if event.message["code"] == "range.faulty":
             rows = Period(event.start, event.end).rows(history.sensor.times)
             bad[rows] |= history.decisions[rows] != KEPT
-    return corrections.Input(history.sensor, bad, history.rejected)
+    return Input(history.sensor, bad, history.rejected, history.for_limits)
 
 
-def derived_values(connection: Connection, project: Project, body: dict[str, Any], unit: str) -> corrections.Derived:
-    """For a record of calibrations."""
-    inputs = {key: _as_input(_history(connection, project, key)) for key in {body["source"], *body["others"].values()}}
-    source, calibrations = inputs[body["source"]], [Calibration(**each) for each in body["list"]]
-    return corrections.calibrated(source, calibrations, unit, lambda name: inputs[body["others"][name]])
+class Reader:
+    """Reads each sensor of a chain once. One that is `given` stands in for the project's own."""
 
+    def __init__(self, connection: Connection, project: Project, given: Mapping[int, Sensor] | None = None) -> None:
+        self.connection, self.project, self.given = connection, project, given or {}
+        self._inputs: dict[int, Input] = {}
 
-def _history(connection: Connection, project: Project, key: int, with_result: bool = True) -> History:
-    info, derived = project.every_sensor[key], None
-    if calibrations := project.latest("calibrations", key):
-        derived = derived_values(connection, project, calibrations, info.unit)
-        derived = derived._replace(
-            withheld=corrections.rezeroed(derived.times, derived.withheld, project.rezeroes(key))
+    def input(self, key: int) -> Input:
+        if key not in self._inputs:
+            self._inputs[key] = _as_input(self.history(key, key not in self.given))
+        return self._inputs[key]
+
+    def profile(self, body: Mapping[str, Any]) -> Profile:
+        return profiles.profile_of(body, self.input)
+
+    def derived(self, body: Mapping[str, Any]) -> Derived:
+        """For a record of conversions."""
+        return (
+            profiles.displacement(self.profile(body), body)
+            if "nodes" in body
+            else derived.converted(body["list"], self.input)
         )
-        stored = Sensor("", derived.times, derived.values, observations=derived.observations)
-    else:
-        stored = readings.load(connection, info.batches)
-    values, own = corrections.rezeroed(stored.times, stored.values, project.rezeroes(key)), info.identity
-    sensor = Sensor(
-        info.name,
-        stored.times,
-        values,
-        info.unit,
-        info.kind,
-        info.site,
-        own.logger,
-        own.channel,
-        project.utc_offset,
-        stored.raw,
-        stored.observations,
-    )
-    result = _result(connection, project, key, sensor) if with_result else Result.blank(unevaluated(sensor.values))
-    return History(info, sensor, result, *_decisions(connection, project, key, sensor), stored.values, derived)
+
+    def history(self, key: int, with_result: bool = True) -> History:
+        connection, project = self.connection, self.project
+        info, own, offsets = project.every_sensor[key], None, project.offsets(key)
+        if body := project.latest("conversions", key):
+            own = self.derived(body)
+            own = own._replace(withheld=rezeroed(own.times, own.withheld, offsets))
+            stored = Sensor("", own.times, own.values, observations=own.observations)
+        else:
+            stored = self.given[key] if key in self.given else readings.load(connection, info.batches)
+        values = rezeroed(stored.times, stored.values, offsets)
+        observations = stored.observations
+        for outage in project.outages(key):
+            within = np.zeros(len(stored), np.int32)
+            within[outage.rows(stored.times)] = 1
+            values = np.where(within, np.nan, values)
+            observations = observations.together_with(Observations(within, [NOTHING, Observation(meaning=OUT)]))
+        sensor = Sensor(
+            info.name, stored.times, values, info.unit, info.kind, info.site, info.identity.logger,
+            info.identity.channel, project.utc_offset, stored.raw, observations,
+        )  # fmt: skip
+        result = _result(connection, project, key, sensor) if with_result else Result.blank(unevaluated(sensor.values))
+        return History(info, sensor, result, *_decisions(connection, project, key, sensor), stored.values, own)
+
+
+def read_profile(project: Project, key: int) -> Profile:
+    """For one of an inclinometer's results."""
+    with project.database.reading() as connection:
+        return Reader(connection, project).profile(project.latest("conversions", key))
 
 
 def read_history(project: Project, key: int, with_result: bool = True) -> History:
     with project.database.reading() as connection:
         try:
-            history = _history(connection, project, key, with_result)
+            history = Reader(connection, project).history(key, with_result)
         except Damaged:
             if results.contents_key(connection) == project.contents_key:
                 raise
             # Not damaged: another run has replaced the result since the project was read.
-            history = _history(
-                connection, Project(OneTransaction(project.path, connection), project.author, project), key, with_result
-            )
+            latest = Project(OneTransaction(project.path, connection), project.author, project)
+            history = Reader(connection, latest).history(key, with_result)
     if history.info.kind == "crack" and len(accepted := history.accepted[~np.isnan(history.accepted)]):
         settings = build(CrackSettings, project.settings(history.info.scopes))
         if millimetres := millimetres_in(history.info.unit, history.sensor.channel, settings):
             history.allowable = allowable_reading(accepted[0], millimetres, settings)
     return history
+
+
+def accepted_profile(project: Project, key: int) -> Profile:
+    """Without the surveys that failed their checksums or were rejected."""
+    profile, entry = read_profile(project, key), project.entry_of(key)
+    for each in filter(project.has_profile, entry.sensors if entry else [key]):
+        excluded = read_history(project, each).excluded
+        place = AXES.index(project.latest("conversions", each)["axis"]), excluded
+        profile.increments[place], profile.unread[place] = np.nan, False
+    return profile

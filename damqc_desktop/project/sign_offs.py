@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from sqlite3 import Connection
 from typing import Any
 
@@ -96,8 +96,11 @@ def facts_of(
         "settings": project.settings(info.scopes),
         "loads": project.loads(key),
         "limits": in_force(project.latest("limits", key)),
-        "rezeroes": in_force(project.latest("rezeroes", key)),
-        "calibrations": in_force((project.latest("calibrations", key) or {}).get("list")),
+        "rezeroes": in_force(map(asdict, project.offsets(key))),
+        "conversions": in_force(
+            {name: each[name] for name in ("since", "formula")}
+            for each in (project.latest("conversions", key) or {}).get("list", ())
+        ),
         "notes": [action.comment for span, action in notes_on(project, key) if period.overlaps(span.start, span.end)],
         "cycles": {
             cycle.rstrip("+"): status

@@ -1,7 +1,7 @@
 """A project as it stood at one moment. Readings load on demand; `reloaded` gives the next moment."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass, replace
@@ -10,23 +10,27 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import orjson
 
-from damqc_desktop.model import words
+from damqc_desktop.model import units, words
 from damqc_desktop.model.baseline import Baseline
 from damqc_desktop.model.cracks import CrackRating
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.events import WITHDRAWN, Decision, Event, Seen, StoredEvent, Verdict
+from damqc_desktop.model.instruments import EXTENDED, STEPS, Instrument
 from damqc_desktop.model.kinds import AMBIENT_KINDS
 from damqc_desktop.model.messages import message
-from damqc_desktop.model.records import Calibration, Limit, Rezero
+from damqc_desktop.model.records import Limit, Rezero
 from damqc_desktop.model.sensor import distinct_names
-from damqc_desktop.model.times import FIRST_TIME, Period, from_ticks
-from damqc_desktop.project import channels, freshness, journal, readings, results
+from damqc_desktop.model.times import FIRST_TIME, Period, from_ticks, parse_since, parse_time
+from damqc_desktop.project import channels, freshness, journal, readings, register, results
+from damqc_desktop.project.blobs import to_json
 from damqc_desktop.project.database import Database
 from damqc_desktop.project.journal import Action, Author, Record
 from damqc_desktop.project.schema import FORMAT_VERSION
 
 PROJECT_SCOPE = "project"
+DERIVED = "derived"  # the origin of a sensor that no file feeds
 
 
 @dataclass(frozen=True)
@@ -71,7 +75,7 @@ class _Imports:
             for _, key, body, action in records
         ]
         self.batches = readings.batches_of(records)
-        self.digests: dict[int, str] = {}
+        self.digests: dict[tuple[int, ...], str] = {}
 
 
 class Project:
@@ -85,6 +89,9 @@ class Project:
                 if earlier and earlier.contents_key == self.contents_key
                 else results.read_contents(connection, self.contents_key, earlier.analysed if earlier else {})
             )
+        self._index(earlier)
+
+    def _index(self, earlier: "Project | None") -> None:
         self.actions: dict[int, Action] = {action.id: action for action in self.journal.actions}
         self.standing = set(journal.stacks(self.journal.actions)[0])
         self.records: dict[str, list[Record]] = defaultdict(list)  # by topic, oldest first, but for those undone
@@ -101,7 +108,8 @@ class Project:
         self._sensor_records: list[Any] = [
             self.ever("new sensor"),
             self.records["sensor"],
-            self.records["calibrations"],
+            self.records["conversions"],
+            self.records["instrument"],
         ]
         same = earlier and same and earlier._sensor_records == self._sensor_records
         self.every_sensor: dict[int, SensorInfo] = (
@@ -131,6 +139,30 @@ class Project:
         ahead.analysed, ahead.contents_key = self.analysed | newer, ""
         return ahead
 
+    def with_records(self, records: Iterable[Sequence[Any]]) -> "Project":
+        """As it will be once these are saved, for an action whose later records rest on its earlier ones."""
+        key, ahead = journal.new_id(), object.__new__(Project)
+        own = tuple(Record(topic, subject, orjson.loads(to_json(body)), key) for topic, subject, body, *_ in records)
+        action = Action(
+            len(self.actions) + 1,
+            id=key,
+            at=journal.now(),
+            author=self.author,
+            verb="do",
+            target=None,
+            comment="",
+            records=own,
+        )
+        ahead.database, ahead.author, ahead.analysed, ahead.contents_key = (
+            self.database,
+            self.author,
+            self.analysed,
+            self.contents_key,
+        )
+        ahead.journal = journal.Journal((*self.journal.actions, action))
+        ahead._index(self)
+        return ahead
+
     def ever(self, topic: str) -> list[Record]:
         """With those that were undone."""
         return [record for action in self.journal.actions for record in action.records if record.topic == topic]
@@ -144,8 +176,8 @@ class Project:
     def _describe_sensors(self) -> dict[int, SensorInfo]:
         found = {}
         for _, key, body, _ in self.ever("new sensor"):
-            own, derived = readings.Identity(**body), self.latest("calibrations", key)
-            batches = self._imports.batches.get(derived["source"] if derived else key, [])
+            own = readings.Identity(**body)
+            batches = [batch for each in self.roots(key) for batch in self._imports.batches.get(each, ())]
             fields: dict[str, Any] = {name: body[name] for name in ("name", "site", "group", "kind", "unit")}
             for edit in self.about("sensor", key):
                 fields |= edit.body
@@ -224,12 +256,24 @@ class Project:
     def rezeroes(self, sensor: int) -> list[Rezero]:
         return [Rezero(**body) for body in self.latest("rezeroes", sensor) or ()]
 
-    def calibrations(self, sensor: int) -> list[Calibration]:
-        return [Calibration(**body) for body in (self.latest("calibrations", sensor) or {}).get("list", ())]
+    def offsets(self, sensor: int) -> list[Rezero]:
+        """Its re-zeroes, and the corrections in its instrument's history."""
+        entry = self.entry_of(sensor)
+        if not entry or not entry.instrument.history or self.results_of(entry)[:1] != [sensor]:
+            return self.rezeroes(sensor)
+        # A conversion that starts at an extension has the new top in it already.
+        dates = {parse_since(each["since"]) for each in (self.latest("conversions", sensor) or {}).get("list", ())}
+        history = (
+            each for each in entry.instrument.history if each.what != EXTENDED or parse_time(each.since) not in dates
+        )
+        return self.rezeroes(sensor) + [Rezero(each.since, each.change, each.what) for each in history if each.change]
 
     def baselines(self, sensor: int) -> list[Baseline]:
         """Oldest first: the sensor's own, then one for each new normal that was accepted."""
         found: dict[np.datetime64, Baseline] = {FIRST_TIME: Baseline()}
+        for each in entry.instrument.history if (entry := self.entry_of(sensor)) else ():
+            if each.what in STEPS and each.change is None:  # a known change of unknown size
+                found[parse_time(each.since)] = Baseline(parse_time(each.since))
         for _, _, body, _ in self.about("baseline", sensor):
             since, until = from_ticks(body["since"]), None if body["until"] is None else from_ticks(body["until"])
             if since in found or body["cause"] == "accepted":  # else the new normal that it grew has been undone
@@ -248,20 +292,107 @@ class Project:
 
     def inputs(self, sensor: int) -> list[int]:
         """The sensors that a derived one is worked out from."""
-        derived = self.latest("calibrations", sensor)
-        return [derived["source"], *derived["others"].values()] if derived else []
+        body = self.latest("conversions", sensor) or {}
+        named = (key for each in body.get("list", ()) for key, _ in each["inputs"].values())
+        return list(dict.fromkeys([*self.sources_of(sensor), *named]))
+
+    def sources_of(self, sensor: int) -> list[int]:
+        """Those of its inputs whose times it takes."""
+        body = self.latest("conversions", sensor) or {}
+        return list(
+            dict.fromkeys(
+                [*(each["source"] for each in body.get("list", ())), *(node[0] for node in body.get("nodes", ()))]
+            )
+        )
+
+    def _followed(self, sensor: int, step: Callable[[int], list[int]]) -> list[int]:
+        found, waiting = dict[int, None](), step(sensor)
+        while waiting:
+            found |= dict.fromkeys(waiting)
+            waiting = list(dict.fromkeys(further for each in waiting for further in step(each) if further not in found))
+        return list(found)
+
+    def upstream(self, sensor: int) -> list[int]:
+        """Its inputs, and theirs."""
+        return self._followed(sensor, self.inputs)
+
+    def roots(self, sensor: int) -> list[int]:
+        """The imported sensors that its times go back to; itself, if it is one."""
+        return [each for each in self._followed(sensor, self.sources_of) if not self.sources_of(each)] or [sensor]
+
+    @property
+    def entries(self) -> dict[int, register.Entry]:
+        """The instruments, by id."""
+        if "entries" not in self._channels:
+            bodies = {record.subject: record.body for record in self.records["instrument"]}
+            registered = {key: Instrument.of(body) for key, body in bodies.items() if body}
+            derived = {key: body for key in self.sensors if (body := self.latest("conversions", key))}
+            made_from = {key: self.sources_of(key)[0] for key, body in derived.items() if "slot" in body}
+            found = register.entries(self.sensors, registered, made_from, derived.keys())
+            self._channels["homes"] = {sensor: entry for entry in found.values() for sensor in entry.sensors}
+            self._channels["entries"] = found
+        return self._channels["entries"]
+
+    def entry_of(self, sensor: int) -> register.Entry | None:
+        return self._channels["homes"].get(sensor) if self.entries else None
+
+    def results_of(self, entry: register.Entry) -> list[int]:
+        """An instrument's sensors that speak for the structure, the main one first."""
+        own = [key for key in entry.sensors if key not in self.auxiliary and key not in entry.nodes]
+        return [key for key in own if self.sensors[key].kind not in AMBIENT_KINDS] or own
+
+    def outages(self, sensor: int) -> list[Period]:
+        return entry.instrument.outages if (entry := self.entry_of(sensor)) else []
+
+    def is_in_service(self, sensor: int) -> bool:
+        return not (entry := self.entry_of(sensor)) or entry.instrument.is_in_service
+
+    def is_node(self, sensor: int) -> bool:
+        """One of an inclinometer's many channels, which lists and reports leave to its profile."""
+        return bool((entry := self.entry_of(sensor)) and sensor in entry.nodes and sensor in self.auxiliary)
+
+    @property
+    def listed(self) -> list[int]:
+        return [key for key in self.sensors if not self.is_node(key)]
+
+    def interval(self, sensor: int) -> float | None:
+        """The days between readings, where the register gives them."""
+        return entry.instrument.facts.get("every") if (entry := self.entry_of(sensor)) else None
+
+    def are_one_instrument(self, sensor: int, other: int) -> bool:
+        """Or one is worked out from the other. Neither can then confirm the other."""
+        if "chains" not in self._channels:
+            self._channels["chains"] = {(key, each) for key in self.sensors for each in self.upstream(key)}
+        entry, chains = self.entry_of(sensor), self._channels["chains"]
+        return bool(entry and entry is self.entry_of(other)) or (sensor, other) in chains or (other, sensor) in chains
+
+    def has_profile(self, sensor: int) -> bool:
+        return "nodes" in (self.latest("conversions", sensor) or {})
+
+    @property
+    def raw_channels(self) -> set[int]:
+        """Those that a derived sensor tells in other terms. Each side of a difference still speaks for itself."""
+        if "raw" not in self._channels:
+            found = set[int]()
+            for key in (key for key in self.sensors if self.inputs(key)):
+                own = [each for each in self.inputs(key) if self.every_sensor[each].kind not in AMBIENT_KINDS]
+                own = [each for each in own if not units.conversion(self.every_sensor[each].unit, "ohm")] or own
+                if len(own) <= len(self.sources_of(key)) or "slot" in self.latest("conversions", key):
+                    found.update(each for each in own if not self.every_sensor[each].role)
+            self._channels["raw"] = found
+        return self._channels["raw"]
 
     @cached_property
     def _part_of_a_load(self) -> set[int]:
         loads = [load for roles in self._loads_by_site.values() for load in roles.values()]
-        return {each for load in loads for each in (load, *self.inputs(load))}
+        return {each for load in loads for each in (load, *self.upstream(load))}
 
     @property
     def auxiliary(self) -> set[int]:
         """The channels that only repeat another, or keep house."""
         if "auxiliary" not in self._channels:
-            converted = [inputs[0] for key in self.sensors if (inputs := self.inputs(key))]
-            self._channels["auxiliary"] = channels.auxiliary_channels(self.sensors.values(), converted)
+            nodes = {key for entry in self.entries.values() for key, node in entry.nodes.items() if not node.channel}
+            self._channels["auxiliary"] = channels.auxiliary_channels(self.sensors.values(), self.raw_channels | nodes)
         return self._channels["auxiliary"]
 
     @property
@@ -352,9 +483,11 @@ class Project:
         return found
 
     def readings_digest(self, sensor: int) -> str:
-        key = next(iter(self.inputs(sensor)), sensor)
+        """Of the imports that give it its times."""
+        key = tuple(self.roots(sensor))
         if key not in self._imports.digests:
-            self._imports.digests[key] = freshness.digest([each.source for each in self._imports.batches.get(key, ())])
+            batches = (batch for root in key for batch in self._imports.batches.get(root, ()))
+            self._imports.digests[key] = freshness.digest([each.source for each in batches])
         return self._imports.digests[key]
 
     def basis(self, sensor: int) -> dict[str, str]:

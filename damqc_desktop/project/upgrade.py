@@ -12,10 +12,12 @@ from typing import Any, BinaryIO
 import numpy as np
 import orjson
 
+from damqc_desktop.model import units
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.files import explain, staged
 from damqc_desktop.model.messages import Message, message
-from damqc_desktop.model.times import TIME, Period
+from damqc_desktop.model.presets import wire_terms
+from damqc_desktop.model.times import TIME, Period, parse_since
 from damqc_desktop.project import freshness, journal, readings, results, sign_offs
 from damqc_desktop.project.blobs import KEPT_BLOBS, LATEST_BLOBS, Blobs, Damaged, to_json
 from damqc_desktop.project.database import Database, OneTransaction, lay_out
@@ -66,6 +68,7 @@ class _Upgrade:
         self.events = OldEvents(connection, self.sensors, self.identities)
         self.parts: dict[int, list[Record]] = defaultdict(list)  # by the old action
         self._made: set[int] = set()
+        self._converted: set[int] = set()  # derived sensors whose barometer is in another unit
         self._homes: dict[bytes, Blobs] = {}
 
     def _rows(self, query: str, *values: Any) -> list[Any]:
@@ -114,6 +117,52 @@ class _Upgrade:
             }
             self.parts[action].append(Record("readings", self.sensors[sensor], keys | about))
 
+    def _conversions(self, sensor: int, body: dict[str, Any]) -> dict[str, Any]:
+        """Format 1 had vibrating-wire calibrations alone, and took a barometer to be in the result's unit."""
+        own = {key: self.identities[old] for old, key in self.sensors.items()}
+        unit_of = {key: identity.unit for key, identity in own.items()}
+        for subject, text in self._rows(
+            "SELECT subject, body FROM records WHERE topic = 'sensor' AND action IN (SELECT id FROM live) "
+            "ORDER BY rowid"
+        ):
+            key = self.sensors[int(subject)]
+            unit_of[key] = orjson.loads(text).get("unit", unit_of[key])
+        source, unit, found = self.sensors[body["source"]], unit_of[sensor], []
+        self._converted.discard(sensor)
+        for old in sorted(body["list"], key=lambda each: parse_since(each["since"])):
+            inputs = {own[source].name: [source, ""]}
+            reading = f"([{own[source].name}] ^ 2 / 1000)" if old["reads"] == "hertz" else f"[{own[source].name}]"
+            if warmth := old["thermometer"]:
+                inputs[warmth] = [self.sensors[body["others"][warmth]], ""]
+            used = {"gauge_factor": 0} if old["form"] == "polynomial" else {"a": 0, "b": 0}
+            formula = wire_terms(old | used, reading, warmth and f"[{warmth}]")
+            if air := old["barometer"]:
+                key = self.sensors[body["others"][air]]
+                differs = bool(
+                    unit and unit_of[key] and units.factor(unit_of[key], unit, as_head=True) not in (1, None)
+                )
+                inputs[air := air + f" in {unit}" * differs] = [key, unit * differs]
+                # S₀ was given in the barometer's own unit, if it lies near the air's pressure in that.
+                zero, in_kilopascals = old["zero_pressure"], units.factor(unit_of[key], "kPa", as_head=True) or 0
+                zero *= (
+                    (units.factor(unit_of[key], unit, as_head=True) or 1)
+                    if differs and 50 < zero * in_kilopascals < 115
+                    else 1
+                )
+                formula += f" - ([{air}] - {zero!r})"
+                self._converted |= {sensor} if differs else set()
+            found.append(
+                {
+                    "since": old["since"],
+                    "formula": formula,
+                    "preset": "",
+                    "values": {},
+                    "inputs": inputs,
+                    "source": source,
+                }
+            )
+        return {"list": found}
+
     def _read_records(self) -> None:
         times = {row[0]: row[1] for row in self.actions}
         for action, topic, subject, text in self._rows("SELECT * FROM records ORDER BY rowid"):
@@ -125,8 +174,7 @@ class _Upgrade:
             if topic in ("note", "sign-off"):
                 body = {"start": body[0], "end": body[1]}
             elif topic == "calibrations":
-                others = {name: self.sensors[each] for name, each in body["others"].items()}
-                body |= {"source": self.sensors[body["source"]], "others": others}
+                topic, body = "conversions", self._conversions(subject, body)
             elif topic == "event":
                 topic, body = "decision", self.events.decision(subject, body, times[action])
             self.parts[action].append(Record(topic, subject, body))
@@ -161,7 +209,7 @@ class _Upgrade:
     def _new_sensors(self, records: list[Record]) -> list[Record]:
         """Those that an action is the first to feed or to derive."""
         keys = {batch[0] for record in records if record.topic == "import" for batch in record.body["batches"]}
-        keys = (keys | {record.subject for record in records if record.topic == "calibrations"}) - self._made
+        keys = (keys | {record.subject for record in records if record.topic == "conversions"}) - self._made
         self._made |= keys
         return (
             [readings.sensor_record(key, self.identities[old]) for old, key in self.sensors.items() if key in keys]
@@ -195,7 +243,11 @@ class _Upgrade:
         profiles = [
             Record("profile", shape, orjson.loads(choices)) for shape, choices in self._rows("SELECT * FROM profiles")
         ]
-        about = Record("upgrade", PROJECT_SCOPE, {"from": 1, "backup": backup.name, "restored": self.events.restored})
+        about = Record(
+            "upgrade",
+            PROJECT_SCOPE,
+            {"from": 1, "backup": backup.name, "restored": self.events.restored, "converted": sorted(self._converted)},
+        )
         journal.add_action(self.connection, AUTOMATIC, [about, *profiles, *self.events.alarms()])
         self.connection.execute("DROP VIEW live")
         for table in _OLD_TABLES:

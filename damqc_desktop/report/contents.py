@@ -21,6 +21,7 @@ from damqc_desktop.model.times import FIRST_TIME, LAST_TIME, Period, from_ticks,
 from damqc_desktop.numerics import robust
 from damqc_desktop.project.history import History
 from damqc_desktop.project.snapshot import SensorInfo
+from damqc_desktop.report.instruments import profile_table, register_table
 from damqc_desktop.review.amendments import Amendments
 from damqc_desktop.review.audit import AuditRow, audit_log
 from damqc_desktop.review.evidence import Witnesses
@@ -252,6 +253,7 @@ class Contents:
         return min(self.period.end, max(self._newest[site], np.datetime64("today", "us")))
 
     def add(self, history: History) -> None:
+        self.amendments.add(history)
         sensor, result = history.sensor, history.result
         rows = self.period.rows(sensor.times)
         times, accepted = sensor.times[rows], history.accepted[rows]
@@ -265,7 +267,11 @@ class Contents:
         if history.allowable is not None:  # a crack's alarms pass over its faults too
             beyond |= (sensor.values > history.allowable) & (history.excluded | is_flagged(result.flags))
         until = self._listened_until(info.site)
-        silent = silence(sensor.times[: rows.stop][sensor.heard[: rows.stop]], until)
+        is_awaited = self.project.is_in_service(info.id) and not self.project.is_node(info.id)
+        silent = (
+            silence(sensor.times[: rows.stop][sensor.heard[: rows.stop]], until, self.project.interval(info.id))
+            * is_awaited
+        )
         edges = np.array([self.period.start, self.period.end + np.timedelta64(1, "us")])
         counts = np.bincount(result.flags[rows], minlength=10)
         self.facts[history.info.id] = SensorFacts(
@@ -291,7 +297,6 @@ class Contents:
             [(say(cause), count) for cause, where in history.lacks() if (count := int(where[rows].sum()))],
             _observed(sensor.only(rows)) if sensor.observations else [],
         )
-        self.amendments.add(history)
 
     def _event_row(self, item: Item) -> Sequence[Any]:
         event, made, first, crossed = item.event, item.decision, item.stored.revisions[0], item.event.crossing
@@ -360,6 +365,7 @@ class Contents:
                 "group",
                 "kind",
                 "note",
+                "instrument",
             )
         ]
         for key, facts in self.facts.items():
@@ -395,6 +401,7 @@ class Contents:
                             ],
                         )
                     ),
+                    entry.instrument.name if (entry := self.project.entry_of(key)) else "",
                 )
             )
         return table
@@ -446,6 +453,17 @@ class Contents:
         return {
             "sensors": self.sensors,
             "events": self.events,
+            **(
+                {"instruments": lambda: register_table(self.selection)}
+                if any(map(self.project.entry_of, self.selection.shown))
+                or any(map(self.project.inputs, self.selection.shown))
+                else {}
+            ),
+            **(
+                {"profiles": lambda: profile_table(self.selection, self.period)}
+                if any(map(self.project.has_profile, self.selection.shown))
+                else {}
+            ),
             **({"crack_trends": self.crack_trends} if self.ratings else {}),
             **({"amendments": self.amendment_table} if self.amendments.sign_offs else {}),
             **({"event_history": self.event_history} if self._has_histories else {}),

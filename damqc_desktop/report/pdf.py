@@ -8,6 +8,7 @@ import numpy as np
 from reportlab.lib.utils import ImageReader
 
 from damqc_desktop import engine
+from damqc_desktop.figures.profiles import chosen_surveys, profile_panels
 from damqc_desktop.figures.series import load_panel, readings_panel
 from damqc_desktop.model import words
 from damqc_desktop.model.about import VERSION
@@ -19,9 +20,10 @@ from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.kinds import ROLES
 from damqc_desktop.model.observations import REMARK
+from damqc_desktop.model.profiles import AXES
 from damqc_desktop.model.times import Period, show_date, show_time
 from damqc_desktop.project.edits import notes_on
-from damqc_desktop.project.history import read_history
+from damqc_desktop.project.history import accepted_profile, read_history
 from damqc_desktop.report import set_up
 from damqc_desktop.report.contents import Contents
 from damqc_desktop.report.findings import findings
@@ -57,7 +59,7 @@ class Report:
         self.plotted = [
             key
             for key, facts in contents.facts.items()
-            if (facts.span or self._listed(key)) and (options.all_sensors or self._listed(key))
+            if self._listed(key) or (facts.span and options.all_sensors and key not in self.project.raw_channels)
         ]
         self._load_panels: dict[tuple[str, int], Panel] = {}
 
@@ -248,7 +250,7 @@ class Report:
         pages.heading(info.name, f"sensor-{key}", 1, 290 + 78 * (len(panels) - 1))
         about = [
             info.site,
-            info.group if info.group != "Other" else "",
+            entry.instrument.told if (entry := project.entry_of(key)) else info.group if info.group != "Other" else "",
             ROLES.get(info.role, "").lower(),
             words.count(facts.readings, "reading"),
             f"method: {facts.method or 'not run'}",
@@ -259,6 +261,7 @@ class Report:
             f"Re-zeroed by {each.offset:+g} {info.unit} from {each.since}. {each.comment}"
             for each in project.rezeroes(key)
         ]
+        life = [each.told for each in entry.instrument.history] if entry else []
         pages.paragraph(
             " ".join(
                 filter(
@@ -266,10 +269,11 @@ class Report:
                     [
                         info.notes,
                         facts.note,
-                        history.result.model_note,
+                        history.result.model_note * (not project.has_profile(key)),
                         self.contents.unchecked(key),
                         set_up.baseline_text(self.contents, key),
                         *rezeroes,
+                        *life,
                     ],
                 )
             ),
@@ -278,6 +282,11 @@ class Report:
             2,
         )
         self._stack(panels, span, [150, *[62] * (len(panels) - 1)])
+        if project.has_profile(key):
+            profile = accepted_profile(project, key)
+            surveys = chosen_surveys(profile, self.contents.period.end)
+            for panel in profile_panels(profile, AXES.index(project.latest("conversions", key)["axis"]), surveys):
+                draw_panel(pages, panel, span, 125)
         if facts.method == "ovmd-kde":
             evidence = engine.explain(
                 history.sensor, project.analysed[key, "readings"].stored.settings, facts.method, self.job.quiet()
@@ -369,7 +378,7 @@ class Report:
         )
         pages.table(("Sensors", "Version", "Settings"), set_up.settings_rows(contents), (35, 8, 57))
         pages.table(("Sensors", "Baseline"), set_up.baseline_rows(contents), (35, 65))
-        pages.table(("Sensor", "Limits, re-zeroes and calibrations"), set_up.correction_rows(contents), (35, 65))
+        pages.table(("Sensor", "Limits, re-zeroes and conversions"), set_up.correction_rows(contents), (35, 65))
         heading = ("Source file", "Imported", "SHA-256", "Readings and choices")
         pages.table(heading, set_up.source_rows(contents), (19, 10, 58, 15), each_row=self.job.check)
 

@@ -83,6 +83,9 @@ def _draw_trace(
                 frame.across(trace.x[rows]),
                 frame.up(trace.y[rows]).clip(frame.y + 3, frame.y + frame.height - 3),
             )
+    elif trace.shape == "path":
+        x, y = (each[~np.isnan(trace.x)] for each in (trace.x, trace.y))
+        _paint(pages, trace.style, _path(frame.across(x), frame.up(y), np.ones(len(x), bool)), "S", 0.9)
     elif trace.shape == "marks":
         ends = np.tile([frame.y, frame.y + frame.height], len(trace.x))
         _paint(
@@ -123,7 +126,14 @@ def _legend(pages: Pages, traces: list[Trace]) -> None:
         elif trace.shape == "band":
             _paint(pages, trace.style, f"{x * _SCALE:.0f} {(pages.y - 9) * _SCALE:.0f} 120 60 re", "f", alpha=0.22)
         else:
-            _paint(pages, trace.style, _path(ends, level, np.array([True, False])), "S", 1, trace.shape != "line")
+            _paint(
+                pages,
+                trace.style,
+                _path(ends, level, np.array([True, False])),
+                "S",
+                1,
+                trace.shape not in ("line", "path"),
+            )
         pages.text(x + 14, pages.y - 8.3, trace.label, _LABEL, FAINT)
         x += 20 + int(text_width(trace.label, _LABEL))
     pages.y -= 12
@@ -132,7 +142,7 @@ def _legend(pages: Pages, traces: list[Trace]) -> None:
 def draw_panel(pages: Pages, panel: Panel, period: Period, height: float, show_x: bool = True) -> None:
     if panel.x_label:
         left, right = padded(
-            min(trace.x.min() for trace in panel.traces), max(trace.x.max() for trace in panel.traces), 0.01
+            min(np.nanmin(trace.x) for trace in panel.traces), max(np.nanmax(trace.x) for trace in panel.traces), 0.01
         )
     else:
         left, right = float(to_seconds(period.start)), float(to_seconds(period.end))
@@ -143,7 +153,11 @@ def draw_panel(pages: Pages, panel: Panel, period: Period, height: float, show_x
     thinned, shown, heights = [], [], [np.empty(0)]
     for trace in panel.traces:
         curves = (
-            [] if trace.shape in ("points", "marks") else [trace.y] if trace.upper is None else [trace.y, trace.upper]
+            []
+            if trace.shape in ("points", "marks", "path")
+            else [trace.y]
+            if trace.upper is None
+            else [trace.y, trace.upper]
         )
         thinned.append([Line(trace.x, y, trace.breaks).thinned(left, right, int(width)) for y in curves])
         pairs = [(x, y) for x, y, _ in thinned[-1]] or [(trace.x, trace.y)]
@@ -159,7 +173,13 @@ def draw_panel(pages: Pages, panel: Panel, period: Period, height: float, show_x
         pages.paragraph(panel.title, 8, FAINT, 1)
     if shown:
         _legend(pages, shown)
-    frame = _Frame(pages.left + _AXIS_WIDTH, pages.y - height, width, height, (left, right, bottom, top))
+    frame = _Frame(
+        pages.left + _AXIS_WIDTH,
+        pages.y - height,
+        width,
+        height,
+        (left, right, *((top, bottom) if panel.downwards else (bottom, top))),
+    )
     canvas = pages.canvas
     canvas.setLineWidth(0.25)
     canvas.setStrokeColor("#e3e8ed")

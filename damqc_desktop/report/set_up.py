@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from damqc_desktop.model import words
 from damqc_desktop.model.times import from_ticks, parse_time, show_date
+from damqc_desktop.project.conversions import conversions_of
 from damqc_desktop.project.results import READINGS
 from damqc_desktop.report.contents import Contents
 from damqc_desktop.review.baselines import holding_back
@@ -64,11 +65,15 @@ def baseline_rows(contents: Contents) -> Rows:
 def correction_rows(contents: Contents) -> Rows:
     project = contents.project
     for key, facts in contents.facts.items():
-        inputs = (project.latest("calibrations", key) or {}).get("others", {})
-        hidden = {name for name, other in inputs.items() if other not in contents.selection}
-        for each in (*project.limits(key), *project.rezeroes(key), *project.calibrations(key)):
-            values = ((name, "yes" if value in hidden else value) for name, value in vars(each).items())
-            yield facts.info.name, ", ".join(f"{name} = {value}" for name, value in values if value not in (None, ""))
+        for each in (*project.limits(key), *project.offsets(key)):
+            yield (
+                facts.info.name,
+                ", ".join(f"{name} = {value}" for name, value in vars(each).items() if value not in (None, "")),
+            )
+        is_shown = all(other in contents.selection for other in project.inputs(key))
+        for conversion in conversions_of(project, key):
+            formula = conversion.formula if is_shown else "a formula of sensors that are not in this report"
+            yield facts.info.name, f"From {conversion.since}: " * bool(conversion.since) + formula
 
 
 def source_rows(contents: Contents) -> Rows:

@@ -23,7 +23,7 @@ from damqc_desktop.review.selection import Selection
 
 _RESIZED = 0.1  # of an event's size
 _MARKS = {UNDECIDED: "undecided", KEPT: "kept", REJECTED: "rejected"}
-_SET_UP = {"limits": "Its limits", "rezeroes": "Its re-zeroes", "calibrations": "Its calibration"}
+_SET_UP = {"limits": "Its limits", "rezeroes": "Its re-zeroes", "conversions": "Its conversion"}
 
 
 class _Difference(NamedTuple):
@@ -60,10 +60,10 @@ def _set_up_differences(was: dict[str, Any], now: dict[str, Any]) -> Iterator[_D
     if was["loads"] != now["loads"]:
         yield _Difference("It is now set against other loads.")
     for topic, what in _SET_UP.items():
-        if was[topic] != now[topic]:
-            old, new = ("; ".join(map(_listed, facts[topic])) or "none" for facts in (was, now))
-            # A calibration names other sensors.
-            yield _Difference(f"{what} changed{f' from {old} to {new}' * (topic != 'calibrations')}.", topic)
+        if was.get(topic, []) != now[topic]:
+            old, new = ("; ".join(map(_listed, facts.get(topic, ()))) or "none" for facts in (was, now))
+            # A formula names other sensors.
+            yield _Difference(f"{what} changed{f' from {old} to {new}' * (topic != 'conversions')}.", topic)
     for verb, notes in (
         ("added", Counter(now["notes"]) - Counter(was["notes"])),
         ("taken back", Counter(was["notes"]) - Counter(now["notes"])),

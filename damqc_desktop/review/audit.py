@@ -47,6 +47,9 @@ class _Sentences:
         selection = self.selection
         if record.topic == "import":
             return any(batch[0] in selection for batch in record.body["batches"])
+        if record.topic == "instrument":
+            entry = self.project.entries.get(record.subject)
+            return selection.is_everything or bool(entry and any(key in selection for key in entry.sensors))
         if record.topic == "settings":
             return selection.has_scope(record.subject)
         if record.topic == "sign-off":
@@ -61,14 +64,16 @@ class _Sentences:
             topics.pop("decision", None)
         else:
             topics.pop("readings", None)
-        if "calibrations" in topics:
+        if "conversions" in topics:
             topics.pop("sensor", None)
         tellers = ((getattr(self, f"_{topic.replace('-', '_')}", None), records) for topic, records in topics.items())
         return "; ".join(text for tell, records in tellers if tell for text in tell(records))
 
     def _import(self, records: list[Record]) -> Iterator[str]:
         batches = [batch for record in records for batch in record.body["batches"] if batch[0] in self.selection]
-        if "entered" in (report := records[0].body["report"]):
+        if len(records) > 1 and not records[0].body["path"]:
+            yield f"Enter a round of {words.count(len(batches), 'reading')} at {show_time(from_ticks(batches[0][1]))}"
+        elif "entered" in (report := records[0].body["report"]):
             sensor, time = batches[0][:2]
             yield f"Enter {report['entered']!r} for {self._name(sensor)} at {show_time(from_ticks(time))}"
         else:
@@ -109,9 +114,28 @@ class _Sentences:
         what = "; ".join(f"{each['offset']:+g} from {each['since']}" for each in records[0].body) or "none"
         yield f"Re-zero {self._names(records)}: {what}"
 
-    def _calibrations(self, records: list[Record]) -> Iterator[str]:
-        source = records[0].body["source"]
-        yield f"Calibrate {self._names(records)}" + f" from {self._name(source)}" * (source in self.selection)
+    def _conversions(self, records: list[Record]) -> Iterator[str]:
+        yield f"Set the conversion of {self._names(records)}"
+
+    def _instrument(self, records: list[Record]) -> Iterator[str]:
+        told: dict[str, list[str]] = defaultdict(list)
+        for record in records:
+            earlier = [
+                each.body
+                for each in self.project.about("instrument", record.subject)
+                if self.project.actions[each.action].number < self.action.number
+            ]
+            was: Any = next(filter(None, reversed(earlier)), {"name": "an instrument", "history": []})
+            added = [each for each in (record.body or was)["history"] if each not in was["history"]]
+            verb = (
+                f"Record '{added[-1]['what']}' on {added[-1]['since']} for"
+                if added
+                else "Register"
+                if record.body
+                else "Strike off"
+            )
+            told[verb].append((record.body or was)["name"])
+        yield from (f"{verb} {words.listed(names, 3)}" for verb, names in told.items())
 
     def _note(self, records: list[Record]) -> Iterator[str]:
         span = Period.of(records[0].body)
@@ -164,6 +188,10 @@ class _Sentences:
         restored = f". Decided events that the old format no longer showed are back: {body['restored']:,}" * bool(
             body["restored"]
         )
+        if changed := [self._name(key) for key in body.get("converted", ())]:
+            restored += (
+                f". The values of {words.listed(changed)} have changed, as the barometer's unit is now converted"
+            )
         yield f"Upgrade from format {body['from']}{restored}. The old file is kept as {body['backup']}"
 
 

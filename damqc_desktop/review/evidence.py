@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from damqc_desktop.model import words
-from damqc_desktop.model.events import MOVEMENT_KINDS, WHOLE_RECORD_RULES, Event
+from damqc_desktop.model.events import MOVEMENT_KINDS, SHEAR_RULE, WHOLE_RECORD_RULES, Event
 from damqc_desktop.model.kinds import AMBIENT_KINDS
 from damqc_desktop.model.times import DAY, ticks
 from damqc_desktop.project.channels import logger_of
@@ -57,8 +57,8 @@ class Witnesses:
         if sensor not in sensors:
             return Evidence([], UNCLEAR)
         info = sensors[sensor]
-        if event.kind in ("gap", "stuck", "range"):
-            return Evidence([], INSTRUMENT)
+        if event.kind in ("gap", "stuck", "range") or event.message["code"] in ("bad_pass", "bias_shift"):
+            return Evidence([], UNCLEAR if event.message["code"] == "unread" else INSTRUMENT)
         step = self.project.summary(sensor).get("step_days", 1.0)
         # Slow movement shows on one sensor months before it does on the next.
         lasted = float((event.end - event.start) / np.timedelta64(1, "D")) * (event.rule not in WHOLE_RECORD_RULES)
@@ -71,7 +71,7 @@ class Witnesses:
             )
             if other.site == info.site
             and self.project.can_move(other.id)
-            and other.id not in self.project.inputs(sensor)
+            and not self.project.are_one_instrument(sensor, other.id)
         ]
         others = any(
             key != sensor and other.site == info.site and self.project.can_move(key) for key, other in sensors.items()
@@ -122,5 +122,5 @@ class Witnesses:
             alone = not (related or loads_moved or info.kind == "seepage")
             conclusion = INSTRUMENT if event.returned and alone else UNCLEAR
         else:
-            conclusion = STRUCTURE if related or loads_moved or event.rule == "growth" else UNCLEAR
+            conclusion = STRUCTURE if related or loads_moved or event.rule in ("growth", SHEAR_RULE) else UNCLEAR
         return Evidence(answers, conclusion)

@@ -72,12 +72,26 @@ def _links(project: Project, column: Mapping[str, np.ndarray]) -> Iterator[_Link
         return np.array([numbers[value] for value in values], int)[sensors]
 
     infos = list(project.every_sensor.values())
+    entries = [project.entry_of(info.id) for info in infos]
+    instruments = by_sensor([entry.id if entry else info.id for info, entry in zip(infos, entries, strict=True)])
+    is_a_point = np.array([bool(entry and entry.components) for entry in entries], bool)[sensors]
     sites, loggers = (
         by_sensor([info.site for info in infos]),
-        by_sensor([(info.site, logger_of(info)) for info in infos]),
+        by_sensor(
+            [
+                entry.id if entry and info.id in entry.nodes else (info.site, logger_of(info))
+                for info, entry in zip(infos, entries, strict=True)
+            ]
+        ),
     )
     step = np.array([DAY * project.summary(info.id).get("step_days", 0.0) for info in infos])[sensors]
-    aside = np.array([info.id in project.auxiliary for info in infos], bool)[sensors]
+    aside = np.array(
+        [
+            info.id in project.auxiliary and (info.id not in project.raw_channels or project.is_node(info.id))
+            for info in infos
+        ],
+        bool,
+    )[sensors]
     ambient = np.array([info.kind in AMBIENT_KINDS for info in infos], bool)[sensors]
     starts, ends, kinds = column["start"].view(np.int64), column["end"].view(np.int64), column["kind"]
     months, years = (column["start"].astype(unit).view(np.int64) for unit in ("M8[M]", "M8[Y]"))
@@ -88,7 +102,17 @@ def _links(project: Project, column: Mapping[str, np.ndarray]) -> Iterator[_Link
     faults, gaps = live & ~moves & ~aside, of_kinds(kinds, ["gap"])
     slow = of_kinds(kinds, ["drift", "behaviour"]) & (ends - starts > _SAME_ONSET_DAYS * DAY / 3)
 
-    yield _alike(live & ~moves & aside, loggers, years)
+    # A point's components move as one, and go with its acceleration rather than with other sensors.
+    speeding = is_a_point & ~column["is_withdrawn"] & of_kinds(kinds, ["acceleration"]) & ~column["has_returned"]
+    lasting = is_a_point & moves & ~column["has_returned"]
+    newest = np.zeros(instruments.max() + 1, np.int64)
+    np.maximum.at(newest, instruments[speeding | lasting], ends[speeding | lasting])
+    going_on = (speeding | lasting) & (ends == newest[instruments])
+    yield _alike(going_on, instruments)
+    moves &= ~(going_on & np.isin(instruments, instruments[speeding]))
+    # A doubtful raw reading shows again in its result.
+    yield _alike(live & of_kinds(kinds, ["spike"]), instruments, starts)
+    yield _alike(live & ~column["may_be_movement"] & aside, loggers, years)
     yield _alike(faults, sensors, months, gaps)
     # What was already old when it was first imported cannot be looked into on site any more.
     old = column["is_backlog"]

@@ -55,10 +55,10 @@ def _is_silent(days: float, step_days: float) -> bool:
     return days > max(2.0, 4 * step_days)
 
 
-def silence(times: np.ndarray, until: np.datetime64) -> float:
+def silence(times: np.ndarray, until: np.datetime64, interval: float | None = None) -> float:
     """Days since the last of these times, if the sensor is overdue; else 0."""
     days = float(to_days(until) - to_days(times[-1])) if len(times) else 0.0
-    return days * _is_silent(days, _step_days(times))
+    return days * _is_silent(days, interval or _step_days(times))
 
 
 def newest_by_site(project: Project) -> dict[str, np.datetime64]:
@@ -92,10 +92,10 @@ def silent_sensors(project: Project) -> dict[int, float]:
     newest, found = newest_by_site(project), {}
     for key, info in project.sensors.items():
         summary = project.summary(key)
-        if project.has_analysed_every_reading(key):
+        if project.has_analysed_every_reading(key) and project.is_in_service(key) and not project.is_node(key):
             last = summary.get("last_heard", summary["last_value"])
             days = (ticks(newest[info.site]) - (last or info.batches[0].first)) / DAY
-            if _is_silent(days, summary["step_days"]) or last is None:
+            if _is_silent(days, project.interval(key) or summary["step_days"]) or last is None:
                 found[key] = days
     return found
 
@@ -131,7 +131,7 @@ def _share_heard(last: np.datetime64, newest: np.datetime64) -> float:
 
 def overview(review: Review) -> Overview:
     project = review.project
-    keys, silent, newest = list(project.sensors), silent_sensors(project), newest_by_site(project)
+    keys, silent, newest = project.listed, silent_sensors(project), newest_by_site(project)
     spans = (
         np.array([[info.span.start, info.span.end] for info in project.sensors.values()], TIME)
         .astype("M8[M]")

@@ -168,7 +168,13 @@ class Review:
         self.project = project
         self._versions = {
             key: (
-                (project.can_move(key), key in project.auxiliary, info.site, info.removed),
+                (
+                    project.can_move(key),
+                    key in project.auxiliary,
+                    info.site,
+                    info.removed,
+                    (entry := project.entry_of(key)) and entry.id,
+                ),
                 [found.events_key for stage in STAGES if (found := project.analysed.get((key, stage)))],
                 [record.action for record in project.about("decision", key)],
             )

@@ -11,6 +11,7 @@ from damqc_desktop.model.events import (
     DEPARTURE_KINDS,
     ENDED,
     RESPONSE_RULE,
+    SHEAR_RULE,
     WHOLE_RECORD_RULES,
     WITHDRAWN,
     Event,
@@ -41,6 +42,7 @@ class Occasion:
     normal_since: np.datetime64  # where the newest baseline starts
     unsettled: Collection[str]  # the events that are open or unexplained
     only_extends: bool = False  # the run before saw the same readings, up to its newest, in the same way
+    is_converted: bool = False  # a result now speaks for this raw channel
 
     @cached_property
     def through(self) -> int:
@@ -67,6 +69,10 @@ def _likeness(old: StoredEvent, new: Event, occasion: Occasion) -> float:
     """From 0, where they cannot be one event, to 1."""
     was = old.event
     start, end, first, last = ticks(was.start), ticks(was.end), ticks(new.start), ticks(new.end)
+    if was.rule == new.rule == SHEAR_RULE and (
+        was.message["top"] > new.message["bottom"] or new.message["top"] > was.message["bottom"]
+    ):
+        return 0.0
     same_way = was.size * new.size >= 0 or RESPONSE_RULE in (was.rule, new.rule)
     speeds_up = "acceleration" in (was.kind, new.kind) and {was.kind, new.kind} <= set(DEPARTURE_KINDS)
     if _family(was) != _family(new) and not speeds_up:
@@ -151,6 +157,8 @@ def _why_withdrawn(old: StoredEvent, occasion: Occasion) -> str:
         return "rejected"
     if not len(rejected):
         return "readings"
+    if occasion.is_converted and _is_movement(event):
+        return "converted"
     if not old.found:
         return ""
     return _changed_set_up(event, occasion) or "readings" * (history.sensor.digest(rows) != event.digest)

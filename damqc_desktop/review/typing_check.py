@@ -4,7 +4,7 @@ import numpy as np
 
 from damqc_desktop.model import words
 from damqc_desktop.model.times import show_time, to_days
-from damqc_desktop.project.corrections import rezeroed
+from damqc_desktop.project.derived import rezeroed
 from damqc_desktop.project.history import History
 from damqc_desktop.project.snapshot import Project
 
@@ -13,7 +13,7 @@ _FAR_OFF = 6.0  # usual changes
 
 def doubt_about(project: Project, history: History, time: np.datetime64, value: float) -> str:
     """Why a reading about to be entered looks wrong, or an empty text."""
-    value = float(rezeroed(np.array([time]), np.array([value]), project.rezeroes(history.info.id))[0])
+    value = float(rezeroed(np.array([time]), np.array([value]), project.offsets(history.info.id))[0])
     known = np.flatnonzero(~np.isnan(history.accepted))
     if len(known) < 5:
         return ""

@@ -106,7 +106,7 @@ def test_a_cancelled_run_changes_nothing(path, write, monkeypatch):
 
 def test_a_method_that_fails_is_reported_and_is_not_a_pass(path, write, monkeypatch):
     project, _ = add(path, write(spiky()))
-    monkeypatch.setattr(running, "analyse_with", lambda *_: 1 / 0)
+    monkeypatch.setattr(running, "analyse_in_its_instrument", lambda *_: 1 / 0)
     assert "ZeroDivisionError" in engine.run(project, Job()).failures[0]
     assert (set(history(project).result.flags), project.reloaded().is_current(key(project))) == ({2}, False)
 
@@ -132,7 +132,7 @@ def test_a_month_of_300_sensors_queues_every_fault_and_little_else(path, write):
 def test_limits_are_checked_even_if_the_analysis_fails(tmp_path, write, monkeypatch):
     project, _ = add(tmp_path / "dam.damqc", write(table(LEVEL=np.arange(200.0))))
     edits.set_limits(project, {key(project): [Limit(action_high=150)]})
-    monkeypatch.setattr(running, "analyse_with", lambda *_: 1 / 0)
+    monkeypatch.setattr(running, "analyse_in_its_instrument", lambda *_: 1 / 0)
     assert running.run(project.reloaded(), Job()).failures
     assert [event.kind for event in project.reloaded().events(key(project))] == ["limit"]
 

@@ -16,7 +16,7 @@ def user(qtbot, monkeypatch):
     user = User(qtbot, monkeypatch)
     yield user
     while user.dialog:
-        user.dialog.close()
+        user.dialog.done(0)
     user.window.close()
     assert user.window.session.jobs.idle
     assert sum(not isinstance(each, threading._DummyThread) for each in threading.enumerate()) <= threads

@@ -1,13 +1,12 @@
 """Re-zeroes and derived sensors."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
 from damqc_desktop import DamQCError
-from damqc_desktop.model.records import Calibration, Limit, Rezero
-from damqc_desktop.project import corrections, edits, undo
+from damqc_desktop.model.records import Conversion, Limit, Rezero
+from damqc_desktop.project import edits, undo
+from damqc_desktop.project.conversions import derive_sensor
 from damqc_desktop.project.freshness import outdated_by
 from damqc_desktop.review.decisions import decide_readings
 from damqc_desktop.review.queue import Review
@@ -15,22 +14,30 @@ from tests.helpers import add, exported, history, items, key, pdf_text, rerun, s
 from tests.simulated import noise
 
 
-def test_conversions_match_the_makers_check_values():
-    assert corrections.convert(np.array(6749), Calibration(gauge_factor=-0.1795, zero_reading=9082)) == pytest.approx(
-        418.77, abs=0.005
-    )
-    assert corrections.convert(np.array(4228), Calibration(gauge_factor=0.2223, zero_reading=3083)) == pytest.approx(
-        254.53, abs=0.005
-    )
-    assert corrections.to_digits(np.array(2768.5)) == pytest.approx(7664.6, abs=0.05)
-    assert corrections.convert(
-        np.array([10.0, 20]), Calibration(form="polynomial", a=2, b=3, zero_reading=10)
-    ).tolist() == [0, 630]
+def wire(since="", **values):
+    return Conversion(since, preset="wire", values={"source": "R", **values})
+
+
+@pytest.mark.parametrize(
+    ("heading", "reading", "constants", "expected"),
+    [
+        ("R", 6749, {"gauge_factor": -0.1795, "zero_reading": 9082}, 418.77),
+        ("R", 4228, {"gauge_factor": 0.2223, "zero_reading": 3083}, 254.53),
+        ("R (Hz)", 2768.5, {"gauge_factor": 1}, 7664.59),
+        ("R", 20, {"a": 2, "b": 3, "zero_reading": 10}, 630),
+    ],
+)
+def test_conversions_match_the_makers_check_values(path, write, heading, reading, constants, expected):
+    project, _ = add(path, write(table(3, **{heading: [reading] * 3})))
+    derive_sensor(project, "P", "kPa", [wire(**constants)])
+    assert history(project, "P").sensor.values == pytest.approx(expected, abs=0.005)
 
 
 def test_a_derived_sensor_follows_its_dated_calibrations(tmp_path, write):
-    project, _ = add(tmp_path / "p.damqc", write(table(3, R=[10, 20, 30], Therm=[5, 6, 7], Baro=[100, 100, 101])))
-    later = Calibration(
+    project, _ = add(
+        tmp_path / "p.damqc", write(table(3, R=[10, 20, 30], Therm=[5, 6, 7], **{"Baro (kPa)": [100, 100, 101]}))
+    )
+    later = wire(
         "2024-01-03",
         gauge_factor=3,
         thermometer="Therm",
@@ -39,7 +46,7 @@ def test_a_derived_sensor_follows_its_dated_calibrations(tmp_path, write):
         barometer="Baro",
         zero_pressure=100,
     )
-    edits.derive_sensor(project, key(project, "R"), "P", "kPa", [Calibration(gauge_factor=2, zero_reading=10), later])
+    derive_sensor(project, "P", "kPa", [wire(gauge_factor=2, zero_reading=10), later])
     same(history(rerun(project), "P").sensor.values, [0, 20, 90])
     same(history(project, "R").sensor.raw, [10, 20, 30])
 
@@ -58,7 +65,7 @@ def test_a_rezero_takes_a_shift_out_and_leaves_raw_values(tmp_path, write):
 
 HOURS = np.arange(2400)
 WEATHER = 101.3 + np.sin(HOURS / 90) + noise(2400, 1, 0.01)
-CALIBRATION = Calibration(
+CALIBRATION = wire(
     gauge_factor=-0.1,
     zero_reading=9000,
     thermometer="T",
@@ -80,7 +87,7 @@ def vibrating_wire(path, write, unit="kPa", calibration=CALIBRATION, **changed):
     project, _ = add(
         path, write(table(2400, step="h", **{name: each for name, each in columns.items() if each is not None}))
     )
-    edits.derive_sensor(project, key(project, "R"), "P", unit, [calibration])
+    derive_sensor(project, "P", unit, [calibration])
     return rerun(project)
 
 
@@ -117,16 +124,14 @@ def test_a_silent_barometer_is_bridged_for_an_hour_and_not_for_a_month(path, wri
 
 @pytest.mark.parametrize(("unit", "per_kpa"), [("kPa", 1), ("m", 1 / 9.80665), ("psi", 0.1450377)])
 def test_a_barometer_in_another_unit_is_converted(path, write, unit, per_kpa):
-    own = replace(
-        CALIBRATION, gauge_factor=-0.1 * per_kpa, thermal_factor=-0.1 * per_kpa, zero_pressure=101.3 * per_kpa
-    )
+    own = wire(**CALIBRATION.values | {"gauge_factor": -0.1 * per_kpa, "thermal_factor": -0.1 * per_kpa})
     project = vibrating_wire(path, write, unit, own, **{"Baro (kPa)": None, "Baro (hPa)": 10 * WEATHER})
     np.testing.assert_allclose(history(project, "P").sensor.values, 0, atol=0.05)
 
 
 @pytest.mark.parametrize(
     ("heading", "unit", "cause"),
-    [("Baro", "kPa", "further from its zero"), ("Baro (hPa)", "digits", "cannot be converted")],
+    [("Baro", "kPa", "no stated unit"), ("Baro (hPa)", "digits", "cannot be taken off")],
 )
 def test_a_barometer_that_cannot_be_converted_is_refused(path, write, heading, unit, cause):
     with pytest.raises(DamQCError, match=cause):
@@ -136,7 +141,7 @@ def test_a_barometer_that_cannot_be_converted_is_refused(path, write, heading, u
 def test_a_decision_on_a_derived_reading_outlives_a_new_calibration(path, write):
     project = vibrating_wire(path, write)
     decide_readings(Review(project), history(project, "P"), np.array([7]), reject=True)
-    edits.derive_sensor(project, key(project, "R"), "P", "kPa", [Calibration(gauge_factor=2)], key(project, "P"))
+    derive_sensor(project, "P", "kPa", [wire(gauge_factor=2)], key(project, "P"))
     assert np.flatnonzero(history(rerun(project), "P").excluded).tolist() == [7]
 
 

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from contextlib import closing
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -14,6 +15,7 @@ from damqc_desktop import DamQCError
 from damqc_desktop.project import undo
 from damqc_desktop.project.schema import FORMAT_VERSION
 from damqc_desktop.project.snapshot import Project
+from damqc_desktop.review.audit import describe
 from damqc_desktop.review.queue import Review
 from tests.helpers import KILLER, damqc, exported, history, items, log_of, pdf_text, rerun
 
@@ -79,6 +81,7 @@ def test_the_released_formats_own_example_opens_whole(real_data, write, out):
     exported(project, out)
     new = {name: pd.read_csv(out / f"{name}.csv", low_memory=False) for name in old}
     pd.testing.assert_frame_equal(new["readings"][old["readings"].columns], old["readings"])
+    old["audit"] = old["audit"].replace("Calibrate (.*) from .*", r"Set the conversion of \1", regex=True)
     pd.testing.assert_frame_equal(new["audit"][: len(old["audit"])], old["audit"], check_dtype=False)
     columns = ["sensor", "kind", "start", "end", "size", "reason", "decision", "reviewer", "decided_at", "comment"]
     assert len(old["events"][columns].merge(new["events"][columns])) == len(old["events"])
@@ -111,3 +114,16 @@ def test_a_damaged_old_file_is_refused_and_left_as_it_was(small):
     with pytest.raises(DamQCError, match="damaged"):
         Project.open(small)
     assert small.read_bytes() == spoilt
+
+
+def test_calibrations_open_as_conversions(request, write):
+    """Its R is 8000, 8100 and 8200, T is 12 °C, and the air is at 102.3 kPa."""
+    project = Project.open(
+        write((request.path.parents[1] / "data/format-1-calibrated.damqc").read_bytes(), "old.damqc")
+    )
+    np.testing.assert_allclose(history(project, "Linear").cleaned, [98.9, 88.9, 160])
+    np.testing.assert_allclose(
+        history(project, "Polynomial").cleaned, [1e-6 * (r**2 - 9000**2) - 0.1 * (r - 9000) for r in (8000, 8100, 8200)]
+    )
+    np.testing.assert_allclose(history(project, "Other unit").cleaned, [99, 89, 79])
+    assert "values of Other unit have changed" in describe(project, project.just_upgraded)

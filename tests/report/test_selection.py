@@ -10,6 +10,7 @@ from damqc_desktop.model.events import Verdict
 from damqc_desktop.model.records import Limit
 from damqc_desktop.model.times import Period
 from damqc_desktop.project import edits, undo
+from damqc_desktop.project.entering import Entered, enter_readings
 from damqc_desktop.review.decisions import decide
 from tests.helpers import add, damqc, exported, items, key, pdf_text, rerun, spiky
 
@@ -37,7 +38,7 @@ def two_clients(path, write):
     decide(project, [item for item in items(project) if item.sensor == zebra], Verdict.BAD, "Zebra's logger")
     undo.undo(project := project.reloaded(), undo.next_to_undo(project))
     edits.edit_sensors(project, [key(project, "Zebra 2")], removed=True)
-    edits.add_reading(project, zebra, np.datetime64("2024-03-03T03", "us"), 1.0, "Zebra by hand")
+    enter_readings(project, np.datetime64("2024-03-03T03", "us"), [Entered(zebra, 1.0)], "Zebra by hand")
     return rerun(project)
 
 

@@ -12,6 +12,7 @@ from damqc_desktop.model.job import Job
 from damqc_desktop.model.records import Limit
 from damqc_desktop.model.times import Period
 from damqc_desktop.project import edits, undo
+from damqc_desktop.project.entering import Entered, enter_readings
 from damqc_desktop.review.asking_again import GOES_ON, WORSE_LEVEL
 from damqc_desktop.review.decisions import decide, decide_readings
 from damqc_desktop.review.queue import Review
@@ -85,7 +86,7 @@ def test_a_manual_reading_warns_when_far_off_and_is_kept(path, write):
     when = np.datetime64("2024-07-19T09:00", "us")
     assert not doubt_about(project, history(project), when, 0.5)
     assert "Read it again" in doubt_about(project, history(project), when, 50)
-    edits.add_reading(project, key(project), when, 50)
+    enter_readings(project, when, [Entered(key(project), 50)])
     assert history(project).sensor.raw[-1] == 50
 
 

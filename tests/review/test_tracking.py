@@ -185,7 +185,7 @@ def test_a_second_step_is_never_taken_for_a_decided_one(path, write):
 
 def test_a_failed_analysis_withdraws_nothing(path, write, monkeypatch):
     project, _ = add(path, write(spiky()[:150]), run=True)
-    monkeypatch.setattr(running, "analyse_with", lambda *_: 1 / 0)
+    monkeypatch.setattr(running, "analyse_in_its_instrument", lambda *_: 1 / 0)
     assert engine.run(add(project, write(spiky()))[0], Job()).failures
     assert [item.is_open for item in items(project)] == [True, True]
 

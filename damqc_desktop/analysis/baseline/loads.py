@@ -14,7 +14,7 @@ from damqc_desktop.model.flags import Flag, is_flagged
 from damqc_desktop.model.result import Result
 from damqc_desktop.model.sensor import Sensor
 from damqc_desktop.model.times import Period, to_days
-from damqc_desktop.numerics import robust
+from damqc_desktop.numerics import alignment, robust
 from damqc_desktop.numerics.lags import lagged
 
 _REMEMBERED = 4
@@ -37,12 +37,9 @@ class _Load:
 
     def at(self, days: np.ndarray) -> Aligned:
         """It is silent in a long gap, and beyond a step or two past either end."""
-        gaps, reach = np.flatnonzero(np.diff(self.days) > max(BRIDGED_DAYS, 4 * self.step)), max(2 * self.step, 1.0)
-        firsts = np.concatenate([[-np.inf], self.days[gaps] + self.step, self.days[-1:] + reach])
-        lasts = np.concatenate([self.days[:1] - reach, self.days[gaps + 1] - self.step, [np.inf]])
-        same = np.array_equal(days, self.days)
-        columns = np.array([column if same else np.interp(days, self.days, column) for column in self.columns]).T
-        return Aligned(columns, days < lasts[firsts.searchsorted(days) - 1], np.column_stack([firsts, lasts]))
+        silences = alignment.silences(self.days, BRIDGED_DAYS, max(2 * self.step, 1.0))
+        columns = np.array([alignment.between(days, self.days, column) for column in self.columns]).T
+        return Aligned(columns, alignment.is_silent(days, silences), silences)
 
 
 class Loads:

@@ -22,7 +22,7 @@ from damqc_desktop.model.sensor import Sensor
 from damqc_desktop.model.settings import build
 from damqc_desktop.model.times import to_days
 from damqc_desktop.model.units import stated_unit
-from damqc_desktop.numerics import robust
+from damqc_desktop.numerics import alignment, robust
 
 # A detection also needs a size in millimetres, so the search for steps can afford to look harder.
 _KEENER = 1.3
@@ -43,11 +43,8 @@ def _temperature(days: np.ndarray, thermometer: Sensor | None) -> np.ndarray | N
     own, values = own[sound], thermometer.values[sound]
     if len(own) < 3:
         return None
-    if np.array_equal(own, days):
-        return values
-    after = own.searchsorted(days).clip(1, len(own) - 1)
-    covered = np.minimum(np.abs(own[after] - days), np.abs(days - own[after - 1])) <= _BRIDGED_DAYS
-    return np.interp(days, own, values) if covered.mean() > 0.9 else None
+    silent = alignment.is_silent(days, alignment.silences(own, 0, _BRIDGED_DAYS, 2 * _BRIDGED_DAYS))
+    return alignment.between(days, own, values) if silent.mean() < 0.1 else None
 
 
 def prepare(

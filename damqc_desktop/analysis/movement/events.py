@@ -26,6 +26,12 @@ from damqc_desktop.numerics import robust, schedule
 _PERIODS = (("year", YEAR_DAYS, 60.0), ("day", 1.0, 1.0), ("hour", 1 / 24, 0.0))  # for movement that has lasted so long
 
 
+def rates_message(before: float, now: float, lasted: float, unit: str) -> Message:
+    name, days = next((name, days) for name, days, least in _PERIODS if lasted >= least)
+    before, now = (rate * (100 * abs(rate) > max(abs(before), abs(now))) + 0.0 for rate in (before, now))
+    return message("rates", before=before * days, now=now * days, per=message(f"per.{name}"), unit=unit)
+
+
 class Teller:
     """`events` tells each happening once. One or two readings are too few to be movement, and make a spike."""
 
@@ -36,11 +42,6 @@ class Teller:
         self.basis = message(
             "basis.loads" if findings.record.terms.loads else "basis.past" if findings.is_young else "basis.seasons"
         )
-
-    def _rates(self, before: float, now: float, lasted: float) -> Message:
-        name, days = next((name, days) for name, days, least in _PERIODS if lasted >= least)
-        before, now = (rate * (100 * abs(rate) > max(abs(before), abs(now))) + 0.0 for rate in (before, now))
-        return message("rates", before=before * days, now=now * days, per=message(f"per.{name}"), unit=self.unit)
 
     def _event(
         self,
@@ -58,7 +59,7 @@ class Teller:
         seasons = found.is_young and kind != "shift" and np.ptp(found.days) > SEASONAL_DAYS
         learned = bool(found.record.terms.loads) and self.days[rows[0]] < found.record.terms.end
         values = {"start": ticks(start), "end": ticks(end), "days": lasted, "size": size, "margin": motion.margin}
-        rates = self._rates(motion.rate_before, motion.rate_now, lasted)
+        rates = rates_message(motion.rate_before, motion.rate_now, lasted, self.unit)
         caveats = {"young": seasons, "learned": learned}
         reason = message(code, **values, **caveats, basis=self.basis, unit=self.unit, rates=rates, **more)
         return Event(kind, start, end, size, abs(size) / self.noise, reason, returned, rule=rule, motion=motion)
@@ -176,7 +177,7 @@ class Teller:
             when = _rounded_times(ticks(self.times[rows[-1]]), speeding.days_left)
             motion = Motion(*motion[:3], *when)
             failure = message("failure", earliest=when[1], latest=when[2])
-        rates = self._rates(motion.rate_before, motion.rate_now, abs(speeding.size / speeding.rate_now))
+        rates = rates_message(motion.rate_before, motion.rate_now, abs(speeding.size / speeding.rate_now), self.unit)
         event = self._event(
             "acceleration", "acceleration", (first, int(rows[-1])), size, False, motion, failure=failure
         )

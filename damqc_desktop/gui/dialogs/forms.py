@@ -1,23 +1,28 @@
 """Forms made from settings, and the frame that every dialog shares."""
 
+import re
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QLocale, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QGridLayout, QLineEdit, QWidget
 
-from damqc_desktop.gui.widgets import Part, column, label, tooltip, tr
+from damqc_desktop.gui.widgets import Part, column, label, message, tooltip, tr
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.settings import Setting
 
 
+def _with_a_point(text: str) -> str:
+    if re.fullmatch(r"[-−+]?[1-9]\d{0,2},\d{3}", text) and QLocale.system().decimalPoint() != ",":
+        raise DamQCError(
+            tr("'{}' could be {} or {}. Type one of those.").format(text, text.replace(",", ""), text.replace(",", "."))
+        )
+    return text.replace(",", ".").replace("−", "-")
+
+
 def typed_number(text: str) -> float:
     """With a point or a comma, whatever the laptop's locale. A spin box would round and clip it."""
-    return float(
-        Setting(0.0, tr("The value"), "", bounds=(-1e300, 1e300)).checked(
-            text.strip().replace(",", ".").replace("−", "-")
-        )
-    )
+    return float(Setting(0.0, tr("The value"), "", bounds=(-1e300, 1e300)).checked(_with_a_point(text.strip())))
 
 
 class Form(QWidget):
@@ -101,7 +106,7 @@ class Form(QWidget):
                 else field.text().strip()
             )
             if value not in (None, ""):
-                found[name] = about.checked(str(value).replace(",", ".") if isinstance(about.default, float) else value)
+                found[name] = about.checked(_with_a_point(str(value)) if isinstance(about.default, float) else value)
         return found
 
 
@@ -148,6 +153,16 @@ class Dialog(QDialog):
     def accept(self) -> None:
         if not self.act or self.attempt(self.act):
             super().accept()
+
+    def has_unsaved_work(self) -> bool:
+        return False
+
+    def reject(self) -> None:
+        """One Esc too many must not lose a morning's typing."""
+        if self.has_unsaved_work():
+            message(self, tr("Close without saving what you have entered?"), if_yes=super().reject)
+        else:
+            super().reject()
 
 
 def ask(

@@ -59,7 +59,7 @@ class LimitsDialog(Dialog):
             size=(1000, 540),
         )
         self.session = session
-        self._show({key: session.project.limits(key) for key in dict.fromkeys([*first, *session.project.sensors])})
+        self._show({key: session.project.limits(key) for key in dict.fromkeys([*first, *session.project.listed])})
 
     def _insert(self, line: int, key: int, limit: Limit) -> None:
         info = self.session.project.sensors[key]

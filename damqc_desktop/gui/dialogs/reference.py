@@ -13,7 +13,7 @@ from damqc_desktop.model.about import DOCS
 from damqc_desktop.model.sources import COUNTS, account_of
 from damqc_desktop.project.snapshot import Project
 
-_PAGES = ("review", "record", "importing", "methods", "reports", "command", "project-format", "install")
+_PAGES = ("review", "record", "importing", "instruments", "methods", "reports", "command", "project-format", "install")
 _PICTURE_WIDTH = 720
 
 

@@ -390,6 +390,11 @@ class QueuePanel(QWidget):
         finally:
             self._decided = False
             self.moving_on.emit(False)
+        steps = [
+            item for item in items if item.event.kind == "shift" and not item.event.returned and not item.is_withdrawn
+        ]
+        if verdict == Verdict.INSTRUMENT and len(steps) == 1 and steps[0].sensor in self.session.project.sensors:
+            self.rezero_wanted.emit(steps[0])
 
     def decide(self, verdict: Verdict) -> None:
         if not (items := self._chosen_items()):

@@ -11,6 +11,7 @@ from damqc_desktop.gui import theme
 from damqc_desktop.gui.figure_view import FigureView
 from damqc_desktop.gui.session import Session
 from damqc_desktop.gui.views.methods import CompareTab, DecompositionTab, LoadsTab, MethodTab, PatternTab, VelocityTab
+from damqc_desktop.gui.views.profiles import ProfilesTab
 from damqc_desktop.gui.views.series import SeriesView
 from damqc_desktop.gui.widgets import button, column, holding, label, message, row, tr
 from damqc_desktop.model import words
@@ -24,6 +25,7 @@ from damqc_desktop.project.snapshot import Project
 
 _IN_BACKGROUND_FROM = 300_000  # readings; fewer load faster than a thread starts to pay
 _MOST_OVERLAID = 16
+_PATTERN, _COMPARE, _PROFILES = 2, 4, 6  # tabs
 _SENSITIVITIES = {"Lowest": 0.5, "Low": 0.75, "Normal": 1.0, "High": 1.25, "Highest": 1.5}
 
 
@@ -91,6 +93,7 @@ class SensorPage(QStackedWidget):
             (tr("Loads"), LoadsTab),
             (tr("Compare"), CompareTab),
             (tr("Velocity"), VelocityTab),
+            (tr("Profiles"), ProfilesTab),
         ):
             self.tabs.addTab(_Later(lambda kind=kind: kind(session)), title)  # type: ignore[misc]
         self.empty = FigureView()
@@ -143,6 +146,11 @@ class SensorPage(QStackedWidget):
         self.controls.setVisible(single)
         for index in range(1, self.tabs.count()):
             self.tabs.setTabEnabled(index, single)
+        # A small screen has no room for one more tab.
+        has_profile = single and project.has_profile(info.id)
+        for index, shown in ((_PROFILES, has_profile), (_PATTERN, not has_profile), (_COMPARE, not has_profile)):
+            if self.tabs.isTabVisible(index) != shown:
+                self.tabs.setTabVisible(index, shown)
         chosen = project.settings(info.scopes)
         self.method.setCurrentIndex(self.method.findData(chosen.get("method", "auto")))
         self.sensitivity.setPlaceholderText(str(chosen.get("sensitivity")))
@@ -163,6 +171,8 @@ class SensorPage(QStackedWidget):
             self._shown = None
             self.session.jobs.drop("sensor")
             return
+        if isinstance(self.tab, ProfilesTab) and not self.session.project.has_profile(self.keys[0]):
+            self.tabs.setCurrentIndex(0)
         self._show_heading()
         project, keys = self.session.project, self.keys
         version = [_version(project, key) for key in keys], theme.is_dark()

@@ -1,4 +1,6 @@
-"""The project tree: sites, groups and sensors, with their open events as badges."""
+"""The project tree: sites, groups, instruments and sensors, with their open events as badges."""
+
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
@@ -7,6 +9,29 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetIt
 from damqc_desktop.gui import theme
 from damqc_desktop.gui.session import Session
 from damqc_desktop.gui.widgets import Role, column, tooltip, tr
+from damqc_desktop.project.snapshot import Project
+
+
+class _Place(NamedTuple):
+    path: tuple[str, ...]
+    name: str
+    stands_for_it: bool = False  # it is its instrument's one result, and has that branch for its own row
+    is_raw: bool = False
+
+
+def _places(project: Project) -> dict[int, _Place]:
+    """Instruments come first, each with its results before its raw channels."""
+    found = {}
+    for entry in project.entries.values():
+        each, results = entry.instrument, project.results_of(entry)
+        path = each.site or project.title, tr(each.group), each.name
+        for key in dict.fromkeys([*results, *entry.sensors]):
+            is_raw = key not in results and bool(results)
+            below = (*path, tr("Raw channels")) if is_raw and len(results) > 1 else path
+            found[key] = _Place(below, project.sensors[key].name, results == [key], is_raw)
+    for key, info in project.sensors.items():
+        found.setdefault(key, _Place((info.site or project.title, *filter(None, [info.group])), info.name))
+    return found
 
 
 class ProjectTree(QWidget):
@@ -30,6 +55,7 @@ class ProjectTree(QWidget):
         self.leaves: dict[int, QTreeWidgetItem] = {}
         self._branches: dict[tuple[str, ...], tuple[QTreeWidgetItem, list[int]]] = {}
         self._structure: object = None
+        self._places: dict[int, _Place] = {}
         self._counts: dict[int, int] = {}
         self.search.returnPressed.connect(self._choose_first_match)
         self.search.textChanged.connect(self._filter)
@@ -37,27 +63,35 @@ class ProjectTree(QWidget):
         session.changed.connect(self.refresh)
         session.opened.connect(self.tree.clearSelection)
 
+    def _branch(self, path: tuple[str, ...], key: int) -> QTreeWidgetItem:
+        parent = self.tree.invisibleRootItem()
+        for depth in range(1, len(path) + 1):
+            if path[:depth] not in self._branches:
+                self._branches[path[:depth]] = QTreeWidgetItem(parent, [path[depth - 1]]), []
+                self._branches[path[:depth]][0].setExpanded(depth == 1 or (depth == 2 and self._is_small))
+            parent, below = self._branches[path[:depth]]
+            below.append(key)
+        return parent
+
     def _rebuild(self) -> None:
-        chosen = self.selected()
+        chosen = [key for key, leaf in self.leaves.items() if leaf.isSelected()]
+        branches = [path for path, (branch, _) in self._branches.items() if branch.isSelected()]
         self.tree.blockSignals(True)
         self.tree.clear()
         self.leaves, self._branches, self._counts = {}, {}, {}
-        project = self.session.project if self.session.is_open else None
-        for key, info in project.sensors.items() if project else ():
-            parent = self.tree.invisibleRootItem()
-            path = (info.site or self.session.project.title, *filter(None, [info.group]))
-            for depth in range(1, len(path) + 1):
-                if path[:depth] not in self._branches:
-                    self._branches[path[:depth]] = QTreeWidgetItem(parent, [path[depth - 1]]), []
-                parent, below = self._branches[path[:depth]]
-                below.append(key)
-            leaf = self.leaves[key] = QTreeWidgetItem(parent, [info.name])
-            leaf.setData(0, Role.UserRole, key)
-            leaf.setToolTip(0, tooltip(info.name))
-        self.tree.expandToDepth(1 if len(self.leaves) <= 400 else 0)
+        self._is_small = sum(not place.is_raw for place in self._places.values()) <= 400
+        for key, place in self._places.items():
+            if place.stands_for_it:
+                self.leaves[key] = self._branch(place.path, key)
+            else:
+                self.leaves[key] = QTreeWidgetItem(self._branch(place.path, key), [place.name])
+            self.leaves[key].setData(0, Role.UserRole, key)
+            self.leaves[key].setToolTip(0, tooltip(place.name))
         for key in chosen:
             if key in self.leaves:
                 self.leaves[key].setSelected(True)
+        for path in self._branches.keys() & branches:
+            self._branches[path][0].setSelected(True)
         self.tree.blockSignals(False)
         self._filter()
 
@@ -66,10 +100,14 @@ class ProjectTree(QWidget):
         structure = project and (
             project.path,
             project.title,
-            [(key, info.name, info.site, info.group) for key, info in project.sensors.items()],
+            project.every_sensor,
+            project.records["instrument"],
+            project.records["conversions"],
         )
         if structure != self._structure or again:
-            self._structure = structure
+            self._structure, earlier, self._places = structure, self._places, _places(project) if project else {}
+            again |= list(earlier.items()) != list(self._places.items()) or not self._places
+        if again:
             self._rebuild()
         counts = self.session.review.open_counts if project else {}
         changed = {key for key, count in counts.items() if key in self.leaves and count != self._counts.get(key)}
@@ -77,19 +115,20 @@ class ProjectTree(QWidget):
         branches = [pair for pair in self._branches.values() if not changed.isdisjoint(pair[1])]
         for item, keys in [*((self.leaves[key], [key]) for key in changed), *branches]:
             count = sum(counts[key] for key in keys)
-            item.setText(1, f"{'●' * (item.childCount() == 0)} {count if count < 1000 else '999+'}" if count else "")
+            is_leaf = item.data(0, Role.UserRole) is not None
+            item.setText(1, f"{'●' * is_leaf} {count if count < 1000 else '999+'}" if count else "")
             item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-            item.setForeground(1, QColor(theme.colour("faint" if item.childCount() else "alert")))
+            item.setForeground(1, QColor(theme.colour("alert" if is_leaf else "faint")))
             item.setToolTip(1, tr("Open events: {:,}").format(count))
 
     def _filter(self) -> None:
         text = self.search.text().casefold()
         for key, leaf in self.leaves.items():
-            info = self.session.project.sensors[key]
-            leaf.setHidden(text not in f"{info.site} {info.group} {info.name}".casefold())
+            place = self._places[key]
+            leaf.setHidden(text not in " ".join((*place.path, place.name)).casefold())
         for branch, keys in self._branches.values():
             branch.setHidden(all(self.leaves[key].isHidden() for key in keys))
-            if text:
+            if text and branch.data(0, Role.UserRole) is None:
                 branch.setExpanded(True)
 
     def _choose_first_match(self) -> None:
@@ -98,9 +137,12 @@ class ProjectTree(QWidget):
             self.tree.setFocus()
 
     def selected(self) -> list[int]:
-        """A site or group stands for the sensors in it that pass the filter."""
+        """A site or group stands for the sensors in it that pass the filter, but for instruments' raw channels."""
         items = set(self.tree.selectedItems())
-        inside = {key for branch, keys in self._branches.values() if branch in items for key in keys}
+        inside = set[int]()
+        for branch, keys in self._branches.values():
+            if branch in items and branch.data(0, Role.UserRole) is None:
+                inside.update([key for key in keys if not self._places[key].is_raw] or keys)
         return [key for key, leaf in self.leaves.items() if leaf in items or (key in inside and not leaf.isHidden())]
 
     def point_at(self, key: int) -> None:

@@ -151,6 +151,7 @@ def split_rows(body: pd.DataFrame, ticks: np.ndarray, table: Table, labels: Labe
     found = []
     for rows in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
         label = {column: names[codes[rows[0]]] for column, (codes, names) in coded.items()}
+        label |= {column: f"{label[column]} ft" for column in used if table.units[column] in ("ft", "feet")}
         identifier = " ".join(filter(None, (label[column] for column in used)))
         name = identifier if any(label[column] for column in used if column not in labels.parts) else ""
         found.append(Group("" if labels.site is None else label[labels.site], name, identifier, rows))
