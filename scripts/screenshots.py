@@ -42,7 +42,7 @@ def main() -> None:
         QApplication.activeModalWidget().reject()
     window.projects.demo()
     take("overview")
-    window.queue.select(lambda item: item.event.kind == "drift")
+    window.queue.select(lambda item: item.event.kind == "drift" and item.event.rule != "shear")
     take("review")
     window.tree.tree.setCurrentItem(window.tree.leaves[window.session.project.find("GNSS G1 east").id])
     window.show_decomposition()

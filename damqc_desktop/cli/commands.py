@@ -12,6 +12,7 @@ from damqc_desktop import engine
 from damqc_desktop.analysis.settings import all_settings, checked
 from damqc_desktop.cli import reviewing
 from damqc_desktop.cli.arguments import given, parse
+from damqc_desktop.cli.opening import open_project
 from damqc_desktop.cli.terminal import tell
 from damqc_desktop.model import words
 from damqc_desktop.model.about import remembered_reviewer
@@ -48,7 +49,7 @@ def _save_settings(project: Project, arguments: Namespace) -> None:
 
 def _import(path: Path, arguments: Namespace) -> Project:
     """Every file is read before the project is made or changed."""
-    existing = Project.open(path, arguments.reviewer) if path.exists() else None
+    existing = open_project(path, arguments.reviewer) if path.exists() else None
     if not existing and path.suffix.lower() != ".damqc":
         raise DamQCError(f"{path}: a project's name ends in .damqc. The project comes first, then the files.")
     sources = engine.read_files(arguments.files, _choices(arguments), existing, Job())
@@ -219,7 +220,7 @@ def _watch(arguments: Namespace) -> None:
     if not 0 < arguments.interval <= 86_400:
         raise DamQCError("The interval must be above 0 and at most 86400 seconds.")
     watcher = engine.Watcher(arguments.folder, _choices(arguments))
-    project = Project.open(arguments.project, arguments.reviewer, create=True)
+    project = open_project(arguments.project, arguments.reviewer, create=True)
     _save_settings(project, arguments)
     tell(f"Watching {arguments.folder}." + " Press Ctrl+C to stop." * (not arguments.once))
     configured = behind = False
@@ -268,11 +269,11 @@ def run_command(command: str, words_after: list[str]) -> int:
         if not arguments.dry_run:
             _configure(project, arguments)
     elif command == "run":
-        _run(_configure(Project.open(arguments.project, arguments.reviewer), arguments), arguments)
+        _run(_configure(open_project(arguments.project, arguments.reviewer), arguments), arguments)
     elif command in ("decide", "round", "sign"):
         {"decide": reviewing.decide, "round": reviewing.list_round, "sign": reviewing.sign}[command](arguments)
     elif command == "export":
-        _export(Project.open(arguments.project, arguments.reviewer), arguments, arguments.out)
+        _export(open_project(arguments.project, arguments.reviewer), arguments, arguments.out)
     else:
         _watch(arguments)
     return 0

@@ -7,6 +7,7 @@ import numpy as np
 
 from damqc_desktop import engine
 from damqc_desktop.cli.arguments import VERDICTS
+from damqc_desktop.cli.opening import open_project
 from damqc_desktop.cli.terminal import reviewer_for_a_decision, tell
 from damqc_desktop.model import words
 from damqc_desktop.model.errors import DamQCError
@@ -33,7 +34,7 @@ def _tell_last_action(project: Project) -> None:
 
 
 def decide(arguments: Namespace) -> None:
-    project = Project.open(arguments.project, arguments.reviewer)
+    project = open_project(arguments.project, arguments.reviewer)
     review = Review(project)
     items = review.with_their_parts(review.find(arguments.ids))
     steps = [item for item in items if item.event.kind == "shift" and not item.event.returned]
@@ -58,7 +59,7 @@ def decide(arguments: Namespace) -> None:
 
 def sign(arguments: Namespace) -> None:
     period = Period.parse(arguments.start, arguments.end)
-    project = Project.open(arguments.project, arguments.reviewer)
+    project = open_project(arguments.project, arguments.reviewer)
     sites = list(dict.fromkeys(map(project.find_site, arguments.site))) if arguments.site else project.sites
     if not sites:
         raise DamQCError(f"{project.path}: there are no sensors to sign for.")
@@ -70,7 +71,7 @@ def sign(arguments: Namespace) -> None:
 
 
 def list_round(arguments: Namespace) -> None:
-    project, today = Project.open(arguments.project, arguments.reviewer), np.datetime64(datetime.now(), "us")
+    project, today = open_project(arguments.project, arguments.reviewer), np.datetime64(datetime.now(), "us")
     sites = list(dict.fromkeys(map(project.find_site, arguments.site))) if arguments.site else project.sites
     rounds = {site: stops for site in sites if (stops := round_of(project, site))}
     if not rounds:

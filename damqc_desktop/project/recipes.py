@@ -260,6 +260,8 @@ class Recipe:
             return list(self._inclinometer())
         if self.entry.components:
             return list(self._point())
+        if not self.entry.registered:
+            return []
         if instrument.type == instruments.STANDPIPE:
             return list(self._standpipe())
         return list({"Piezometers": self._piezometer, "Weirs": self._weir}.get(instrument.group, self._gauge)())

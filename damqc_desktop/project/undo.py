@@ -2,6 +2,8 @@
 
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.project import journal
+from damqc_desktop.project.completion import results_for
+from damqc_desktop.project.database import OneTransaction
 from damqc_desktop.project.journal import AUTOMATIC, Action
 from damqc_desktop.project.snapshot import Project
 
@@ -40,3 +42,8 @@ def undo(project: Project, action: Action, redo: bool = False) -> None:
         _check_nothing_rests_on(project.reloaded(), action)
     with project.database.writing() as connection:
         journal.add_action(connection, project.author, [], verb="redo" if redo else "undo", target=action.id)
+        # The import that first brought an instrument made its results, which later imports still need.
+        if any(record.topic == "import" for record in action.records):
+            after = Project(OneTransaction(project.path, connection), project.author, project)
+            if records := results_for(connection, after).records:
+                journal.add_action(connection, AUTOMATIC, records)

@@ -181,7 +181,8 @@ class Report:
                     for each in (facts.lowest, facts.highest)
                 ),
             )
-            for facts in self.contents.facts.values()
+            for key, facts in self.contents.facts.items()
+            if not self.project.is_node(key)
         )
         heading = ("Sensor", "Unit", "Readings", "Complete", "Suspect", "Failed", "Not evaluated", "Lowest", "Highest")
         self.pages.table(heading, rows, (22, 9, 9, 9, 8, 7, 9.5, 16, 16), each_row=self.job.check)

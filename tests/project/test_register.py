@@ -197,3 +197,18 @@ def test_movement_passes_from_the_dips_to_the_elevation(path, write, register):
     project, _ = add(path, write(table(**{"SP1 dip (m)": noise(200, 1, 0.02) + (np.arange(200) > 120)})), run=True)
     register(project, "sensor,type,top\nSP1,standpipe,100\n")
     assert [item.sensor for item in items(rerun(project)) if item.is_open] == [key(project, "SP1")]
+
+
+def test_a_result_outlives_the_import_that_made_it(project, write, register):
+    register(project, "sensor,type,top\nSP9,standpipe,100\n")
+    first, _ = add(project.reloaded(), write(table(3, **{"SP9 dip (m)": [2] * 3}), "dips.csv"))
+    project, _ = add(first, write(table(3, "2024-01-04", **{"SP9 dip (m)": [3] * 3}), "dips.csv"))
+    undo.undo(project, undo.last_import(first))
+    assert history(project, "SP9").cleaned.tolist() == [97] * 3
+
+
+def test_watch_sounds_a_results_limit(path, write, capsys):
+    folder = write(table(30, **{"SP1 dip (m)": [5] * 29 + [2]}), "in/dips.csv").parent
+    sheet = write("sensor,type,top,action high\nSP1,standpipe,100,97\n", "register.csv")
+    assert damqc("watch", path, folder, "--once", "--register", sheet) == 0
+    assert any(line.startswith("ALARM") and "98 m" in line for line in capsys.readouterr().out.splitlines())

@@ -1,6 +1,5 @@
 """The command and what it writes."""
 
-import datetime as dt
 import errno
 import os
 import re
@@ -122,9 +121,9 @@ def test_csv_workbook_and_pdf_agree(demo, out):
     assert (sensors.readings.sum(), sensors.open_events.sum()) == (len(readings), len(events))
     assert all(event.start[:16].replace("T", " ") in text and event.reason in text for event in events.itertuples())
     rows = book.get_sheet_by_name("Readings", load_merged_cells=False).to_python()
-    assert (len(rows) - 1, rows[-1][1], rows[-1][2]) == (
+    assert (len(rows) - 1, pd.Timestamp(rows[-1][1]), rows[-1][2]) == (
         len(readings),
-        dt.datetime(2024, 12, 31, 21),
+        pd.Timestamp(readings.time.iloc[-1]),
         readings.raw.iloc[-1],
     )
     reader = pypdf.PdfReader(out / "report.pdf")
