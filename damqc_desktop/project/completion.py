@@ -51,7 +51,7 @@ def _name(entry: Entry, wanted: Wanted, taken: set[str]) -> str:
 
 def _has_its_own(project: Project, entry: Entry) -> bool:
     """Whether the engineer has written a conversion of its readings."""
-    written = (key for key in entry.sensors if (body := project.latest("conversions", key)) and "slot" not in body)
+    written = filter(project.has_own_conversion, entry.sensors)
     return not (entry.nodes or entry.components) and any(
         set(project.sources_of(key)) <= project.raw_channels & set(entry.sensors)
         and not any(map(project.inputs, project.sources_of(key)))
@@ -96,20 +96,15 @@ def results_for(connection: Connection, project: Project) -> Completed:
         for wanted in results:
             body: dict[str, Any] = wanted.body | {"slot": wanted.slot}
             key = made.get((entry.id, wanted.slot))
-            if key and "slot" not in (project.latest("conversions", key) or {"slot": ""}):
-                continue
-            if key and key not in project.sensors and project.latest("conversions", key):
+            was_removed = key and key not in project.sensors and project.follows_register(key)
+            if was_removed or (key and project.has_own_conversion(key)):
                 continue
             name = project.every_sensor[key].name if key else _name(entry, wanted, taken)
             source = project.every_sensor[_source_in(body)]
             found.records.extend(derived_records(project, name, wanted.unit, body, source, key, wanted.kind)[1])
         # What the register no longer calls for would go on with its old constants.
         for (owner, slot), key in made.items():
-            if (
-                owner == entry.id
-                and slot not in {each.slot for each in results}
-                and "slot" in (project.latest("conversions", key) or {})
-            ):
+            if owner == entry.id and slot not in {each.slot for each in results} and project.follows_register(key):
                 found.records.append(Record("conversions", key, {}))
     return found
 

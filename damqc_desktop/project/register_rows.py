@@ -13,7 +13,7 @@ from damqc_desktop.project.snapshot import Project
 def _dated_rows(project: Project, key: int | None, rows: dict[str, Row]) -> list[Row]:
     """With a sensor's own formulas and limits."""
     if key is not None:
-        if "slot" not in (project.latest("conversions", key) or {"slot": ""}):
+        if project.has_own_conversion(key):
             for each in conversions_of(project, key):
                 rows.setdefault(each.since, {}).update(formula=each.formula, unit=project.sensors[key].unit or None)
         for limit in project.limits(key):

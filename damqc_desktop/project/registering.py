@@ -34,12 +34,16 @@ def _at(row: Row) -> Iterator[None]:
         raise DamQCError(f"{row['place']}: {error}" if row.get("place") else str(error)) from None
 
 
+def _called(project: Project, name: str) -> list[Entry]:
+    return [each for each in project.entries.values() if each.instrument.name.casefold() == name.casefold()]
+
+
 def _site(project: Project, row: Row) -> str:
     """Without a site, that of the sensors which bear its name."""
     if row.get("site"):
         return project.find_site(row["site"]) if project.sites else row["site"]
     name = row["sensor"].casefold()
-    sites = {each.instrument.site for each in project.entries.values() if each.instrument.name.casefold() == name}
+    sites = {each.instrument.site for each in _called(project, name)}
     bears = re.compile(rf"(?<![^\s/]){re.escape(name)}(?![^\s_(\[/,:])").search
     sites = (
         sites or {info.site for info in project.sensors.values() if bears(info.name.casefold())} or set(project.sites)
@@ -186,9 +190,7 @@ def _formula_records(project: Project, rows: Sequence[Row]) -> tuple[Project, li
                 and conversions == [Conversion(each.since, each.formula) for each in conversions_of(project, key)]
             ):
                 continue
-            entry = next(
-                (each for each in project.entries.values() if each.instrument.name.casefold() == name.casefold()), None
-            )
+            entry = next(iter(_called(project, name)), None)
             kind = TYPES[entry.instrument.type].kind if entry and entry.instrument.type in TYPES else ""
             with _at(own[0]):
                 made += conversion_records(project, name, unit, conversions, key, kind)[1]
@@ -197,7 +199,7 @@ def _formula_records(project: Project, rows: Sequence[Row]) -> tuple[Project, li
 
 
 def _named(project: Project, row: Row) -> Entry | None:
-    found = [each for each in project.entries.values() if each.instrument.name.casefold() == row["sensor"].casefold()]
+    found = _called(project, row["sensor"])
     return project.entries.get(instrument_id(_site(project, row), row["sensor"])) if found else None
 
 
@@ -265,7 +267,7 @@ def enter_register(project: Project, rows: Sequence[Row], whole: bool = False) -
     ]
     entries, changed = ahead.entries, {each.subject for each in records if each.topic == "instrument"}
     for key in changed & completed.lacking.keys():
-        if any("slot" in (ahead.latest("conversions", each) or {}) for each in entries[key].sensors):
+        if any(map(ahead.follows_register, entries[key].sensors)):
             raise DamQCError(f"{entries[key].instrument.name} would lose its result: {completed.lacking[key]}")
     project.record(records)
     unread = [each.instrument.name for each in entries.values() if not each.sensors]

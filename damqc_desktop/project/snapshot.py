@@ -326,9 +326,9 @@ class Project:
         if "entries" not in self._channels:
             bodies = {record.subject: record.body for record in self.records["instrument"]}
             registered = {key: Instrument.of(body) for key, body in bodies.items() if body}
-            derived = {key: body for key in self.sensors if (body := self.latest("conversions", key))}
-            made_from = {key: self.sources_of(key)[0] for key, body in derived.items() if "slot" in body}
-            found = register.entries(self.sensors, registered, made_from, derived.keys())
+            derived = {key for key in self.sensors if self.inputs(key)}
+            made_from = {key: self.sources_of(key)[0] for key in derived if self.follows_register(key)}
+            found = register.entries(self.sensors, registered, made_from, derived)
             self._channels["homes"] = {sensor: entry for entry in found.values() for sensor in entry.sensors}
             self._channels["entries"] = found
         return self._channels["entries"]
@@ -366,6 +366,14 @@ class Project:
         entry, chains = self.entry_of(sensor), self._channels["chains"]
         return bool(entry and entry is self.entry_of(other)) or (sensor, other) in chains or (other, sensor) in chains
 
+    def follows_register(self, sensor: int) -> bool:
+        """Whether it is an instrument's result that is kept in step with the register."""
+        return "slot" in (self.latest("conversions", sensor) or {})
+
+    def has_own_conversion(self, sensor: int) -> bool:
+        """Whether it is derived as the engineer has written, whatever the register says."""
+        return bool(self.latest("conversions", sensor)) and not self.follows_register(sensor)
+
     def has_profile(self, sensor: int) -> bool:
         return "nodes" in (self.latest("conversions", sensor) or {})
 
@@ -377,7 +385,7 @@ class Project:
             for key in (key for key in self.sensors if self.inputs(key)):
                 own = [each for each in self.inputs(key) if self.every_sensor[each].kind not in AMBIENT_KINDS]
                 own = [each for each in own if not units.conversion(self.every_sensor[each].unit, "ohm")] or own
-                if len(own) <= len(self.sources_of(key)) or "slot" in self.latest("conversions", key):
+                if len(own) <= len(self.sources_of(key)) or self.follows_register(key):
                     found.update(each for each in own if not self.every_sensor[each].role)
             self._channels["raw"] = found
         return self._channels["raw"]

@@ -99,8 +99,9 @@ class ConversionDialog(Dialog):
         )
         left = holding(column(chooser, self.names, self.preset, (self.pages, 1)))
         left.setFixedWidth(400)
-        is_automatic = "slot" in (project.latest("conversions", info.id) or {})
-        warning = tr("This follows the register. Once saved here, it no longer does.") * is_automatic
+        warning = tr("This follows the register. Once saved here, it no longer does.") * project.follows_register(
+            info.id
+        )
         right = column(label(warning or tr("Formula"), "faint"), self.formula, (self.view, 1), self.newest)
         super().__init__(
             parent,

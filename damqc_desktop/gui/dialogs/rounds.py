@@ -146,11 +146,11 @@ class RoundDialog(Dialog):
 
     def _save(self) -> None:
         time = parse_time(self.time.text())
-        if not (entered := list(filter(None, map(self._entered, range(len(self.stops)))))):
+        typed = {stop: each for line, stop in enumerate(self.stops) if (each := self._entered(line))}
+        if not typed:
             raise DamQCError(tr("No reading has been typed."))
         if time > np.datetime64(datetime.now(), "us") + np.timedelta64(1, "D"):
             raise DamQCError(tr("{} is in the future.").format(show_date(time)))
-        typed = [stop for line, stop in enumerate(self.stops) if self._entered(line)]
         if again := [
             stop.name for stop in typed if stop.read and time in stop.read.sensor.times[stop.read.sensor.heard]
         ]:
@@ -159,7 +159,7 @@ class RoundDialog(Dialog):
                 "Undo that round, or reject the reading and give the re-read its own time."
             )
             raise DamQCError(told.format(words.listed(again)))
-        self.session.change(lambda project: enter_readings(project, time, entered), then_run=True)
+        self.session.change(lambda project: enter_readings(project, time, list(typed.values())), then_run=True)
 
     def has_unsaved_work(self) -> bool:
         return any(self.table.text(line, at) for line in range(len(self.stops)) for at in (_READING, _REMARKS))
