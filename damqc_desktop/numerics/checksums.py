@@ -4,12 +4,16 @@ import warnings
 
 import numpy as np
 
+from damqc_desktop.numerics import robust
+
 _SOUND = (20.0, 40.0)  # counts: twice the makers' figures. The B sensor has no wheels to guide it
 _SCATTERS = 6.0
 
 
 def scatter(values: np.ndarray) -> float:
-    return float(np.nan_to_num(1.4826 * np.nanmedian(np.abs(values - np.nanmedian(values)))))
+    """Of those that were read; 0 if none was."""
+    known = values[~np.isnan(values)]
+    return robust.robust_sd(known) if len(known) else 0.0
 
 
 def strays(checksums: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
