@@ -179,6 +179,7 @@ def main(scratch):
     window.projects.open(cracks.path)
     until_idle(window)
     window.pages.setCurrentWidget(window.cracks)
+    window.cracks.open_site(None, every_crack=True)
     grid = window.cracks.grid
     frames(
         f"Scrolling 1,000 cracks by {len(grid.columns)} cycles",

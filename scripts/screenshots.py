@@ -48,6 +48,10 @@ def main() -> None:
     window.show_decomposition()
     take("decomposition")
     window.pages.setCurrentWidget(window.cracks)
+    take("crack-sites")
+    window.cracks.open_site(window.cracks.portfolio[0].site)
+    window.cracks.grid.current = 0, -1
+    window.cracks.grid.chosen.emit(0, -1)
     take("cracks")
     window.close()
 

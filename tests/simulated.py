@@ -140,3 +140,19 @@ def plant_faults(table, first_row, seed=0):
             values[at:] += 2.5 * np.clip(np.arange(len(values) - at) / 72, 0, 1)
         table[name], planted[name] = values.round(3), table.time[at]
     return planted
+
+
+def crack_site(days=122, seed=0, **movements):
+    """One site's logged cracks. Each movement is a function of the day."""
+    names = list(movements)
+    rows = crack_table(len(names), days, seed, movement=lambda years, number: movements[names[number]](years * 365.25))
+    return rows.assign(site="Wall", crack=rows.crack.map(lambda name: names[int(name[1:])]))
+
+
+def card_readings(**widths):
+    """Read by eye to 0.05 mm, every two months."""
+    count = max(map(len, widths.values()))
+    columns = {
+        f"{name} width (mm)": [np.nan] * (count - len(own)) + list(np.round(own, 2)) for name, own in widths.items()
+    }
+    return pd.DataFrame({"date": pd.date_range("2023-03-10", periods=count, freq="61D"), **columns})

@@ -101,6 +101,6 @@ def faulty_readings(sensor: Sensor, flags: np.ndarray, events: list[Event]) -> n
     """The flagged readings, but for a jump that is too new to tell from a step."""
     faulty = is_flagged(flags)
     for event in events:
-        if event.kind == "spike" and event.returned is None:
+        if event.kind in ("spike", "crack") and event.returned is None:
             faulty[Period(event.start, event.end).rows(sensor.times)] = False
     return faulty

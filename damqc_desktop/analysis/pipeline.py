@@ -11,7 +11,7 @@ from damqc_desktop.analysis.baseline.loads import Loads
 from damqc_desktop.analysis.limits import limit_events
 from damqc_desktop.analysis.movement.against_baseline import BaselinePeriod, Judged, baseline_periods
 from damqc_desktop.analysis.movement.expectation import LoadSettings
-from damqc_desktop.analysis.outliers.auto import AUTO
+from damqc_desktop.analysis.outliers.auto import AUTO, SPIKES_ALONE
 from damqc_desktop.analysis.outliers.guard import check_evaluable, guarded
 from damqc_desktop.analysis.outliers.registry import DETECTORS
 from damqc_desktop.analysis.screening import screen
@@ -32,6 +32,7 @@ from damqc_desktop.model.result import Result
 from damqc_desktop.model.sensor import Sensor
 from damqc_desktop.model.settings import build
 from damqc_desktop.model.times import ticks, to_days
+from damqc_desktop.model.visits import Work
 from damqc_desktop.numerics import robust
 
 
@@ -47,6 +48,9 @@ class Context:
     can_move: bool = True  # False for a load, and for a channel that only repeats another
     thermometer: Sensor | None = None  # the gauge's own
     keeps_house: bool = False  # a battery, or a gauge's own thermometer
+    with_curves: bool = True  # False leaves out the denoised and expected values, where nothing else rests on them
+    kept: np.ndarray | None = None  # for a crack: the readings that a reviewer has vouched for
+    works: Sequence[Work] = ()  # and what was done to it or its gauge
 
 
 def _series(sensor: Sensor, days: np.ndarray, rows: np.ndarray, general: GeneralSettings) -> Series:
@@ -100,7 +104,7 @@ def _set_against_loads(periods: list[BaselinePeriod], series: Series, shapes: Sh
 
 def _judge(
     sensor: Sensor, days: np.ndarray, chosen: Mapping[str, Any], context: Context, result: Result, job: Job
-) -> list[Event]:
+) -> tuple[list[Event], list[BaselinePeriod]]:
     """Flags the readings that passed the screening, and returns their spikes and movement."""
     general = build(GeneralSettings, chosen)
     detector, rows = DETECTORS[general.method], np.flatnonzero(result.flags == Flag.NOT_EVALUATED)
@@ -113,7 +117,9 @@ def _judge(
     settings: Any = build(detector.settings, chosen)
     shapes = find_steps(series, general.sensitivity, job)
     periods = _periods(sensor, days, rows, series, shapes, chosen, context)
-    _set_against_loads(periods, series, shapes, result)
+    if context.with_curves or shapes.steps or (shapes.flags != Flag.GOOD).any():
+        _set_against_loads(periods, series, shapes, result)
+    detector = SPIKES_ALONE if detector is AUTO and not context.with_curves else detector
     as_published = general.published and detector.from_paper
     detection = (
         detector.detect(series, settings, job) if as_published else guarded(detector, series, shapes, settings, job)
@@ -148,16 +154,24 @@ def _judge(
         for each in events
         if each.kind == "spike" and (as_published or (each.start, each.end) in spikes)
     }
-    return [*spikes.values(), *(event for event in events if event.kind != "spike")]
+    return [*spikes.values(), *(event for event in events if event.kind != "spike")], periods
 
 
 def analyse_with(sensor: Sensor, chosen: Mapping[str, Any], job: Job, context: Context | None = None) -> Result:
-    context, days = context or Context(), to_days(sensor.times)
+    return result_and_periods(sensor, chosen, job, context or Context())[0]
+
+
+def result_and_periods(
+    sensor: Sensor, chosen: Mapping[str, Any], job: Job, context: Context
+) -> tuple[Result, list[BaselinePeriod]]:
+    """The periods hold the model, for an analysis that goes on from it."""
+    days, periods = to_days(sensor.times), list[BaselinePeriod]()
     screening = screen(sensor, days, context.thermometer)
     result, events = Result.blank(screening.flags), screening.events
     result.method = build(GeneralSettings, chosen).method
     try:
-        events = events + _judge(sensor, days, chosen, context, result, job)
+        found, periods = _judge(sensor, days, chosen, context, result, job)
+        events = events + found
     except NotEvaluated as refusal:
         result.why_not_evaluated = message("not_evaluated", cause=refusal.cause)
     if any(event.message["code"] == "follows_thermometer" for event in events):
@@ -174,4 +188,4 @@ def analyse_with(sensor: Sensor, chosen: Mapping[str, Any], job: Job, context: C
     events = observed.saying_bounds(sensor, events) + observed.unreadable_spells(sensor, days)
     observed.mark_inexact(sensor, result.flags)
     result.events = grouping.with_digests(events, sensor, context.loads)
-    return result
+    return result, periods

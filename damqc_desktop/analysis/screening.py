@@ -51,11 +51,13 @@ def _stuck_runs(values: np.ndarray, kind: str) -> list[tuple[int, int]]:
     starts, stops = robust.runs(repeats)
     lengths = stops - starts
     found = []
-    for run in np.flatnonzero(lengths >= _SHORTEST_STUCK - 1):
+    if not len(long := np.flatnonzero(lengths >= _SHORTEST_STUCK - 1)):
+        return []
+    firsts, lasts = np.maximum(starts[long] - 150, 0), np.minimum(stops[long] + 150, len(repeats))
+    so_far = np.append(0, np.cumsum(repeats))
+    around, repeated = lasts - firsts - lengths[long], so_far[lasts] - so_far[firsts] - lengths[long]
+    for run in long[(around >= 10) & (((repeated + 1) / (around + 2)) ** lengths[long] <= 1e-9)]:
         start, stop, length, value = starts[run], stops[run], lengths[run], values[starts[run]]
-        around = np.concatenate([repeats[max(0, start - 150) : start], repeats[stop : stop + 150]])
-        if len(around) < 10 or ((around.sum() + 1) / (len(around) + 2)) ** length > 1e-9:
-            continue
         if start == 0 and 2 * length > len(values):  # at rest until now: what is news is that it moves
             continue
         if value == 0 and kind in ("rain", "seepage"):
@@ -105,8 +107,10 @@ def _range_events(sensor: Sensor, rows: np.ndarray, bad: np.ndarray, cause: Mess
 
 def _following(sensor: Sensor, rows: np.ndarray, thermometer: Sensor) -> np.ndarray:
     """Which of these rows the logger has corrected by a failed thermometer, as shown by their moving with it."""
-    at = thermometer.times.searchsorted(sensor.times[rows]).clip(0, len(thermometer) - 1)
     low, high = possible_range(thermometer.kind, thermometer.unit)
+    if not ((thermometer.values < low) | (thermometer.values > high)).any():
+        return np.zeros(len(rows), bool)
+    at = thermometer.times.searchsorted(sensor.times[rows]).clip(0, len(thermometer) - 1)
     warmth = np.where(thermometer.times[at] == sensor.times[rows], thermometer.values[at], np.nan)
     failed = (warmth < low) | (warmth > high)
     changes = np.diff([sensor.values[rows], warmth])[:, failed[1:] | failed[:-1]]

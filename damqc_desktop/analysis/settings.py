@@ -8,7 +8,7 @@ from typing import Any
 from damqc_desktop.analysis.cracks.cycles import cycle_length
 from damqc_desktop.analysis.movement.expectation import LoadSettings
 from damqc_desktop.analysis.outliers.registry import DETECTORS
-from damqc_desktop.model.cracks import CrackSettings
+from damqc_desktop.model.crack_settings import CrackSettings
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.settings import CommonSettings, Setting, build, describe, setting
 from damqc_desktop.model.times import parse_time

@@ -19,6 +19,7 @@ COMMANDS = {
     "run": "Analyse what is new or changed in a project.",
     "decide": "Decide events, by their ids.",
     "round": "List the hand readings that are due, and print a field sheet.",
+    "visit": "Record a visit to a crack site, or list the sites to visit.",
     "sign": "Sign off a period.",
     "export": "Write a project's outputs.",
     "watch": "Import and check logger files as they grow.",

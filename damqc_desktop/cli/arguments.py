@@ -58,9 +58,24 @@ def _with_negative_values(words: list[str]) -> list[str]:
     return joined
 
 
+def _add_visit(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--date", metavar="DATE", help="the day of the visit; without it, the sites are only listed")
+    parser.add_argument("--site", metavar="NAME", help="needed where the project has several")
+    parser.add_argument("--inspector", default="", metavar="NAME", help="who made it; by default, the reviewer")
+    parser.add_argument("--notes", default="", metavar="TEXT")
+    for name, metavar, about in (
+        ("photo", "FILE", "photographs"),
+        ("measured", "CRACK=MM", "widths that were measured by hand"),
+        ("repaired", "CRACK[=MM]", "cracks that were repaired, with any width that is left"),
+        ("replaced", "CRACK[=MM]", "cracks whose gauge was replaced or re-zeroed, with any width that was measured"),
+    ):
+        parser.add_argument(f"--{name}", action="extend", nargs="+", default=[], metavar=metavar, help=about)
+    parser.add_argument("--remove", action="store_true", help="take back the site's visit of that date")
+
+
 def parse(command: str, words: list[str]) -> argparse.Namespace:
     parser = _Parser(f"damqc {command}", description=COMMANDS[command], allow_abbrev=False)
-    if command in ("import", "run", "decide", "round", "sign", "export", "watch"):
+    if command in ("import", "run", "decide", "round", "visit", "sign", "export", "watch"):
         parser.add_argument("project", type=Path, help="a *.damqc file")
     if command in ("check", "cracks", "import"):
         parser.add_argument("files", type=Path, nargs="+", metavar="FILE", help="data files, or folders of them")
@@ -75,6 +90,8 @@ def parse(command: str, words: list[str]) -> argparse.Namespace:
     if command == "round":
         parser.add_argument("--site", action="append", metavar="NAME", help="only this site; may be repeated")
         parser.add_argument("--out", type=Path, metavar="FILE", help="write the field sheet, as a PDF")
+    if command == "visit":
+        _add_visit(parser)
     if command == "sign":
         parser.add_argument("--start", required=True, metavar="DATE", help="the first day or month, such as 2024-03")
         parser.add_argument("--end", required=True, metavar="DATE", help="the last day or month")
@@ -87,6 +104,13 @@ def parse(command: str, words: list[str]) -> argparse.Namespace:
         parser.add_argument("folder", type=Path)
         parser.add_argument(
             "--interval", type=float, default=1.0, metavar="SECONDS", help="time between looks at the folder"
+        )
+        parser.add_argument(
+            "--late-after",
+            type=float,
+            default=0.0,
+            metavar="HOURS",
+            help="say when a site's files have not changed for this long; by default, three times their usual wait",
         )
         parser.add_argument("--once", action="store_true", help="look once and stop, for a scheduled task")
     if command in ("check", "cracks", "import", "watch"):
@@ -102,11 +126,22 @@ def parse(command: str, words: list[str]) -> argparse.Namespace:
         )
         parser.add_argument("--site", action="append", metavar="NAME", help="export only this site; may be repeated")
         _add_settings(parser, "Export", describe(ExportOptions))
-    if command not in ("decide", "round", "sign", "export"):
+    if command not in ("decide", "round", "visit", "sign", "export"):
         for role, label in ROLES.items():
             parser.add_argument(f"--{role}", metavar="COLUMN", help=f"the sensor that is this load: {label.lower()}")
         parser.add_argument(
-            "--cracks", action="extend", nargs="+", metavar="COLUMN", help="sensors that are crack gauges"
+            "--cracks",
+            action="extend",
+            nargs="+",
+            metavar="COLUMN",
+            help="sensors that are crack gauges; 'DF*' is all that start with DF",
+        )
+        parser.add_argument(
+            "--thermometers",
+            action="extend",
+            nargs="+",
+            metavar="COLUMN",
+            help="sensors that are the cracks' thermometers",
         )
         parser.add_argument(
             "--register", type=Path, metavar="FILE", help="a sheet of instruments, their constants, formulas and limits"

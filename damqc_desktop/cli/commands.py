@@ -12,6 +12,7 @@ from damqc_desktop import engine
 from damqc_desktop.analysis.settings import all_settings, checked
 from damqc_desktop.cli import reviewing
 from damqc_desktop.cli.arguments import given, parse
+from damqc_desktop.cli.cracks import tell_cracks, visit
 from damqc_desktop.cli.opening import open_project
 from damqc_desktop.cli.terminal import tell
 from damqc_desktop.model import words
@@ -102,7 +103,9 @@ def _configure(project: Project, arguments: Namespace) -> Project:
     loads = {role: project.find(name).id for role in ROLES if (name := getattr(arguments, role))}
     limits = engine.limits_from_sheet(project, arguments.limits, date_order) if arguments.limits else {}
     if arguments.cracks:
-        engine.mark_cracks(project, arguments.cracks)
+        engine.mark_sensors(project, "crack", arguments.cracks)
+    if arguments.thermometers:
+        engine.mark_sensors(project, "temperature", arguments.thermometers)
     with project.one_action() as together:
         _save_settings(together, arguments)
         edits.set_loads(together, loads)
@@ -164,13 +167,7 @@ def _run(project: Project, arguments: Namespace) -> Project:
             tell(f"{heading}: {words.listed(names)}. {file}.csv says why.")
     if unchecked := [name for name, own in noted.items() if own.get("why_unchecked")]:
         tell(f"Not fully checked for movement: {words.listed(unchecked)}. sensors.csv says why.")
-    if any(rating and not rating.width_known for rating in map(project.rating, project.sensors)):
-        tell(
-            "With no --initial-width or --gauge-reads width, "
-            "only a crack's opening since its first reading counts against its limit."
-        )
-    if trends := Counter(rating.trend for key in project.sensors if (rating := project.rating(key))):
-        tell(f"Cracks: {', '.join(f'{count:,} {trend}' for trend, count in trends.most_common())}.")
+    tell_cracks(review)
     return project
 
 
@@ -201,7 +198,7 @@ def _check(arguments: Namespace, cracks: bool) -> None:
         edits.set_title(project, words.listed([file.absolute().name for file in arguments.files], 3))
         project = _configure(project, arguments)
         if cracks:
-            engine.mark_cracks(project)
+            engine.mark_sensors(project, "crack")
         _export(_run(project.reloaded(), arguments), arguments, arguments.out)
 
 
@@ -219,7 +216,11 @@ def _demo(arguments: Namespace) -> int:
 def _watch(arguments: Namespace) -> None:
     if not 0 < arguments.interval <= 86_400:
         raise DamQCError("The interval must be above 0 and at most 86400 seconds.")
-    watcher = engine.Watcher(arguments.folder, _choices(arguments))
+    if not 0 <= arguments.late_after <= 100_000:
+        raise DamQCError("--late-after must be between 0 and 100000 hours.")
+    if not arguments.folder.is_dir():
+        raise DamQCError(f"{arguments.folder}: there is no such folder.")
+    watcher = engine.Watcher(arguments.folder, _choices(arguments), arguments.late_after)
     project = open_project(arguments.project, arguments.reviewer, create=True)
     _save_settings(project, arguments)
     tell(f"Watching {arguments.folder}." + " Press Ctrl+C to stop." * (not arguments.once))
@@ -229,6 +230,8 @@ def _watch(arguments: Namespace) -> None:
         news = watcher.poll(project, Job())
         for line in (*news.imported, *(f"ALARM {alarm}" for alarm in (*news.questions, *news.alarms))):
             tell(line)
+        for silence in news.silences:
+            tell(f"SILENT {silence}")
         for problem in news.problems:
             tell(f"damqc: {problem}", file=sys.stderr)
         behind |= bool(news.imported)
@@ -272,6 +275,8 @@ def run_command(command: str, words_after: list[str]) -> int:
         _run(_configure(open_project(arguments.project, arguments.reviewer), arguments), arguments)
     elif command in ("decide", "round", "sign"):
         {"decide": reviewing.decide, "round": reviewing.list_round, "sign": reviewing.sign}[command](arguments)
+    elif command == "visit":
+        visit(arguments)
     elif command == "export":
         _export(open_project(arguments.project, arguments.reviewer), arguments, arguments.out)
     else:

@@ -20,6 +20,7 @@ from damqc_desktop.project.freshness import outdated_by
 from damqc_desktop.project.snapshot import Project
 from damqc_desktop.review import decisions
 from damqc_desktop.review.audit import describe
+from damqc_desktop.review.cracks import crack_ratings
 from damqc_desktop.review.queue import Review
 from damqc_desktop.review.rounds import round_of
 
@@ -28,7 +29,7 @@ def _as_reviewer(project: Project) -> Project:
     return project.reloaded(project.author._replace(name=reviewer_for_a_decision(project.reviewer)))
 
 
-def _tell_last_action(project: Project) -> None:
+def tell_last_action(project: Project) -> None:
     own = [action for action in project.journal.actions if action.author == project.author]
     tell(f"{describe(project, own[-1])}.")
 
@@ -37,24 +38,28 @@ def decide(arguments: Namespace) -> None:
     project = open_project(arguments.project, arguments.reviewer)
     review = Review(project)
     items = review.with_their_parts(review.find(arguments.ids))
-    steps = [item for item in items if item.event.kind == "shift" and not item.event.returned]
+    steps = [item for item in items if item.event.lasting_step]
     if arguments.correct and (arguments.verdict != "instrument" or not steps):
-        raise DamQCError("--correct takes out a lasting shift, and goes with --as instrument.")
+        raise DamQCError("--correct takes out a lasting shift or jump, and goes with --as instrument.")
     project = _as_reviewer(project)
     decisions.decide(project, items, VERDICTS[arguments.verdict], arguments.comment, arguments.new_normal)
     after = project.reloaded()
-    _tell_last_action(after)
+    tell_last_action(after)
     for item in steps * arguments.correct:
-        rezero = Rezero(show_time(item.event.start), float(f"{-item.event.size:.5g}"), arguments.comment)
+        rezero = Rezero(show_time(item.event.start), float(f"{-(item.event.lasting_step or 0):.5g}"), arguments.comment)
         edits.set_rezeroes(after, item.sensor, [*after.rezeroes(item.sensor), rezero])
-        _tell_last_action(after := after.reloaded())
+        tell_last_action(after := after.reloaded())
     marks = [record.body for record in after.records["readings"] if record.action not in project.actions]
     if count := sum(each["count"] for each in marks if each["mark"] == REJECTED):
         tell(f"Rejected {words.count(count, 'reading')}. Another verdict on the event takes that back.")
     # A rejection changes the limit events, and all that is worked out from the readings.
     if outdated := outdated_by(project, after):
         engine.run(after, Job(), outdated)
-    tell(f"Open events: {len(Review(after.reloaded(), review).open):,}.")
+    review = Review(after.reloaded(), review)
+    tell(f"Open events: {len(review.open):,}.")
+    for key, rating in crack_ratings(review).items():
+        if key in {item.sensor for item in items}:
+            tell(f"{review.project.sensors[key].name}: {rating.reason} {rating.advice}")
 
 
 def sign(arguments: Namespace) -> None:
@@ -65,7 +70,7 @@ def sign(arguments: Namespace) -> None:
         raise DamQCError(f"{project.path}: there are no sensors to sign for.")
     project = _as_reviewer(project)
     engine.sign_off(project, sites, period, arguments.comment, Job())
-    _tell_last_action(project := project.reloaded())
+    tell_last_action(project := project.reloaded())
     if waiting := decisions.open_in(Review(project), sites, period):
         tell(f"The period still has {decisions.still_open(waiting, period)}. Deciding one later is an amendment.")
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from damqc_desktop.analysis.comparison import compare, explain
     from damqc_desktop.analysis.settings import checked, method_labels, sections
-    from damqc_desktop.engine.cracks import mark_cracks
+    from damqc_desktop.engine.cracks import mark_sensors
     from damqc_desktop.engine.demo import build_demo
     from damqc_desktop.engine.library import warm_up
     from damqc_desktop.engine.running import run
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from damqc_desktop.figures.velocity import velocity_figure
     from damqc_desktop.ingest.folders import expand, knowledge_of, learned_from, read_files, read_one
     from damqc_desktop.ingest.importing import commit_import, plan_import
-    from damqc_desktop.ingest.proposals import pair_thermometers, propose, thermometers_among
+    from damqc_desktop.ingest.proposals import pair_thermometers, propose, settle_gauges, thermometers_among
     from damqc_desktop.ingest.readers.zones import zone_names
     from damqc_desktop.ingest.sheets import is_a_register, limits_from_sheet, pasted_register, read_register
 
@@ -39,7 +39,7 @@ __all__ = [
     "learned_from",
     "limits_from_sheet",
     "load_views",
-    "mark_cracks",
+    "mark_sensors",
     "method_labels",
     "pair_thermometers",
     "pasted_register",
@@ -51,6 +51,7 @@ __all__ = [
     "read_register",
     "run",
     "sections",
+    "settle_gauges",
     "sign_off",
     "thermometers_among",
     "velocity_figure",
@@ -61,7 +62,7 @@ __all__ = [
 _HOMES = {
     "analysis.comparison": ("compare", "explain"),
     "analysis.settings": ("checked", "method_labels", "sections"),
-    "engine.cracks": ("mark_cracks",),
+    "engine.cracks": ("mark_sensors",),
     "engine.demo": ("build_demo",),
     "engine.library": ("warm_up",),
     "engine.running": ("run",),
@@ -71,7 +72,7 @@ _HOMES = {
     "engine.watching": ("QUIET_SECONDS", "Watcher"),
     "ingest.folders": ("expand", "knowledge_of", "learned_from", "read_files", "read_one"),
     "ingest.importing": ("commit_import", "plan_import"),
-    "ingest.proposals": ("pair_thermometers", "propose", "thermometers_among"),
+    "ingest.proposals": ("pair_thermometers", "propose", "settle_gauges", "thermometers_among"),
     "ingest.readers.zones": ("zone_names",),
     "ingest.sheets": ("is_a_register", "limits_from_sheet", "pasted_register", "read_register"),
 }

@@ -1,81 +1,80 @@
-"""Rates a project's cracks."""
+"""Rates a project's cracks together, once each has been analysed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+from typing import Any
 
 from damqc_desktop.analysis.cracks import rating
 from damqc_desktop.analysis.cracks.crack import Crack
-from damqc_desktop.analysis.cracks.gauges import likely_cracks, pair_with_thermometers
-from damqc_desktop.analysis.cracks.preparation import loose_cracks, prepare
-from damqc_desktop.model.cracks import CrackRating, CrackSettings
+from damqc_desktop.analysis.cracks.pipeline import sound_crack
+from damqc_desktop.analysis.pipeline import Context
+from damqc_desktop.analysis.screening import screen
+from damqc_desktop.model.crack_answer import CrackAnswer
+from damqc_desktop.model.crack_gauges import likely_cracks
+from damqc_desktop.model.crack_settings import CrackSettings
+from damqc_desktop.model.cracks import CrackRating
 from damqc_desktop.model.errors import DamQCError
-from damqc_desktop.model.events import Event
+from damqc_desktop.model.events import KEPT, Event
 from damqc_desktop.model.job import Job, on_all_cores
+from damqc_desktop.model.result import Result
 from damqc_desktop.model.sensor import Sensor
-from damqc_desktop.model.times import Period
+from damqc_desktop.model.times import to_days
 from damqc_desktop.project import edits
-from damqc_desktop.project.freshness import digest, flags_basis
+from damqc_desktop.project.freshness import digest
 from damqc_desktop.project.history import read_history
-from damqc_desktop.project.snapshot import Project
+from damqc_desktop.project.snapshot import Project, SensorInfo
+from damqc_desktop.project.visits import works_on
 
 
-def mark_cracks(project: Project, names: Sequence[str] = ()) -> None:
-    """Makes the named sensors cracks; with no names, those that look like crack gauges."""
-    chosen = [project.find(name) for name in names] or likely_cracks(list(project.sensors.values()))
+def _named(project: Project, name: str) -> list[SensorInfo]:
+    """A * stands for any letters."""
+    pattern = name.casefold().replace("[", "[[]")
+    matches = [info for info in project.sensors.values() if "*" in name and fnmatchcase(info.name.casefold(), pattern)]
+    return matches or [project.find(name)]
+
+
+def mark_sensors(project: Project, kind: str, names: Sequence[str] = ()) -> None:
+    """Gives the named sensors this kind; with no names, those that look like crack gauges."""
+    chosen = [info for name in names for info in _named(project, name)] or likely_cracks(list(project.sensors.values()))
     if not chosen:
         raise DamQCError("No column looks like a crack gauge. Name the columns (--cracks).")
-    if others := [info.id for info in chosen if info.kind != "crack"]:
-        edits.edit_sensors(project, others, kind="crack")
+    if others := [info.id for info in chosen if info.kind != kind]:
+        edits.edit_sensors(project, others, kind=kind)
 
 
-def thermometers_of(project: Project) -> dict[int, int | None]:
-    """For each crack of a project, its thermometer."""
-    found = [info for info in project.sensors.values() if info.kind == "temperature" or info.role == "temperature"]
-    found.sort(key=lambda info: info.role != "temperature")
-    cracks = [info for info in project.sensors.values() if info.kind == "crack"]
-    paired = pair_with_thermometers(*([info.identity[:3] for info in each] for each in (cracks, found)))
-    return {
-        info.id: project.thermometer(info.id) if info.thermometer is not None else None if at is None else found[at].id
-        for info, at in zip(cracks, paired, strict=True)
-    }
-
-
-def crack_inputs(project: Project) -> list[int]:
-    """The cracks and their thermometers."""
-    return [key for pair in thermometers_of(project).items() for key in pair if key]
+def cracks_of(project: Project) -> list[int]:
+    return list(filter(project.is_crack, project.sensors))
 
 
 def crack_basis(project: Project, history: Sequence[Sensor]) -> dict[int, dict[str, str]]:
     """For each crack, what its rating rests on."""
-    pairs, sensors = thermometers_of(project), project.sensors
-    own = {key: flags_basis(project, key) for key in crack_inputs(project)}
-    everything = [
-        [key, sensors[key].name, sensors[key].site, own[key], own.get(other or 0)] for key, other in pairs.items()
-    ]
+    keys, sensors = cracks_of(project), project.sensors
+    everything = [[key, sensors[key].name, sensors[key].site, project.basis(key)] for key in keys]
     shared = digest([everything, [each.digest(slice(None)) for each in history]])
     return {
         key: {part: project.basis(key)[part] for part in ("readings", "settings", "corrections")} | {"cracks": shared}
-        for key in pairs
+        for key in keys
     }
 
 
-def project_crack(project: Project, key: int, thermometer: int | None, job: Job, periodic: bool = True) -> Crack:
-    history, warmth = read_history(project, key, with_result=False), None
-    if thermometer is not None:
-        own = read_history(project, thermometer)
-        warmth = Sensor(own.info.name, own.sensor.times, own.accepted, own.info.unit, "temperature")
-    scopes = history.info.scopes
-    # The cycle is the grid's columns, so all cracks share it.
-    chosen = project.settings(scopes) | {"cycle": project.settings(scopes[:1]).get("cycle", CrackSettings.cycle)}
-    return prepare(history.sensor, warmth, chosen, job, history.decisions, periodic)
+def compared_with(sensors: Sequence[Sensor], chosen: Mapping[str, Any]) -> list[Crack]:
+    """Cracks from elsewhere, which only give the forests their history."""
+    screened = ((sensor, screen(sensor, to_days(sensor.times))) for sensor in likely_cracks(sensors))
+    return [sound_crack(sensor, Result.blank(own.flags), chosen, Context()) for sensor, own in screened]
 
 
 def rate_project(project: Project, history: Sequence[Sensor], job: Job) -> dict[int, tuple[CrackRating, list[Event]]]:
-    pairs = thermometers_of(project)
-    cracks = []
-    for crack in on_all_cores(lambda key: project_crack(project, key, pairs[key], job.quiet()), pairs):
-        cracks.append(crack)
-        job.step(len(cracks) / len(pairs), "Looking for crack movements")
-    spans = [project.sensors[key].span for key in pairs]
-    span = Period(min(each.start for each in spans), max(each.end for each in spans))
-    earlier = loose_cracks(history, project.settings(["project"]), job, periodic=False)
-    return dict(zip(pairs, rating.rate(cracks, earlier, span, job), strict=True))
+    keys, shared = cracks_of(project), project.settings(["project"])
+
+    def gauge_of(key: int) -> rating.Gauge:
+        job.check()
+        own = read_history(project, key)
+        # The cycle is the grid's columns, so all cracks share it.
+        chosen = project.settings(own.info.scopes) | {"cycle": shared.get("cycle", CrackSettings.cycle)}
+        context = Context(rejected=own.rejected, kept=own.decisions == KEPT, works=works_on(project, key))
+        crack = sound_crack(own.sensor, own.result, chosen, context)
+        return rating.Gauge(own.sensor, crack, own.result.events, CrackAnswer(**project.summary(key)["crack"]))
+
+    job.step(1, "Rating the cracks")
+    rated = rating.rate(list(on_all_cores(gauge_of, keys)), compared_with(history, shared), job)
+    return dict(zip(keys, rated, strict=True))

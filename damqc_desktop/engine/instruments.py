@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from damqc_desktop.analysis.cracks.pipeline import analyse_crack
 from damqc_desktop.analysis.inclinometers import analyse_inclinometer
 from damqc_desktop.analysis.pipeline import Context, analyse_with
 from damqc_desktop.model.flags import Flag
@@ -31,6 +32,8 @@ def analyse_in_its_instrument(
         result = analyse_inclinometer(
             sensor, read_profile(project, key), AXES.index(body["axis"]), tells_shear, chosen, job, context
         )
+    elif project.is_crack(key):
+        result = analyse_crack(sensor, chosen, job, context).result
     else:
         result = analyse_with(sensor, chosen, job, context)
     if entry and key in entry.nodes and context.can_move:

@@ -1,26 +1,33 @@
 """The analyses of sensors that belong to no project, as the library offers them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from damqc_desktop.analysis.baseline.loads import Loads, as_load
 from damqc_desktop.analysis.cracks import rating
-from damqc_desktop.analysis.cracks.gauges import likely_cracks
-from damqc_desktop.analysis.cracks.preparation import loose_cracks
+from damqc_desktop.analysis.cracks.pipeline import analyse_crack
 from damqc_desktop.analysis.pipeline import Context, analyse_with
+from damqc_desktop.analysis.screening import screen
 from damqc_desktop.analysis.settings import checked
+from damqc_desktop.engine.cracks import compared_with
 from damqc_desktop.model import words
+from damqc_desktop.model.crack_gauges import likely_cracks, pair_with_thermometers
 from damqc_desktop.model.cracks import CrackRating
 from damqc_desktop.model.errors import DamQCError
-from damqc_desktop.model.job import Job
+from damqc_desktop.model.job import Job, on_all_cores
 from damqc_desktop.model.kinds import ROLES
 from damqc_desktop.model.records import Limit
 from damqc_desktop.model.result import Result
 from damqc_desktop.model.sensor import Sensor
-from damqc_desktop.model.times import Period
+from damqc_desktop.model.times import to_days
+from damqc_desktop.numerics import robust
 from damqc_desktop.numerics.gaussian_process import one_thread_each
+
+_NO_SPIKE = 3.5  # times the usual change: a spike that is failed needs a larger one
 
 
 def warm_up(job: Job) -> None:
@@ -50,26 +57,41 @@ def analyse(
     chosen = checked({**settings, "method": method})
     if unknown := set(loads or ()) - ROLES.keys():
         raise DamQCError(f"'{min(unknown)}' is not a load. The loads are {words.listed(list(ROLES))}.")
-    prepared = Loads(
-        {
-            role: as_load(role, load, analyse_with(load, {}, Job(), Context(can_move=False)))
-            for role, load in (loads or {}).items()
-        }
-    )
+    prepared = {role: _as_load(role, load) for role, load in (loads or {}).items()}
     with one_thread_each():
-        return analyse_with(sensor, chosen, Job(), Context(prepared, limits))
+        return analyse_with(sensor, chosen, Job(), Context(Loads(prepared), limits))
 
 
-def _span(sensors: Sequence[Sensor]) -> Period:
-    return Period(min(sensor.times[0] for sensor in sensors), max(sensor.times[-1] for sensor in sensors))
+def _as_load(role: str, sensor: Sensor) -> Sensor:
+    """Of a thermometer only the failed readings are left out, and where nothing jumps, only the screening fails any."""
+    changes = np.abs(np.diff(sensor.values[~np.isnan(sensor.values)]))
+    if role == "temperature" and len(changes) and changes.max() < _NO_SPIKE * robust.quantile(changes, 0.8):
+        return as_load(role, sensor, Result.blank(screen(sensor, to_days(sensor.times)).flags))
+    return as_load(role, sensor, analyse_with(sensor, {}, Job(), Context(can_move=False, with_curves=False)))
 
 
 def rate_cracks(sensors: Sequence[Sensor], history: Sequence[Sensor] = (), **settings: Any) -> list[CrackRating]:
     """Rates the crack gauges among these sensors, worst first. Thermometers among them compensate the cracks."""
-    chosen, job = checked(settings), Job()
-    with one_thread_each():
-        cracks = loose_cracks(sensors, chosen, job)
+    chosen, job, cracks = checked(settings), Job(), likely_cracks(sensors)
     if not cracks:
         raise DamQCError("None of these sensors looks like a crack gauge. Set `kind` to 'crack' on those that are.")
-    rated = rating.rate(cracks, loose_cracks(history, chosen, job, periodic=False), _span(likely_cracks(sensors)), job)
+    thermometers = [sensor for sensor in sensors if sensor.kind == "temperature"]
+    paired = pair_with_thermometers(
+        *([(each.site, each.logger, each.name) for each in own] for own in (cracks, thermometers))
+    )
+
+    @cache
+    def loads(at: int | None) -> Loads:
+        return Loads({} if at is None else {"temperature": _as_load("temperature", thermometers[at])})
+
+    def gauge_of(pair: tuple[Sensor, int | None]) -> rating.Gauge:
+        sensor, at = replace(pair[0], kind="crack"), pair[1]
+        context = Context(loads(at), thermometer=None if at is None else thermometers[at], with_curves=False)
+        result, crack, _ = analyse_crack(sensor, chosen, job, context)
+        assert result.crack
+        return rating.Gauge(sensor, crack, result.events, result.crack)
+
+    with one_thread_each():
+        gauges = list(on_all_cores(gauge_of, zip(cracks, paired, strict=True)))
+    rated = rating.rate(gauges, compared_with(history, chosen), job)
     return sorted((each for each, _ in rated), key=lambda each: each.rank)

@@ -5,19 +5,20 @@ import threading
 import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from graphlib import TopologicalSorter
 
 from damqc_desktop.analysis.baseline.loads import Loads, as_load
 from damqc_desktop.analysis.grouping import with_digests
-from damqc_desktop.analysis.limits import limit_events
+from damqc_desktop.analysis.limits import SIDES, limit_events
 from damqc_desktop.analysis.pipeline import Context
 from damqc_desktop.analysis.settings import in_force
-from damqc_desktop.engine.cracks import crack_basis, crack_inputs, rate_project
+from damqc_desktop.engine.cracks import crack_basis, cracks_of, rate_project
 from damqc_desktop.engine.instruments import analyse_in_its_instrument
 from damqc_desktop.model.baseline import Baseline
+from damqc_desktop.model.crack_answer import CrackAnswer
 from damqc_desktop.model.errors import Cancelled, DamQCError
-from damqc_desktop.model.events import Event, StoredEvent
+from damqc_desktop.model.events import KEPT, Event, StoredEvent
 from damqc_desktop.model.flags import unevaluated
 from damqc_desktop.model.job import Job, on_all_cores
 from damqc_desktop.model.messages import message
@@ -32,6 +33,7 @@ from damqc_desktop.project.edits import baseline_record
 from damqc_desktop.project.history import History, read_history
 from damqc_desktop.project.results import CRACK, READINGS, StoredResult
 from damqc_desktop.project.snapshot import Project
+from damqc_desktop.project.visits import works_on
 from damqc_desktop.review.baselines import next_baseline
 from damqc_desktop.review.overview import summarise
 from damqc_desktop.review.queue import sensor_items
@@ -72,7 +74,12 @@ def context_of(project: Project, history: History, loads: Loads, baselines: Sequ
     key = history.info.id
     thermometer = read_history(project, own, with_result=False).sensor if (own := project.thermometer(key)) else None
     roles = project.can_move(key), thermometer, project.keeps_house(key)
-    return Context(loads, project.limits(key), history.rejected, baselines, history.withheld, *roles)
+    context = Context(loads, project.limits(key), history.rejected, baselines, history.withheld, *roles)
+    return (
+        replace(context, kept=history.decisions == KEPT, works=works_on(project, key))
+        if project.is_crack(key)
+        else context
+    )
 
 
 def _baselines(project: Project, history: History) -> list[Baseline]:
@@ -117,6 +124,7 @@ def _analyse(project: Project, key: int, loads: Loads, job: Job) -> _Outcome:
             limit_events(sensor.times, history.for_limits, info.unit, project.limits(key), rejected, result.flags),
             sensor,
         )
+        result.crack = CrackAnswer(fault=result.why_not_evaluated) if project.is_crack(key) else None
         failure, basis = f"{info.name}: {result.note}", basis | {"code": ""}
     summary = summarise(sensor, result) | {
         "readings": project.readings_digest(key),
@@ -137,7 +145,8 @@ def _rate_cracks(project: Project, others: Sequence[Sensor], job: Job) -> Iterat
                 read_history(project, key, with_result=False),
                 project.settings(project.sensors[key].scopes),
             )
-            stored = StoredResult(bases[key], in_force(settings, True), asdict(rating))
+            cycles = {name: value for name, value in vars(rating).items() if name not in ("answer", "standing")}
+            stored = StoredResult(bases[key], in_force(settings, True), cycles)
             yield _Outcome(history, CRACK, stored, with_digests(events, history.sensor))
 
 
@@ -170,10 +179,10 @@ class _Run:
             changed.isdisjoint(_SET_UP) and outcome.history.sensor.digest(slice(count)) == digest,
             key in self.project.raw_channels,
         )
-        # An analysis that has failed says nothing of any event but the limits.
-        untouched = [each for each in known if outcome.failure and each.event.kind != "limit"]
+        # An analysis that has failed says nothing of any event but those of the engineer's own limits.
+        untouched = [each for each in known if outcome.failure and each.event.rule not in SIDES]
         return untouched + track(
-            [each for each in known if not outcome.failure or each.event.kind == "limit"],
+            [each for each in known if not outcome.failure or each.event.rule in SIDES],
             outcome.events,
             occasion,
             self._ids,
@@ -231,11 +240,9 @@ def _in_order(project: Project, wanted: Collection[int]) -> Iterator[list[int]]:
 
 def _attempt(project: Project, job: Job, only: Collection[int] | None, others: Sequence[Sensor]) -> RunReport | None:
     wanted = [key for key in project.sensors if only is None or key in only]
-    rates_cracks = not set(wanted).isdisjoint(crack_inputs(project))
-    rounds, current = (
-        list(_in_order(project, [*wanted, *(crack_inputs(project) if rates_cracks else ())])),
-        _Run(project),
-    )
+    cracks = cracks_of(project)
+    rates_cracks = not set(wanted).isdisjoint(each for key in cracks for each in (key, *project.rests_on(key)))
+    rounds, current = list(_in_order(project, [*wanted, *cracks * rates_cracks])), _Run(project)
     total = sum(map(len, rounds))
     part = job if total == 1 else job.quiet()
     for keys in filter(None, rounds):
@@ -253,7 +260,7 @@ def _attempt(project: Project, job: Job, only: Collection[int] | None, others: S
         raise
     except Exception as error:  # the limits and the other sensors must not go unchecked for that
         log.exception("Rating the cracks failed")
-        current.report.failures.append(f"The cracks could not be rated, so their alarms cannot sound ({error!r}).")
+        current.report.failures.append(f"The cracks could not be given their statuses and trends ({error!r}).")
     job.check()
     return current.report if current.finish() else None
 

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from damqc_desktop.engine.arrivals import Arrivals
 from damqc_desktop.engine.running import run
 from damqc_desktop.ingest import folders, importing
 from damqc_desktop.model.errors import AmbiguousInput, DamQCError
+from damqc_desktop.model.events import GROWTH_RULE
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.sources import Knowledge
 from damqc_desktop.model.times import show_time
@@ -29,13 +31,14 @@ class News:
     analysed: bool = False
     questions: list[str] = field(default_factory=list)  # alarms too: each holds a file back
     held: list[Path] = field(default_factory=list)  # files that wait for an answer
+    silences: list[str] = field(default_factory=list)  # files or gauges that have newly stopped
+    late: list[str] = field(default_factory=list)  # all the files that have stopped
+    unreachable: str = ""  # why nothing could be looked at
     waiting: bool = False  # for a file to stop growing, before its last line is taken
 
 
 class Watcher:
-    def __init__(self, folder: Path, choices: Mapping[str, Any] | None = None) -> None:
-        if not folder.is_dir():
-            raise DamQCError(f"{folder}: there is no such folder.")
+    def __init__(self, folder: Path, choices: Mapping[str, Any] | None = None, late_after_hours: float = 0.0) -> None:
         self.folder, self.choices = folder, choices or {}
         self._seen: dict[Path, tuple[int, int]] = {}  # size and time of change, when it was last read to its end
         self._changed_at: dict[Path, tuple[tuple[int, int], float]] = {}
@@ -45,6 +48,8 @@ class Watcher:
         self._reported: set[tuple[Path, str]] = set()
         self._known: tuple[str | None, Knowledge] = None, Knowledge()
         self._failing = False
+        self._arrivals = Arrivals(late_after_hours)
+        self._sites: dict[Path, set[str]] = {}
 
     def _once(self, file: Path, lines: list[str]) -> list[str]:
         """A growing file is read whole each time, and what was said of it before is not said again."""
@@ -75,6 +80,11 @@ class Watcher:
                 news.problems += self._once(file, [str(error)])
             # The logger may have had it locked.
             return project, bool(error.source and error.source.sha256 and not error.source.unfinished)
+        self._sites[file] = {
+            project.every_sensor[target.id].site if target.id else target.identity.site
+            for match in plan.files[0].matches
+            if (target := match.target)
+        }
         if self._held.pop(file, None):
             self._reported = {each for each in self._reported if each[0] != file}
         lines = [f"not read: {source.passed_over}"] if source.passed_over else plan.files[0].account(_EXAMPLES)
@@ -102,6 +112,7 @@ class Watcher:
             growing = self._is_growing(file, version)
             project, whole = self._import(project, file, growing, news, job)
             self._seen[file] = version if whole else (-1, -1)
+            self._arrivals.saw(file, status.st_mtime, self._sites.get(file, ()))
             news.waiting |= growing and not whole
         return project
 
@@ -116,9 +127,9 @@ class Watcher:
         review = self._review = Review(project.reloaded(), self._review)
         for item in raise_alarms(review):
             info = review.project.every_sensor[item.sensor]
-            news.alarms.append(
-                f"{show_time(item.event.start)}  {f'{info.site} {info.name}'.strip()}: {item.event.reason}"
-            )
+            when = item.event.end if item.event.rule == GROWTH_RULE else item.event.start
+            news.alarms.append(f"{show_time(when)}  {info.full_name}: {item.event.reason}")
+        news.silences += self._arrivals.of_gauges(review, watched)
         # A failed analysis stays out of date, and must not be tried again every second.
         self._checked = state if not report.failures else (review.project.journal.seal, review.project.contents_key)
 
@@ -134,8 +145,11 @@ class Watcher:
                     project = self._look_at(project, file, news, job)
             news.held = [file for file in self._held if file.exists()]
             self._check(project, news, job)
+            stopped, again = self._arrivals.of_files(self._review.project if self._review else project)
+            news.silences, news.late = [*stopped, *news.silences], self._arrivals.late
+            news.problems += again
             self._failing = False
         except DamQCError as error:
             news.problems += [] if self._failing else [str(error)]
-            self._failing = True
+            self._failing, news.unreachable = True, "" if self.folder.is_dir() else str(error)
         return news

@@ -13,6 +13,7 @@ from damqc_desktop.model.observations import BOUND, DRY, OVERFLOWING, STATE, STA
 from damqc_desktop.model.records import Limit
 from damqc_desktop.model.sensor import Sensor
 from damqc_desktop.model.times import DAY, SECOND, TIME, parse_time, show_time, to_seconds
+from damqc_desktop.model.visits import GAUGE_REPLACED, REPAIRED, Visit
 from damqc_desktop.numerics import schedule
 from damqc_desktop.project.history import History
 
@@ -69,6 +70,21 @@ def _observation_traces(sensor: Sensor, x: np.ndarray) -> list[Trace]:
     return [Trace(label, x[where], y[where], style, "points") for label, where, y, style in marks if where.any()]
 
 
+def visit_traces(visits: Sequence[Visit], sensor: int) -> list[Trace]:
+    """An upright line for each visit to its site, by what was done to this sensor."""
+    labels = {REPAIRED: ("Repair", "kept"), GAUGE_REPLACED: ("Gauge replaced", "warning")}
+    found: dict[tuple[str, str], list[np.datetime64]] = {}
+    for visit in visits:
+        own = (labels[each.what] for each in visit.cracks if each.sensor == sensor and each.what in labels)
+        found.setdefault(next(own, ("Visit", "noise")), []).append(
+            visit.span.start + (visit.span.end - visit.span.start) / 2
+        )
+    return [
+        Trace(label, to_seconds(np.array(times, TIME)), np.zeros(len(times)), style, "marks")
+        for (label, style), times in found.items()
+    ]
+
+
 def readings_panel(history: History, limits: Sequence[Limit]) -> Panel:
     sensor, result = history.sensor, history.result
     x, values = to_seconds(sensor.times), sensor.values
@@ -121,6 +137,7 @@ def readings_panel(history: History, limits: Sequence[Limit]) -> Panel:
     )
     traces += [Trace(label, x[where], values[where], style, "points") for label, where, style in marks if where.any()]
     traces += _observation_traces(sensor, x) if sensor.observations else []
+    traces += visit_traces(history.visits, history.info.id)
     return Panel(axis_label("Reading", sensor.unit), traces, weight=6)
 
 

@@ -18,6 +18,7 @@ from damqc_desktop.gui.dialogs.reviewer import REVIEWER, as_reviewer
 from damqc_desktop.gui.dialogs.rounds import RoundDialog
 from damqc_desktop.gui.dialogs.settings import SettingsDialog
 from damqc_desktop.gui.dialogs.signing import SignOffDialog
+from damqc_desktop.gui.dialogs.visits import VisitsDialog
 from damqc_desktop.gui.session import Session
 from damqc_desktop.gui.widgets import message, tr
 from damqc_desktop.model import words
@@ -38,7 +39,7 @@ _PROPERTIES = {
     "site": Setting("", "Site", "Sensors of one site share their loads."),
     "group": Setting("", "Group", "Sensors of one group count as related."),
     "kind": Setting(
-        "", "Kind", "Decides which readings are impossible. A crack is rated in the risk grid.", choices=KINDS
+        "", "Kind", "Decides which readings are impossible. A crack is rated on the Cracks page.", choices=KINDS
     ),
     "unit": Setting("", "Unit", "What the readings are in. They are not converted; later files in other units are."),
     "notes": Setting("", "Notes", "Shown with the sensor and in the report."),
@@ -124,6 +125,11 @@ class Editing:
                 tr("{} belongs to no instrument. Enter one under Project ▸ Instruments.").format(info.name)
             )
         InstrumentHistoryDialog(self.window, self.session, entry).open()
+
+    def visits(self, site: str | None = None) -> None:
+        sensors = self.session.project.sensors
+        chosen = next((sensors[key].site for key in self.chosen()), None) if site is None else site
+        VisitsDialog(self.window, self.session, chosen).open()
 
     def round(self) -> None:
         project, keys = self.session.project, self.chosen()

@@ -31,6 +31,7 @@ from damqc_desktop.gui.views.queue import QueuePanel
 from damqc_desktop.gui.views.sensor_page import SensorPage
 from damqc_desktop.gui.views.start import StartPage
 from damqc_desktop.gui.views.tree import ProjectTree
+from damqc_desktop.gui.watching import Watching
 from damqc_desktop.gui.widgets import column, holding, label, message, preferences, tooltip, tr
 from damqc_desktop.model import words
 from damqc_desktop.model.about import user_folder
@@ -39,6 +40,7 @@ from damqc_desktop.model.times import Period
 from damqc_desktop.project import edits
 from damqc_desktop.project.undo import next_to_undo
 from damqc_desktop.review.audit import describe
+from damqc_desktop.review.cracks import is_a_crack_project
 from damqc_desktop.review.queue import Item
 
 LOG_NAME = "damqc.log"
@@ -50,14 +52,15 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.session = session = Session(self)
         self.tree, self.queue = ProjectTree(session), QueuePanel(session)
-        self.notice, self.alarm, self.held = Notice(), Notice("alarm"), Notice("alarm")
+        self.notice = Notice()
         self.projects, self.editing = Projects(self, session), Editing(self, session, self.tree.selected)
+        self.watching = watching = Watching(self, session, self.projects.take)
         self.overview, self.sensor_page = OverviewPage(session), SensorPage(session)
-        self.cracks = CracksPage(session, lambda key: self.editing.settings(key, "Cracks"))
+        self.cracks = CracksPage(session, self.editing)
         self.pages = QTabWidget()
         for page, title in (
             (self.overview, tr("Overview")),
-            (self.cracks, tr("Crack risk")),
+            (self.cracks, tr("Cracks")),
             (self.sensor_page, tr("Sensor")),
         ):
             self.pages.addTab(page, title)
@@ -67,15 +70,17 @@ class MainWindow(QMainWindow):
         self.start = StartPage(self.command_actions, self.projects.open)
         self.centre = QStackedWidget()
         self.centre.addWidget(self.start)
-        self.centre.addWidget(holding(column(self.alarm, self.held, self.notice, (self.pages, 1))))
+        self.centre.addWidget(
+            holding(column(watching.alarm, watching.held, watching.late, self.notice, (self.pages, 1)))
+        )
         self.setCentralWidget(self.centre)
         self.docks = [self._dock("tree", tr("Project"), self.tree), self._dock("queue", tr("Review queue"), self.queue)]
         self.progress, self.where = QProgressBar(), label(look="faint")
         self.progress.setMaximumSize(280, 16)
         self.statusBar().addPermanentWidget(self.progress)
+        self.statusBar().addPermanentWidget(watching.status)
         self.statusBar().addPermanentWidget(self.where)
-        self._alarms: list[str] = []
-        self._loads_offered = False
+        self._loads_offered = self._cracks_shown = False
         self.setAcceptDrops(True)
         self._connect()
         self.resize(QSize(1500, 900).boundedTo(self.screen().availableSize() - QSize(8, 40)))
@@ -144,7 +149,7 @@ class MainWindow(QMainWindow):
         self.sensor_page.named.connect(self._name_sensor_tab)
         # Keys must reach the review, not the first text field of a page.
         self.pages.currentChanged.connect(
-            lambda index: index < 2 and (self.overview, self.cracks)[index].grid.setFocus()
+            lambda index: index < 2 and (self.overview.grid, self.cracks)[index].setFocus()
         )
         self.pages.tabBar().setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tree.chosen.connect(self._sensors_chosen)
@@ -154,9 +159,8 @@ class MainWindow(QMainWindow):
         self.overview.chosen.connect(self._month_chosen)
         series.reading_clicked.connect(lambda time: self.queue.select_at(self.sensor_page.keys[0], time))
         series.note_wanted.connect(self.editing.note)
-        self.projects.watching.connect(self.command_actions["watch"].setChecked)
-        self.projects.alarmed.connect(self._alarmed)
-        self.projects.holding.connect(self._holding)
+        self.watching.switched.connect(self.command_actions["watch"].setChecked)
+        self.cracks.event_wanted.connect(self._crack_events_wanted)
 
     def warm_up(self) -> None:
         """Called once the window is on screen."""
@@ -168,11 +172,10 @@ class MainWindow(QMainWindow):
         self.session.jobs.start("warm", "", lambda job: engine.method_labels(), loaded)
 
     def _opened(self) -> None:
-        self._loads_offered = False
+        self._loads_offered = self._cracks_shown = False
         self.centre.setCurrentIndex(self.session.is_open)
         self.pages.setCurrentIndex(0)
-        for widget in (self.notice, self.alarm):
-            widget.hide()
+        self.notice.hide()
         for dock in self.docks:
             dock.setVisible(self.session.is_open)
         self.statusBar().clearMessage()
@@ -201,6 +204,10 @@ class MainWindow(QMainWindow):
             self.command_actions[name].setToolTip(
                 tooltip(f"{self.commands[name].short}: {describe(project, action)}" if action else "")
             )
+        if not self._cracks_shown and project.analysed:
+            self._cracks_shown = True
+            if self.pages.currentWidget() is self.overview and is_a_crack_project(project):
+                self.pages.setCurrentWidget(self.cracks)
         if any(info.role for info in project.sensors.values()):
             self.notice.hide()
         elif project.sensors and not self._loads_offered:
@@ -248,40 +255,20 @@ class MainWindow(QMainWindow):
         else:  # it has been removed, and another's plot must not stand in for it
             self.sensor_page.show_sensors([])
 
+    def _crack_events_wanted(self, key: int) -> None:
+        self._month_chosen(key, None)
+        if self.queue.items:
+            self.queue.table.select([0])
+
     def _month_chosen(self, key: int, month: Period | None) -> None:
         self.queue.follow([key])
         if not (month and self.queue.select_within(key, month)):
             self._go_to(key, month, False)
         self.queue.table.setFocus()
 
-    def _holding(self, files: list[Path]) -> None:
-        if not files:
-            return self.held.hide()
-        names = words.listed([file.name for file in files], 3)
-        text = tr("ALARM  The readings in {} are not being checked. The import has a question for you.").format(names)
-
-        def answer() -> None:
-            self.held.show()  # until the question is answered
-            self.projects.take(files)
-
-        self.held.tell(text, tr("Answer it…"), answer)
-        QApplication.beep()
-        return QApplication.alert(self)
-
-    def _alarmed(self, alarms: list[str]) -> None:
-        self._alarms += alarms
-        more = tr(" (and {:,} more)").format(len(alarms) - 1) if len(alarms) > 1 else ""
-        self.alarm.tell(
-            tr("ALARM  {}{}").format(alarms[-1], more),
-            tr("All alarms"),
-            lambda: reference.show_table(self, tr("Alarms"), [("Alarm",), *((each,) for each in self._alarms[::-1])]),
-        )
-        QApplication.beep()
-        QApplication.alert(self)
-
     @property
     def figure_view(self) -> FigureView:
-        return self.cracks.view if self.pages.currentWidget() is self.cracks else self.sensor_page.figure_view
+        return self.cracks.detail.view if self.pages.currentWidget() is self.cracks else self.sensor_page.figure_view
 
     def show_decomposition(self) -> None:
         self.pages.setCurrentWidget(self.sensor_page)
@@ -328,7 +315,7 @@ class MainWindow(QMainWindow):
         self.tree.refresh(again=True)
         self.overview.refresh()
         self.sensor_page.retheme()
-        self.cracks.view.show_figure(self.cracks.view.figure, keep_view=True)
+        self.cracks.retheme()
 
     def show_error(self, error: BaseException) -> None:
         parent = QApplication.activeModalWidget() or self
@@ -354,5 +341,5 @@ class MainWindow(QMainWindow):
         if self.session.is_open:
             preferences().setValue("layout", self.saveState())
         self.hide()
-        self.projects.stop_watching()
+        self.watching.stop()
         self.session.stop()

@@ -1,11 +1,11 @@
-"""Opening, making, importing into and watching projects."""
+"""Opening, making and importing into projects."""
 
 from collections.abc import Callable, Sequence
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from damqc_desktop import engine
@@ -13,7 +13,7 @@ from damqc_desktop.gui.dialogs.importing import ImportDialog
 from damqc_desktop.gui.dialogs.register import RegisterDialog
 from damqc_desktop.gui.session import Session
 from damqc_desktop.gui.views.start import remember_project
-from damqc_desktop.gui.widgets import preferences, tr, without_options
+from damqc_desktop.gui.widgets import preferences, tr
 from damqc_desktop.model.about import remembered_reviewer, user_folder
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.job import Job
@@ -23,8 +23,6 @@ from damqc_desktop.project.snapshot import Project
 from damqc_desktop.review.audit import describe
 from damqc_desktop.review.queue import Review
 
-_WATCH_EVERY_MS = 1000
-
 
 def _unnamed_path(name: str) -> Path:
     """Work is saved from the first moment, here until the user chooses a place for it."""
@@ -33,18 +31,9 @@ def _unnamed_path(name: str) -> Path:
 
 
 class Projects(QObject):
-    alarmed = Signal(list)
-    holding = Signal(list)  # the watched files that wait for an answer
-    watching = Signal(bool)
-
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
         self.window, self.session = window, session
-        self._watcher: Any = None
-        self._folder, self._held = Path(), list[Path]()
-        self._timer = QTimer(self, interval=_WATCH_EVERY_MS)
-        self._timer.timeout.connect(self._poll)
-        session.opened.connect(self.stop_watching)
 
     def _start_folder(self) -> str:
         return str(preferences().value("folder", str(Path.home())))
@@ -159,51 +148,3 @@ class Projects(QObject):
         dialog = ImportDialog(self.window, self.session, files, commit, unasked)
         dialog.open()
         return dialog
-
-    def toggle_watching(self) -> None:
-        if self._timer.isActive():
-            self.stop_watching()
-        elif name := QFileDialog.getExistingDirectory(
-            self.window, tr("Watch a folder of logger files"), self._start_folder()
-        ):
-            self._folder = Path(name)
-            self._timer.start()
-            self.session.said.emit(tr("Watching {}").format(name))
-        self.watching.emit(self._timer.isActive())
-
-    def stop_watching(self) -> None:
-        self._timer.stop()
-        self._watcher = None
-        self._hold([])
-        self.watching.emit(False)
-
-    def _hold(self, files: list[Path]) -> None:
-        self._held = files
-        self.holding.emit(files)
-
-    def _poll(self) -> None:
-        if self.session.jobs.running("watch"):
-            return
-        project, watcher, folder = self.session.project, self._watcher, self._folder
-
-        def poll(job: Job) -> tuple[Any, Any]:
-            own = watcher or engine.Watcher(folder)
-            return own, own.poll(project, job)
-
-        def failed(error: Exception) -> None:
-            self.stop_watching()
-            self.session.jobs.failed.emit(error)
-
-        self.session.jobs.start("watch", "", poll, self._polled, failed)
-
-    def _polled(self, outcome: tuple[Any, Any]) -> None:
-        watcher, news = outcome
-        self._watcher = watcher if self._timer.isActive() else None
-        for line in (*news.imported, *news.problems):
-            self.session.said.emit(without_options(line))
-        if news.alarms:
-            self.alarmed.emit(news.alarms)
-        if self._watcher and (news.questions or news.held != self._held):
-            self._hold(news.held)
-        if news.imported or news.analysed:
-            self.session.run()

@@ -14,7 +14,7 @@ from damqc_desktop.ingest.readers.files import about, lone_readings_doubt
 from damqc_desktop.ingest.readers.zones import HOUR, show_offset
 from damqc_desktop.ingest.targets import Kinship, Target, Targets, has_other_unit, identity_of, kinship
 from damqc_desktop.model import words
-from damqc_desktop.model.cracks import CrackSettings, millimetres_in
+from damqc_desktop.model.crack_settings import CrackSettings, millimetres_in
 from damqc_desktop.model.errors import AmbiguousInput, DamQCError
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.messages import Message, message
@@ -242,5 +242,7 @@ def commit_import(project: Project, plan: ImportPlan, job: Job) -> bool:
                 records.append(Record("profile", source.shape, choices))
         new = [target for target in ids if not target.id]
         records += [Record("sensor", ids[each], changes) for each in new if (changes := _set_up(each, ids))]
+        said = [each for each in new if each.kind == "crack" and each.chose_reading and each.gauge_reads]
+        records += [Record("settings", f"sensor:{ids[each]}", {"gauge_reads": each.gauge_reads}) for each in said]
         journal.add_action(connection, project.author, with_results(connection, project, records).records)
     return True

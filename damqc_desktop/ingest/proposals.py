@@ -3,11 +3,25 @@
 import re
 from collections.abc import Sequence
 
-from damqc_desktop.analysis.cracks.gauges import likely_cracks, pair_with_thermometers
+import numpy as np
+
 from damqc_desktop.ingest.importing import ImportPlan
 from damqc_desktop.ingest.targets import Target
+from damqc_desktop.model import units
+from damqc_desktop.model.crack_gauges import likely_cracks, pair_with_thermometers
+from damqc_desktop.model.crack_settings import (
+    CARD_DIVISION,
+    POSITION,
+    CrackSettings,
+    is_read_by_visit,
+    millimetres_in,
+    scale_division,
+    what_it_reads,
+)
 from damqc_desktop.model.kinds import AMBIENT_KINDS, CRACK_WORDS, ROLES, suggest_role
-from damqc_desktop.project.snapshot import Project
+from damqc_desktop.model.sensor import Sensor
+from damqc_desktop.model.settings import build
+from damqc_desktop.project.snapshot import PROJECT_SCOPE, Project
 
 
 def _propose_loads(new: Sequence[Target], everything: Sequence[Target], project: Project) -> None:
@@ -46,11 +60,37 @@ def pair_thermometers(plan: ImportPlan, project: Project) -> None:
         target.thermometer = found.get(target)
 
 
+def settle_gauges(plan: ImportPlan, project: Project) -> list[Target]:
+    """Says what each new crack gauge reads, as a run will. Returns those of which the user must be asked."""
+    new = [
+        each
+        for each in plan.targets
+        if not each.id and each.kind == "crack" and each.pending and not each.chose_reading
+    ]
+    for target in new:
+        settings = build(CrackSettings, project.settings([PROJECT_SCOPE, f"site:{target.identity.site}"]))
+        earliest = min(target.pending, key=lambda each: each.times[0])
+        is_a_length = millimetres_in(earliest.unit, earliest.channel, settings)
+        target.gauge_reads = what_it_reads(earliest, settings) if is_a_length else POSITION
+    return [each for each in new if not each.gauge_reads]
+
+
+def _is_read_with_a_card(sensor: Sensor) -> bool:
+    """Small widths on the coarse scale of a crack card, at visits weeks apart."""
+    valued, millimetres = ~np.isnan(sensor.values), units.factor(sensor.unit, "mm") if sensor.unit else None
+    if sensor.kind != "other" or not millimetres or valued.sum() < 2 or not is_read_by_visit(sensor.times[valued]):
+        return False
+    widths = sensor.values[valued] * millimetres
+    return scale_division(widths) == CARD_DIVISION and widths.min() >= 0 and np.median(widths) < 2
+
+
 def propose(plan: ImportPlan, project: Project) -> None:
     _propose_loads([each for each in plan.targets if not each.id], plan.targets, project)
     for file in plan.files:
+        own = [(each.target, each.sensor) for each in file.matches if each.target and not each.target.role]
         if re.search(CRACK_WORDS, f"{file.source.path.stem} {file.source.title}", re.I):
-            own = [each.target for each in file.matches if each.target and not each.target.role]
-            cracks = set(map(id, likely_cracks([each.identity for each in own])))
-            for target in (each for each in own if id(each.identity) in cracks):
-                target.kind = "crack"
+            cracks = set(map(id, likely_cracks([target.identity for target, _ in own])))
+        else:
+            cracks = {id(target.identity) for target, sensor in own if _is_read_with_a_card(sensor)}
+        for target in (target for target, _ in own if id(target.identity) in cracks):
+            target.kind = "crack"

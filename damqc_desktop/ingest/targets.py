@@ -46,6 +46,8 @@ class Target:
     role: str = ""
     thermometer: "Target | None" = None
     chose_thermometer: bool = False
+    gauge_reads: str = ""  # for a crack: width or position, as the file shows or the user says
+    chose_reading: bool = False
 
     @property
     def identity(self) -> Identity:

@@ -1,70 +1,26 @@
-"""A crack's settings, and its rating cycle by cycle."""
+"""What is known of one crack: the plain answer, and the paper's rating cycle by cycle."""
 
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
 
-from damqc_desktop.model import units
-from damqc_desktop.model.messages import Message, say
-from damqc_desktop.model.settings import CommonSettings, setting
+from damqc_desktop.model import words
+from damqc_desktop.model.crack_advice import Advice, advise
+from damqc_desktop.model.crack_answer import ACCELERATING, CLOSING, OPENING, STILL, UNKNOWN, CrackAnswer, Standing
+from damqc_desktop.model.crack_trends import NO_DATA, NOT_RATED, STATUSES, TRENDS, trend_of
+from damqc_desktop.model.events import Verdict
+from damqc_desktop.model.messages import say
+from damqc_desktop.model.times import from_ticks, show_date
 
-NO_DATA = "No data"
-TOO_FEW_CYCLES = "Too few cycles"
-NOT_RATED = "Not rated"
-STATUSES = {
-    "Ao": "Over a real-time limit",
-    "Ap": "Unusual in this cycle and against the history",
-    "Ac": "Unusual in one of the two",
-    NO_DATA: "No readings",
-    "X": "Nothing detected",
-}
-# Fill and text. The status is always written too, so colour is never the only cue.
-STATUS_COLOURS = {
-    "Ao": ("#a63603", "#ffffff"),
-    "Ap": ("#f08c3c", "#1b1b1b"),
-    "Ac": ("#f7e08a", "#1b1b1b"),
-    NO_DATA: ("#c9ced4", "#33393f"),
-    "X": ("#dcecf7", "#3d5668"),
-}
-
-# Trend: (category, the three statuses that lead to it, advice). Worst first.
-TRENDS = {
-    "Rapid Escalation": ("Escalation", "X X Ap, X Ap Ap, Ac Ap Ap", "Inspect now, and confirm the reading on site."),
-    "Sustained Escalation": ("Escalation", "Ap Ap Ap", "High for three cycles. Plan a repair."),
-    "Escalation": ("Escalation", "X X Ac, X Ac Ap, Ac Ac Ap", "Rising. Add this crack to the next inspection."),
-    "Rapid Fluctuation": (
-        "Fluctuation",
-        "Ap Ac Ap, Ap X Ap, Ac Ap X, Ac X Ap, X Ap X",
-        "Large movements come and go. Find what drives them.",
-    ),
-    NOT_RATED: (NOT_RATED, "", "Its unit is not known as a length. Give the sensor its unit, such as mm or µm."),
-    NO_DATA: (NO_DATA, "", "No readings in the last cycle. Check the gauge and its logger."),
-    "Minor Fluctuation": (
-        "Fluctuation",
-        "Ap X Ac, Ac Ap Ac, Ac X Ac, X Ap Ac, X Ac X",
-        "Small movements come and go. Keep the readings coming.",
-    ),
-    "Observation Sustained": ("Stable", "Ac Ac Ac, X Ac Ac", "Slightly unusual, again. Keep it under observation."),
-    "Mitigation": ("Mitigation", "Ap Ap Ac, Ap Ac X, Ac Ac X", "Easing. Keep to the usual reading schedule."),
-    "Rapid Mitigation": ("Mitigation", "Ap Ap X", "Suddenly quiet. Check that the gauge still works."),
-    TOO_FEW_CYCLES: (TOO_FEW_CYCLES, "", "A trend needs readings in three cycles in a row."),
-    "Sustained Mitigation": ("Mitigation", "Ap Ac Ac, Ap X X, Ac X X", "Calmer for two cycles. Extra checks can stop."),
-    "Normal Sustained": ("Stable", "X X X", "Nothing unusual in three cycles. Routine readings are enough."),
-}
-_TREND_OF = {tuple(case.split()): trend for trend, (_, cases, _) in TRENDS.items() for case in cases.split(", ")}
-
-
-def trend_of(statuses: list[str]) -> str:
-    """From the last three statuses, oldest first. Ao counts as Ap."""
-    if statuses[-1] == NO_DATA:
-        return NO_DATA
-    trend = _TREND_OF[tuple({"Ao": "Ap", NO_DATA: "X"}.get(status, status) for status in statuses)]
-    # A hole in the record may not hide a warning, and may not earn reassurance.
-    warns = TRENDS[trend][0] in ("Escalation", "Fluctuation")
-    return trend if warns or NO_DATA not in statuses else TOO_FEW_CYCLES
+_GROWING = {ACCELERATING: True, OPENING: True, CLOSING: False, STILL: False, UNKNOWN: None}
+OVER, WITHIN, NOT_CHECKED = "over", "within", "not checked"
 
 
 @dataclass
 class CrackRating:
-    """Lists have one entry for each cycle. Widths are in mm. Holds only what JSON can."""
+    """Lists have one entry for each cycle; a hand-read gauge's cycles are its visits. Widths are in mm."""
 
     site: str
     crack: str
@@ -74,16 +30,17 @@ class CrackRating:
     counts: list[int]
     scores: list[float | None]
     widths: list[float | None]
-    allowable: float
-    width_known: bool
-    growth: float | None = None  # mm a year
-    growth_margin: float | None = None
-    growing: bool | None = None  # None: the record is too short
-    limit_date: str = ""
-    opening: float = 0.0  # net of temperature, where it has opened in each of the last two cycles
-    notes: list[Message] = field(default_factory=list)
     # time, size, score alone, score with the history, status, and its status in the last three runs
     detections: list[list] = field(default_factory=list)
+    silent_days: float = 0.0
+    answer: CrackAnswer = field(default_factory=CrackAnswer)
+    standing: Standing = field(default_factory=Standing)
+
+    @classmethod
+    def of(cls, cycles: Mapping[str, Any], answer: Mapping[str, Any] | None) -> "CrackRating":
+        """From the two stored results. That of an earlier release has no answer but its growth rate."""
+        own = {name: value for name, value in cycles.items() if name in cls.__dataclass_fields__}
+        return cls(**own, answer=CrackAnswer(**answer) if answer else CrackAnswer.of_growth(cycles))
 
     def until(self, tick: int) -> "CrackRating":
         """Without the cycles that start after this time."""
@@ -92,8 +49,9 @@ class CrackRating:
         return replace(self, **lists)
 
     @property
-    def note(self) -> str:
-        return " ".join(map(say, self.notes))
+    def is_rated(self) -> bool:
+        is_the_gauges = self.standing.motion.verdict == Verdict.INSTRUMENT
+        return self.standing.in_service and not (self.answer.fault or self.silent_days or is_the_gauges)
 
     @property
     def last_three(self) -> list[str]:
@@ -101,28 +59,11 @@ class CrackRating:
 
     @property
     def trend(self) -> str:
-        unknown_unit = any(note["code"] == "crack.unknown_unit" for note in self.notes)
-        return NOT_RATED if unknown_unit else trend_of(self.last_three)
+        return trend_of(self.last_three) if self.is_rated else NO_DATA if self.silent_days else NOT_RATED
 
     @property
     def category(self) -> str:
         return TRENDS[self.trend][0]
-
-    @property
-    def advice(self) -> str:
-        if self.growing and self.category in ("Stable", "Mitigation"):
-            return "No sudden change, but it is growing steadily. Inspect it well before the limit date."
-        if self.is_opening and self.category != "Escalation" and not {"Ao", "Ap"} & set(self.last_three):
-            return (
-                f"It has opened by {self.opening:.2f} mm in two cycles, too soon to tell from the season. "
-                "Keep checking."
-            )
-        return TRENDS[self.trend][2]
-
-    @property
-    def is_opening(self) -> bool:
-        """In a record too short for a growth rate."""
-        return self.growing is None and self.opening > 0
 
     @property
     def persistence(self) -> int:
@@ -131,65 +72,94 @@ class CrackRating:
         return len(self.statuses) - 1 - max(quiet, default=-1)
 
     @property
-    def rank(self) -> tuple[bool, bool, bool, int, float]:
-        """Sorts the worst first."""
-        urgent = self.category == "Escalation" or self.last_three[-1] == "Ap"
-        return (
-            self.last_three[-1] != "Ao",
-            not urgent,
-            not (self.growing or self.is_opening),
-            list(TRENDS).index(self.trend),
-            -(self.growth or 0),
-        )
+    def growth(self) -> float | None:
+        """In mm a year."""
+        return self.answer.rate if self.is_rated else None
 
     @property
-    def growth_text(self) -> str:
-        if self.trend == NOT_RATED:
-            return "unit not known"
-        return "too short" if self.growth is None else f"{round(self.growth, 3) + 0.0:+.3f} ± {self.growth_margin:.3f}"
+    def growth_margin(self) -> float | None:
+        return self.answer.margin if self.is_rated else None
+
+    @property
+    def growing(self) -> bool | None:
+        """None where that cannot be told."""
+        return _GROWING[self.answer.motion] if self.is_rated else None
+
+    @property
+    def width_known(self) -> bool:
+        """A sudden fall may be a re-zero, which would make the gauge read too little from then on."""
+        is_real = self.standing.fall.verdict in (Verdict.VALID, Verdict.EXPLAINED, Verdict.UNEXPLAINED)
+        return self.answer.width_known and (self.answer.fall is None or is_real)
+
+    @property
+    def width(self) -> float | None:
+        return self.answer.width if self.width_known else None
+
+    @property
+    def limit(self) -> str:
+        return OVER if self.answer.is_over else WITHIN if self.width_known and self.is_rated else NOT_CHECKED
+
+    @property
+    def limit_date(self) -> str:
+        return "" if self.limit == NOT_CHECKED else self.answer.limit_date
+
+    @property
+    def last_reading(self) -> str:
+        return "" if self.answer.last_reading is None else show_date(from_ticks(self.answer.last_reading))
+
+    @property
+    def width_text(self) -> str:
+        return f"{'?' if self.width is None else f'{self.width:.2f}'} / {self.answer.allowable:g}"
+
+    @property
+    def change_texts(self) -> list[str]:
+        return ["" if each is None or not self.is_rated else words.signed(each, 2) for each in self.answer.changes]
+
+    @property
+    def rate_text(self) -> str:
+        return self.answer.rate_text * self.is_rated
+
+    @property
+    def limit_text(self) -> str:
+        return {OVER: f"passed {self.limit_date}", WITHIN: self.limit_date, NOT_CHECKED: NOT_CHECKED}[self.limit]
+
+    @cached_property
+    def advised(self) -> Advice:
+        return advise(self)
+
+    @property
+    def state(self) -> str:
+        return self.advised.state
+
+    @property
+    def reason(self) -> str:
+        return say(self.advised.reason)
+
+    @property
+    def advice(self) -> str:
+        return say(self.advised.action)
+
+    @property
+    def note(self) -> str:
+        return say(self.advised.caveats)
+
+    @property
+    def rank(self) -> tuple[int, bool, bool, int, float]:
+        """Sorts the worst first."""
+        urgency, place = self.advised.urgency, self.advised.place
+        return urgency, self.state != ACCELERATING, not self.answer.is_over, place, -abs(self.growth or 0)
+
+    def status_in(self, start: int, end: int) -> str:
+        """The worst of the cycles that start in this span; empty where none does."""
+        own = self.statuses[bisect_left(self.edges, start) : bisect_left(self.edges, end)]
+        return min(own, key=list(STATUSES).index, default="")
 
 
-@dataclass(frozen=True)
-class CrackSettings(CommonSettings):
-    allowable_width: float = setting(
-        0.4, "Allowable width", "Wider than this is an alarm.", unit="mm", bounds=(0.001, 1e4)
-    )
-    initial_width: float = setting(
-        0.0,
-        "Initial width",
-        "The crack's width at its first reading. At 0, only the change counts.",
-        unit="mm",
-        bounds=(0, 1e4),
-    )
-    gauge_reads: str = setting(
-        "position",
-        "The gauge reads",
-        "'position': only its changes mean anything. 'width': the crack's true width. 'adc': converter counts.",
-        choices=("position", "width", "adc"),
-    )
-    major_width: float = setting(
-        0.5, "Major width", "From here an alarm is graded major.", unit="mm", bounds=(0.001, 1e4)
-    )
-    jump: float = setting(
-        0.1, "Jump", "A change this large between readings is an alarm.", unit="mm", bounds=(0.001, 1e4)
-    )
-    least_movement: float = setting(
-        0.04, "Least movement", "A periodic detection needs a lasting movement this large.", unit="mm", bounds=(0, 1e4)
-    )
-    cycle: str = setting("1 month", "Cycle", "Such as '1 month', '2 weeks' or '10 days'. Set it for the whole project.")
-    adc_bits: int = setting(10, "Converter bits", "For a gauge that reads counts.", bounds=(1, 32))
-    adc_travel: float = setting(25.0, "Gauge travel", "The length at full count.", unit="mm", bounds=(0.001, 1e4))
-
-
-def millimetres_in(unit: str, heading: str, settings: CrackSettings) -> float | None:
-    """In one unit of a gauge's readings. None if it states a unit that is no length that we know."""
-    if settings.gauge_reads == "adc":
-        return settings.adc_travel / (2**settings.adc_bits - 1)
-    return units.factor(units.stated_unit(unit, heading) or "mm", "mm")
-
-
-def allowable_reading(first: float, millimetres: float, settings: CrackSettings) -> float:
-    """What a gauge that began at `first` reads when its crack has the allowable width."""
-    if settings.gauge_reads == "width":
-        return settings.allowable_width / millimetres
-    return first + (settings.allowable_width - settings.initial_width) / millimetres
+def shared_columns(ratings: Sequence[CrackRating]) -> tuple[list[str], list[int]]:
+    """The labels and edges of a grid of these cracks: the cycles, or the visits where all are read by hand."""
+    logged = [each for each in ratings if not each.answer.by_visit and each.cycles]
+    if logged:
+        longest = max(logged, key=lambda each: each.edges[-1])
+        return longest.cycles, longest.edges[: len(longest.cycles) + 1]
+    visits = dict(sorted({pair for each in ratings for pair in zip(each.edges, each.cycles, strict=False)}))
+    return list(visits.values()), [*visits, max(visits, default=0) + 1]

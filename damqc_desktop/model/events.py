@@ -18,7 +18,8 @@ DEPARTURE_KINDS = ("acceleration", "shift", "drift", "behaviour")  # from the se
 MOVEMENT_KINDS = ("limit", "acceleration", "crack", "shift", "drift", "behaviour")
 FAULT_KINDS = ("range", "stuck", "spike")
 EVENT_KINDS = (*MOVEMENT_KINDS, *FAULT_KINDS, "gap")
-WHOLE_RECORD_RULES = ("growth", "trend")  # such an event has no moment at which it began
+JUMP_RULE, GROWTH_RULE = "jump", "growth"  # of a crack; the size of its growth is in mm a year
+WHOLE_RECORD_RULES = (GROWTH_RULE, "trend")  # such an event has no moment at which it began
 PEAK_RULE = "peak"  # a spike in a flow, which may well have risen and fallen between two readings
 SHEAR_RULE = "shear"  # at one depth of an inclinometer
 RESPONSE_RULE = "response"  # a changed response to the loads, which takes the reading both ways
@@ -65,6 +66,12 @@ class Event:
     @property
     def reason(self) -> str:
         return say(self.message)
+
+    @property
+    def lasting_step(self) -> float | None:
+        """In the sensor's own unit, if it is a step that a re-zero can take out."""
+        is_step = (self.kind == "shift" or self.rule == JUMP_RULE) and not self.returned
+        return self.message.get("as_read", self.size) if is_step else None
 
 
 _PLAIN = str.maketrans("IO", "89")  # an id is read off paper, where these look like 1 and 0

@@ -15,9 +15,9 @@ Message = dict[str, Any]  # only what JSON can hold; times are microseconds
 _STYLES: dict[str, Callable[[Any, str], str]] = {
     "size": lambda value, unit: words.amount(abs(value), unit),
     "signed": words.amount,
-    "rough": lambda value, unit: words.amount(value, unit, 2),
+    "rough": lambda value, unit: words.amount(abs(value), unit, 2),
+    "width": lambda value, unit: f"{value:.2f} {unit}",
     "reading": words.reading,
-    "number": lambda value, _: words.amount(value),
     "duration": lambda value, _: show_duration(value),
     "date": lambda value, _: show_date(from_ticks(value)),
     "time": lambda value, _: show_time(from_ticks(value)),

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from damqc_desktop.model.crack_answer import CrackAnswer
 from damqc_desktop.model.events import Event
 from damqc_desktop.model.figures import Figure
 from damqc_desktop.model.messages import Message, say
@@ -26,6 +27,7 @@ class Result:
     about_model: Message | None = None  # how well the load model did, or why there is none
     why_unchecked: Message | None = None  # what the checks for movement had to leave out
     steps: list[int] = field(default_factory=list)  # when a thermometer or a battery stepped, with an event or not
+    crack: CrackAnswer | None = None
     evidence: Figure | None = None  # how the method decided; not stored
 
     @classmethod

@@ -93,17 +93,77 @@ _LIMITS_AND_CRACKS = {
     "crack.accumulated": "Alarm (Ao): the change since the first reading reaches {peak:signed}, "
     "beyond the allowable {level:size}.",
     "crack.jump": "Alarm (Ao): the crack {size:opens|closes} by {size:size} between two readings.",
-    "crack.jumps": "Alarm (Ao): the crack {size:opens|closes} by {size:size} between two readings, "
-    "the largest of {count:,} such jumps.",
+    "crack.jumps": "Alarm (Ao): the crack {size:opens|closes} by {size:size} in {count:,} "
+    "jumps{is_back:, and comes back|}.",
     "crack.unusual": "Unusual ({status}): the crack {size:opens|closes} by {size:size}, with an anomaly score of "
     "{alone:.2f} in its cycle and {with_history:.2f} against the history.",
-    "crack.growth": "The crack is growing by {rate:number} ± {margin:rough} a year, "
-    "net of {thermometer:temperature|the seasons}{limit}.",
-    "crack.limit_date": "; its limit date is {date}",
-    "crack.too_short": "The record is too short for a growth rate, which needs {days:g} days.",
+    "crack.rezeroed": "The reading {size:rises|falls} by {size:size} between two readings. As an instrument change, "
+    "that is left out of the crack's width.",
     "crack.unknown_unit": "Not rated: '{unit}' is not known as a unit of length.",
-    "crack.no_width": "The initial width is not set, so only the opening since the first reading counts "
-    "against the limit.",
+}
+
+_CRACK_ANSWERS = {
+    "crack.accelerating": "It is opening faster and faster, now at {rate} mm a year{net}{since}.",
+    "crack.opening": "It is opening at {rate} mm a year{net}{since}.",
+    "crack.closing": "It is closing at {rate} mm a year{net}{since}.",
+    "crack.since": ", and has {moved:opened|closed} by about {moved:rough} since {since:date}",
+    "crack.still": "It is {otherwise:otherwise |}still: {rate} mm a year{net}.",
+    "crack.unknown": "It cannot be told yet whether it is growing: {rate} mm a year{net}.",
+    "crack.too_new": "It cannot be told yet whether it is growing: its record is too short.",
+    "crack.net.temperature": ", net of temperature",
+    "crack.net.loads": ", net of the loads",
+    "crack.net.seasons": ", net of the seasons",
+    "crack.swing.temperature": "Its movement is thermal, over a range of {swing:rough}.",
+    "crack.swing.loads": "It follows the loads, over a range of {swing:rough}.",
+    "crack.swing.seasons": "Its movement is seasonal, over a range of {swing:rough}.",
+    "crack.last_jumped": "On {start:date} the reading {size:jumped|fell} by {size:rough}"
+    "{is_new:, and later readings have yet to confirm it|}.",
+    "crack.last_moved": "It {size:opened|closed} by {size:rough} between {start:date} and {end:date}.",
+    "crack.is_over": "It is {width:width} wide, over the allowable {allowable:size}, which it first passed on {date}.",
+    "crack.has_opened_over": "It has opened by {width:width}, more than the allowable width of {allowable:size}.",
+    "crack.will_reach": "It is {width:width} wide, and at this rate would reach the allowable {allowable:size} "
+    "on {date}.",
+    "crack.repaired": "It was repaired on {at:date}, and has no reading since.",
+    "crack.silent": "It is not rated: the gauge has given no reading for {days:duration}, since {last:date}.",
+    "crack.faulty": "It is not rated: the gauge is broken. {cause}",
+    "crack.no_sound_reading": "None of its latest readings is sound.",
+    "crack.gauge_drifts": "It is not rated: its movement was decided to be the gauge's own.",
+    "crack.out_of_service": "It is not rated: the gauge is out of service.",
+    "crack.until_then": "Until then: {told:clause}",
+    "crack.unchecked.unsettled": "Its limit is not checked, as it is not known whether the gauge reads the "
+    "crack's width "
+    "or a position.",
+    "crack.unchecked.position": "Its limit is not checked, as the gauge reads a position and the crack's width has not "
+    "been given.",
+    "crack.unchecked.fall": "Its limit is not checked until the fall of {at:date} is decided, as that may be a "
+    "re-zero.",
+    "crack.young": "The record is young, so the seasons may yet explain some of that.",
+    "crack.constant": "Every reading is the same, so check that the gauge responds.",
+    "advice.accelerating": "Inspect it now, and have an engineer assess the structure.",
+    "advice.repair": "Inspect it now. Find the cause, and plan a repair.",
+    "advice.opening_fast": "Inspect it now, and find the cause before it gets wider.",
+    "advice.opening": "Inspect it, look for the cause, and plan for a repair.",
+    "advice.opening_slowly": "It is slow. Keep reading it, and look at it on each routine visit.",
+    "advice.closing": "A closing crack needs no repair. Check the gauge's fixings, and look for opening or "
+    "crushing nearby.",
+    "advice.still": "Routine readings are enough.",
+    "advice.unknown": "Keep reading it. This is no all-clear.",
+    "advice.unknown_thermometer": "Keep reading it; a thermometer beside it would tell sooner. This is no all-clear.",
+    "advice.unknown_wider": "It has widened, though the season may explain that. Inspect it, and read it more often.",
+    "advice.confirm": "Read it again on site, to confirm the reading.",
+    "advice.jumped": "Inspect it, and find what moved it. If the gauge was knocked, decide it as an instrument change.",
+    "advice.fell": "Ask whether the gauge was re-zeroed or knocked. If so, decide it as an instrument change.",
+    "advice.too_wide": "Assess it, and plan to seal or repair it.",
+    "advice.repaired": "Go on reading it, to see that the repair holds.",
+    "advice.silent": "Check the gauge and its logger, and measure the crack by hand.",
+    "advice.overdue": "Its reading is overdue. Read it.",
+    "advice.faulty": "Mend or replace the gauge, and measure the crack by hand.",
+    "advice.no_unit": "Give the sensor its unit, such as mm or µm.",
+    "advice.out_of_service": "Measure the crack by hand at each visit.",
+    "advice.reread": "It awaits a re-read{comment}. Read it again on site.",
+    "advice.unexplained": "It is real and unexplained{comment}. Inspect it, and find the cause.",
+    "advice.settled": "It has been reviewed and accepted{comment}. Routine readings are enough.",
+    "advice.known": "It has been reviewed and accepted{comment}.",
 }
 
 _NOTES = {
@@ -194,7 +254,7 @@ _HISTORY = {
     "event.readings": "its readings have changed",
     "event.settings": "the settings have changed",
     "event.limits": "the limits have changed",
-    "event.corrections": "a re-zero or conversion has changed",
+    "event.corrections": "a re-zero, a repair or a conversion has changed",
     "event.converted": "movement is now looked for in the result that its readings are converted to",
     "event.loads": "the loads were set differently",
     "event.removed": "its sensor was removed",
@@ -203,4 +263,4 @@ _HISTORY = {
     "restored": "An earlier analysis reported this {kind}, of {size:signed}. Only its dates and size were kept.",
 }
 
-SENTENCES = _FAULTS | _MOVEMENT | _LIMITS_AND_CRACKS | _NOTES | _IMPORTS | _HISTORY
+SENTENCES = _FAULTS | _MOVEMENT | _LIMITS_AND_CRACKS | _CRACK_ANSWERS | _NOTES | _IMPORTS | _HISTORY

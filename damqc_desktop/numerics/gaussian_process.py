@@ -102,3 +102,27 @@ def fading(days: np.ndarray, widths: np.ndarray, memory: float) -> np.ndarray:
             out[i, j] = out[j, i] = carried * reach[j]
             carried *= through[j]
     return out
+
+
+def kriged(
+    inverse: np.ndarray,
+    values: np.ndarray,
+    columns: np.ndarray,
+    variances: np.ndarray,
+    wanted: np.ndarray,
+    of_process: tuple[np.ndarray, float] | None = None,
+) -> tuple[float, float, np.ndarray]:
+    """Universal kriging: the mean and variance of `wanted` times the sizes of `columns`, and those sizes.
+
+    `inverse` is the process's precision. A size whose variance is infinite is left to the values. `of_process` adds
+    a term of the process itself, by its covariance with the values and its own variance."""
+    shared, own = of_process or (np.zeros(len(values)), 0.0)
+    columns = columns * (variances > 0)
+    pulls = inverse @ columns
+    information = columns.T @ pulls + np.diag(1 / np.where(variances > 0, variances, np.inf))
+    scales = np.where(information.diagonal() > 0, information.diagonal(), 1) ** -0.5
+    covariance = np.linalg.pinv(information * np.outer(scales, scales), 1e-11, hermitian=True) * np.outer(
+        scales, scales
+    )
+    sizes, left, pull = covariance @ (pulls.T @ values), wanted - pulls.T @ shared, inverse @ shared
+    return float(left @ sizes + pull @ values), max(float(own - shared @ pull + left @ covariance @ left), 0.0), sizes

@@ -69,16 +69,34 @@ def _mean_depths(
     return depths / len(samples)
 
 
+@kernel
+def _first_equals(bits: np.ndarray) -> np.ndarray:
+    """For each row, the first that equals it. A hash table, as sorting half a million rows takes five times as long."""
+    size = 1 << int(np.log2(2 * len(bits) + 1) + 1)
+    table, firsts = np.full(size, -1, np.int32), np.empty(len(bits), np.int64)
+    for row in range(len(bits)):
+        mixed = np.uint64(0)
+        for column in range(bits.shape[1]):
+            mixed = (mixed ^ bits[row, column] ^ (bits[row, column] >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
+        slot = np.int64(mixed >> np.uint64(33)) & (size - 1)
+        while table[slot] >= 0:
+            same = True
+            for column in range(bits.shape[1]):
+                same &= bits[row, column] == bits[table[slot], column]
+            if same:
+                break
+            slot = (slot + 1) & (size - 1)
+        table[slot] = row if table[slot] < 0 else table[slot]
+        firsts[row] = table[slot]
+    return firsts
+
+
 def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The distinct rows, each input row's place among them, and their counts."""
-    keys = np.zeros(len(rows), np.int64)
-    for column in rows.T:
-        levels, codes = np.unique(column, return_inverse=True)
-        keys = keys * len(levels) + codes
-        if keys.max(initial=0) > 2**31:
-            keys = np.unique(keys, return_inverse=True)[1]
-    _, first, place, counts = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
-    return rows[first], place, counts
+    firsts = _first_equals(np.ascontiguousarray(rows + 0.0).view(np.uint64))  # adding 0 turns -0 into 0
+    is_first = firsts == np.arange(len(rows))
+    place = (np.cumsum(is_first) - 1)[firsts]
+    return rows[is_first], place, np.bincount(place)
 
 
 def isolation_scores(

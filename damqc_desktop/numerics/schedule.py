@@ -30,3 +30,13 @@ def missed(clock: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The readings after which scheduled ones are absent, and how many."""
     after, lengths, usual = long_steps(clock, 1.75)
     return after, np.round(lengths / usual) - 1
+
+
+def is_overdue(days: float, step_days: float) -> bool:
+    """Whether so long with no reading is a silence."""
+    return days > max(2.0, 4 * step_days)
+
+
+def latest_step(days: np.ndarray) -> float:
+    """The interval that the latest readings keep."""
+    return float(np.quantile(np.diff(days[-50:]), 0.7)) if len(days) > 1 else 1.0

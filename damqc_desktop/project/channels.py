@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING
 
 from damqc_desktop.model import units
+from damqc_desktop.model.crack_gauges import pair_with_thermometers
 from damqc_desktop.model.kinds import AMBIENT_KINDS, heading_words
 
 if TYPE_CHECKING:
@@ -75,3 +76,11 @@ def own_thermometers(sensors: Collection["SensorInfo"]) -> dict[int, int]:
             if len(own := [key for key, names in thermometers if names & set(_words(info).split())]) == 1:
                 found[info.id] = own[0]
     return found
+
+
+def crack_thermometers(sensors: Collection["SensorInfo"]) -> dict[int, int]:
+    found = [info for info in sensors if info.kind == "temperature" or info.role == "temperature"]
+    found.sort(key=lambda info: info.role != "temperature")
+    cracks = [info for info in sensors if info.kind == "crack"]
+    paired = pair_with_thermometers(*([(info.site, *info.identity[1:3]) for info in each] for each in (cracks, found)))
+    return {info.id: found[at].id for info, at in zip(cracks, paired, strict=True) if at is not None}

@@ -12,6 +12,7 @@ from damqc_desktop.model.baseline import Baseline
 from damqc_desktop.model.events import REJECTED
 from damqc_desktop.model.times import ticks
 from damqc_desktop.project.blobs import to_json
+from damqc_desktop.project.visits import works_on
 
 if TYPE_CHECKING:
     from damqc_desktop.project.snapshot import Project
@@ -39,7 +40,8 @@ def _corrections(project: "Project", sensor: int) -> list[Any]:
             project.every_sensor[key],
             [[ticks(each.start), ticks(each.end)] for each in project.outages(key)],
         )
-        return [info.kind, info.unit, project.offsets(key), project.latest("conversions", key), outages]
+        works = repr(works_on(project, key))
+        return [info.kind, info.unit, project.offsets(key), project.latest("conversions", key), outages, works]
 
     return [own(key) for key in (sensor, *project.upstream(sensor))]
 
@@ -51,7 +53,9 @@ def flags_basis(project: "Project", sensor: int) -> list[Any]:
 
 
 def _rejections(project: "Project", sensor: int) -> list[int]:
-    """The actions that reject its readings or take a rejection back. Keeping any other changes no result of its own."""
+    """The actions that reject its readings or take a rejection back. Keeping any other matters only to a crack."""
+    if project.every_sensor[sensor].kind == "crack":
+        return [record.action for record in project.about("readings", sensor)]
     actions, spans = [], list[tuple[int, int]]()
     for _, _, body, action in project.about("readings", sensor):
         if body["mark"] == REJECTED:
@@ -92,8 +96,9 @@ def outdated_by(before: "Project", after: "Project") -> list[int]:
     """The sensors to analyse again after an edit. It runs at every decision, so it looks no further than it must."""
     added = after.journal.actions[len(before.journal.actions) :]
     records = [record for action in added for record in after.actions[action.target or action.id].records]
+    decided = {record.subject for record in records if record.topic == "decision" and after.is_crack(record.subject)}
     records = [record for record in records if record.topic not in _CHANGE_NO_RESULT]
-    reached = marked = {record.subject for record in records if record.topic == "readings"}
+    reached = decided | {record.subject for record in records if record.topic == "readings"}
     if any(record.topic != "readings" for record in records):
         reached = set(after.sensors)
     while reached and (
@@ -102,11 +107,8 @@ def outdated_by(before: "Project", after: "Project") -> list[int]:
         reached = reached | more
     return [
         key
-        for key, info in after.sensors.items()
-        if (key in marked and info.kind in ("crack", "temperature"))  # the cracks' rating uses kept readings too
-        or (
-            key in reached
-            and not after.is_current(key)
-            and (key not in before.sensors or before.basis(key) != after.basis(key))
-        )
+        for key in after.sensors
+        if key in reached
+        and not after.is_current(key)
+        and (key not in before.sensors or before.basis(key) != after.basis(key))
     ]

@@ -1,6 +1,6 @@
 """One sensor's readings with its flags and the reviewers' decisions, as every view and export shows them."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from sqlite3 import Connection
@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from damqc_desktop.model.cracks import CrackSettings, allowable_reading, millimetres_in
-from damqc_desktop.model.events import FAULT_KINDS, KEPT, REJECTED
+from damqc_desktop.model.events import FAULT_KINDS, GROWTH_RULE, KEPT, REJECTED
 from damqc_desktop.model.flags import Flag, is_flagged, unevaluated
 from damqc_desktop.model.messages import Message, message, say
 from damqc_desktop.model.observations import (
@@ -27,8 +26,8 @@ from damqc_desktop.model.observations import (
 from damqc_desktop.model.profiles import AXES, Profile
 from damqc_desktop.model.result import Result
 from damqc_desktop.model.sensor import Sensor, locate
-from damqc_desktop.model.settings import build
 from damqc_desktop.model.times import TIME, Period, ticks
+from damqc_desktop.model.visits import Visit
 from damqc_desktop.project import derived, profiles, readings, results
 from damqc_desktop.project.blobs import KEPT_BLOBS, LATEST_BLOBS, Damaged
 from damqc_desktop.project.confirmation import spare_confirmed
@@ -61,6 +60,7 @@ class History:
     as_read: np.ndarray  # in the sensor's unit, and before any re-zero
     derived: Derived | None = None
     allowable: float | None = None  # for a crack, the reading at its allowable width
+    visits: Sequence[Visit] = ()  # to its site
 
     @cached_property
     def excluded(self) -> np.ndarray:
@@ -133,7 +133,11 @@ class History:
         flagged = is_flagged(flags)
         # Longest first, so that a spike inside a long fault keeps its own reason.
         for event in sorted(
-            (event for event in self.result.events if event.kind in FAULT_KINDS),
+            (
+                event
+                for event in self.result.events
+                if event.kind in (*FAULT_KINDS, "crack") and event.rule != GROWTH_RULE
+            ),
             key=lambda event: event.start - event.end,
         ):
             rows = Period(event.start, event.end).rows(times)
@@ -292,10 +296,8 @@ def read_history(project: Project, key: int, with_result: bool = True) -> Histor
             # Not damaged: another run has replaced the result since the project was read.
             latest = Project(OneTransaction(project.path, connection), project.author, project)
             history = Reader(connection, latest).history(key, with_result)
-    if history.info.kind == "crack" and len(accepted := history.accepted[~np.isnan(history.accepted)]):
-        settings = build(CrackSettings, project.settings(history.info.scopes))
-        if millimetres := millimetres_in(history.info.unit, history.sensor.channel, settings):
-            history.allowable = allowable_reading(accepted[0], millimetres, settings)
+    history.allowable = project.summary(key).get("crack", {}).get("allowable_reading")
+    history.visits = [visit for visit in project.visits if visit.site == history.info.site]
     return history
 
 

@@ -23,7 +23,8 @@ from damqc_desktop.model.messages import message
 from damqc_desktop.model.records import Limit, Rezero
 from damqc_desktop.model.sensor import distinct_names
 from damqc_desktop.model.times import FIRST_TIME, Period, from_ticks, parse_since, parse_time
-from damqc_desktop.project import channels, freshness, journal, readings, register, results
+from damqc_desktop.model.visits import MEASURED, OnCrack, Visit
+from damqc_desktop.project import channels, freshness, journal, readings, register, results, visits
 from damqc_desktop.project.blobs import to_json
 from damqc_desktop.project.database import Database
 from damqc_desktop.project.journal import Action, Author, Record
@@ -47,6 +48,15 @@ class SensorInfo:
     role: str = ""
     thermometer: int | None = None  # where the user has chosen the gauge's; 0 for none
     removed: bool = False  # by hand, or by undoing its import
+
+    @property
+    def short_name(self) -> str:
+        """Among the sensors of its own site."""
+        return self.name.removeprefix(f"{self.site} / ")
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.site} {self.short_name}".strip()
 
     @property
     def count(self) -> int:
@@ -117,6 +127,11 @@ class Project:
         )
         self.sensors = {key: info for key, info in self.every_sensor.items() if not info.removed}
         self._channels: dict[str, Any] = earlier._channels if earlier and same else {}
+        self.visits: list[Visit] = visits.visits_of(self.records["visit"])
+        self.visited: dict[int, list[tuple[Visit, OnCrack]]] = {}  # by crack
+        for visit in self.visits:
+            for each in visit.cracks:
+                self.visited.setdefault(each.sensor, []).append((visit, each))
         self._bases: dict[int, dict[str, str]] = {}
         self._draft: list[Sequence[Any]] | None = None
 
@@ -269,11 +284,13 @@ class Project:
         return self.rezeroes(sensor) + [Rezero(each.since, each.change, each.what) for each in history if each.change]
 
     def baselines(self, sensor: int) -> list[Baseline]:
-        """Oldest first: the sensor's own, then one for each new normal that was accepted."""
+        """Oldest first: the sensor's own, then one for each repair, change of gauge and new normal."""
         found: dict[np.datetime64, Baseline] = {FIRST_TIME: Baseline()}
         for each in entry.instrument.history if (entry := self.entry_of(sensor)) else ():
             if each.what in STEPS and each.change is None:  # a known change of unknown size
                 found[parse_time(each.since)] = Baseline(parse_time(each.since))
+        for work in (each for each in visits.at_visits(self, sensor) if each.what != MEASURED):
+            found[work.span.end + visits.JUST] = Baseline(work.span.end + visits.JUST)
         for _, _, body, _ in self.about("baseline", sensor):
             since, until = from_ticks(body["since"]), None if body["until"] is None else from_ticks(body["until"])
             if since in found or body["cause"] == "accepted":  # else the new normal that it grew has been undone
@@ -409,10 +426,18 @@ class Project:
             self._channels["thermometers"] = channels.own_thermometers(self.sensors.values())
         return self._channels["thermometers"]
 
+    @property
+    def _crack_thermometers(self) -> dict[int, int]:
+        if "crack thermometers" not in self._channels:
+            self._channels["crack thermometers"] = channels.crack_thermometers(self.sensors.values())
+        return self._channels["crack thermometers"]
+
     def thermometer(self, sensor: int) -> int | None:
-        """The gauge's own, on the same logger, or the one that was chosen for it."""
+        """The gauge's own, on the same logger, or the one that was chosen for it. A crack takes the nearest."""
         if (chosen := self.every_sensor[sensor].thermometer) is not None:
             return chosen if chosen in self.sensors else None
+        if self.every_sensor[sensor].kind == "crack" and sensor not in self.auxiliary:
+            return self._crack_thermometers.get(sensor)
         return None if sensor in self.auxiliary or self.inputs(sensor) else self._thermometers.get(sensor)
 
     def keeps_house(self, sensor: int) -> bool:
@@ -431,13 +456,14 @@ class Project:
     def loads(self, sensor: int) -> dict[str, int]:
         """Its own site's loads, and those that belong to no site. A load is not judged against the others.
 
-        Where the site has no air temperature, a gauge's own thermometer stands in."""
+        A crack's own thermometer comes before the air temperature; another gauge's stands in where there is none."""
         if sensor in self._part_of_a_load:
             return {}
         info = self.every_sensor[sensor]
         own = self.thermometer(sensor) if info.kind in ("crack", "displacement") else None
         shared = self._loads_by_site.get("", {}) | self._loads_by_site.get(info.site, {})
-        return ({"temperature": own} if own else {}) | shared
+        warmth = {"temperature": own} if own else {}
+        return shared | warmth if info.kind == "crack" else warmth | shared
 
     def rests_on(self, sensor: int) -> list[int]:
         """The sensors that must be analysed before this one, since their failed readings must stay out of it."""
@@ -445,14 +471,19 @@ class Project:
 
     def rating(self, sensor: int) -> CrackRating | None:
         found = self.analysed.get((sensor, results.CRACK))
-        return CrackRating(**found.stored.summary) if found and self._is_checked(sensor, results.CRACK) else None
+        is_rated = found and self._is_checked(sensor, results.CRACK)
+        return CrackRating.of(found.stored.summary, self.summary(sensor).get("crack")) if found and is_rated else None
 
     def summary(self, sensor: int) -> dict[str, Any]:
         found = self.analysed.get((sensor, results.READINGS))
         return found.stored.summary if found else {}
 
     def _is_checked(self, sensor: int, stage: str) -> bool:
-        return sensor in self.sensors and (stage != results.CRACK or self.sensors[sensor].kind == "crack")
+        return sensor in self.sensors and (stage != results.CRACK or self.is_crack(sensor))
+
+    def is_crack(self, sensor: int) -> bool:
+        """A channel that only repeats a crack gauge is not rated beside it."""
+        return self.every_sensor[sensor].kind == "crack" and self.can_move(sensor)
 
     def stored_events(self, sensor: int) -> list[StoredEvent]:
         """All that it has ever had. Those of a check that no longer runs count as withdrawn until it runs again."""

@@ -34,8 +34,7 @@ _NO_SESSION = -1  # what was done in format 1 is nobody's to undo unasked
 
 def _summary(old: dict[str, Any], stage: str, sources: list[int]) -> dict[str, Any]:
     if stage == results.CRACK:
-        note = as_written(old.pop("note", ""))
-        return old | {"notes": [note] if note else []}
+        return old
     unchecked: Message | None = as_written(old.pop("unchecked", ""))
     del old["batches"]
     return {name: value for name, value in old.items() if name not in ("note", "model_note")} | {
@@ -200,9 +199,9 @@ class _Upgrade:
                 {}, orjson.loads(settings), _summary(old, stage, sources), arrays, at=at, version=version
             )
             stored = replace(stored, sources=LATEST_BLOBS.put(self.connection, to_json(sources)))
-            place = self.sensors[sensor], stage
-            contents[place] = results.put(self.connection, stored, self.events.stored[place])
-        if any(events and place not in contents for place, events in self.events.stored.items()):
+            events = self.events.stored[self.sensors[sensor]] if stage == results.READINGS else []
+            contents[self.sensors[sensor], stage] = results.put(self.connection, stored, events)
+        if any(events and (key, results.READINGS) not in contents for key, events in self.events.stored.items()):
             raise Damaged
         return contents
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from damqc_desktop.analysis.limits import crossing
 from damqc_desktop.model import words
-from damqc_desktop.model.cracks import NOT_RATED, CrackRating
+from damqc_desktop.model.cracks import NOT_CHECKED
 from damqc_desktop.model.events import READING_DECISIONS, REJECTED
 from damqc_desktop.model.flags import Flag, is_flagged
 from damqc_desktop.model.messages import say
@@ -21,9 +21,11 @@ from damqc_desktop.model.times import FIRST_TIME, LAST_TIME, Period, from_ticks,
 from damqc_desktop.numerics import robust
 from damqc_desktop.project.history import History
 from damqc_desktop.project.snapshot import SensorInfo
+from damqc_desktop.report import cracks
 from damqc_desktop.report.instruments import profile_table, register_table
 from damqc_desktop.review.amendments import Amendments
 from damqc_desktop.review.audit import AuditRow, audit_log
+from damqc_desktop.review.cracks import crack_ratings, portfolio
 from damqc_desktop.review.evidence import Witnesses
 from damqc_desktop.review.life import Step, state_reason, steps_of
 from damqc_desktop.review.overview import completeness, newest_by_site, silence
@@ -156,9 +158,10 @@ class Contents:
             for key in (*selection.shown, *selection.removed)
         }
         self.facts: dict[int, SensorFacts] = {}
-        ratings = ((key, self.project.rating(key)) for key in selection.shown)
-        rated = [(key, rating.until(ticks(period.end))) for key, rating in ratings if rating]
-        self.ratings: dict[int, CrackRating] = dict(sorted(rated, key=lambda pair: pair[1].rank))
+        self.ratings = {
+            key: rating.until(ticks(period.end)) for key, rating in crack_ratings(review, selection).items()
+        }
+        self.crack_sites = portfolio(self.project, self.ratings)
 
     def _discreet(self, item: Item) -> Item:
         if item.decisions and not self.selection.is_everything:
@@ -288,7 +291,7 @@ class Contents:
             self._exclusions(history, rows),
             bool(len(valued))
             and (
-                (info.id in self.ratings and self.ratings[info.id].trend != NOT_RATED)
+                (info.id in self.ratings and self.ratings[info.id].limit != NOT_CHECKED)
                 or any(parse_since(limit.since) <= valued[-1] for limit in limits)
             ),
             int(beyond[rows].sum()),
@@ -406,49 +409,6 @@ class Contents:
             )
         return table
 
-    def crack_trends(self) -> Table:
-        table: Table = [
-            (
-                "site",
-                "crack",
-                "status_1",
-                "status_2",
-                "status_3",
-                "trend",
-                "growth_per_year",
-                "growing",
-                "limit_date",
-                "category",
-                "growth_margin",
-                "last_cycle",
-                "count",
-                "score",
-                "persistence",
-                "advice",
-                "note",
-            )
-        ]
-        for each in self.ratings.values():
-            last = [values[-1] if values else None for values in (each.cycles, each.counts, each.scores)]
-            table.append(
-                (
-                    each.site,
-                    each.crack,
-                    *each.last_three,
-                    each.trend,
-                    each.growth,
-                    each.growing,
-                    each.limit_date,
-                    each.category,
-                    each.growth_margin,
-                    *last,
-                    each.persistence,
-                    each.advice,
-                    each.note,
-                )
-            )
-        return table
-
     def _tables(self) -> dict[str, Callable[[], Table]]:
         return {
             "sensors": self.sensors,
@@ -464,7 +424,13 @@ class Contents:
                 if any(map(self.project.has_profile, self.selection.shown))
                 else {}
             ),
-            **({"crack_trends": self.crack_trends} if self.ratings else {}),
+            **({"crack_trends": lambda: cracks.trend_table(self.ratings.values())} if self.ratings else {}),
+            **({"crack_sites": lambda: cracks.site_table(self.crack_sites)} if self.ratings else {}),
+            **(
+                {"visits": lambda: cracks.visit_table(self.selection, self.period)}
+                if cracks.visits_in(self.selection, self.period)
+                else {}
+            ),
             **({"amendments": self.amendment_table} if self.amendments.sign_offs else {}),
             **({"event_history": self.event_history} if self._has_histories else {}),
             "audit": lambda: [AuditRow._fields, *audit_log(self.amendments)],

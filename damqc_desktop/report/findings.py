@@ -4,7 +4,9 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from damqc_desktop.model import words
-from damqc_desktop.model.cracks import NO_DATA, NOT_RATED
+from damqc_desktop.model.crack_advice import THERMAL, Urgency
+from damqc_desktop.model.crack_answer import STILL, UNKNOWN
+from damqc_desktop.model.cracks import NOT_CHECKED
 from damqc_desktop.model.events import FAULT_KINDS, WHOLE_RECORD_RULES, Verdict
 from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.times import show_date, show_duration
@@ -92,20 +94,23 @@ class _Findings:
         hiding = [key for key, each in facts.items() if each.rejected_beyond]
         rejected = [f"Rejected or flagged readings of {self._names(hiding)} lie beyond a limit."]
         checked = [key for key, each in facts.items() if each.has_limits]
-        without, no_width = len(facts) - len(checked), [key for key, each in ratings.items() if not each.width_known]
+        unchecked = [key for key, each in ratings.items() if each.limit == NOT_CHECKED]
+        without = len(facts) - len(checked) - len(unchecked)
         clear = (
             "No limit was crossed."
-            + f" {without:,} of the {len(facts):,} sensors had no limit, or no value, to check." * bool(without)
+            if not unchecked
+            else f"No crossing was found on the other {words.count(len(checked), 'sensor')}."
         )
-        if no_width:
-            clear = (
-                f"No crossing was found, but the true width of {self._names(no_width, 5)} is not known, "
-                "so only the opening since the first reading was checked."
-            )
+        clear += f" {without:,} of the {len(facts):,} sensors had no limit, or no value, to check." * bool(without)
         first = unseen + rejected * bool(hiding)
         otherwise = self._all_clear(clear if checked else "No limit was in force on any reading, so none was checked.")
-        if crossings and not first and all(map(self.contents.is_earlier, crossings)):
-            first = ["These are open or unexplained from before this period."]
+        if unchecked:
+            first.append(
+                f"Not checked against the allowable width: {self._names(unchecked, 8)}. The section on cracks says why."
+            )
+            first += [otherwise] * bool(checked and not (crossings or unseen or hiding))
+        if crossings and not (unseen or hiding) and all(map(self.contents.is_earlier, crossings)):
+            first += ["These are open or unexplained from before this period."]
         must = len(first) + sum(item.is_unexplained for item in crossings)
         return _Section("Limit crossings", first + list(map(self._told, crossings)), otherwise, "Sensors", must)
 
@@ -138,26 +143,17 @@ class _Findings:
 
     def cracks(self) -> _Section:
         ratings = list(self.contents.ratings.values())
-        sentences = [
-            f"{_short(f'{rating.site} {rating.crack}'.strip())}: {rating.trend.lower()} "
-            f"({', '.join(rating.last_three)})"
-            + (f", growing by {words.amount(rating.growth or 0, 'mm', 2)} a year" if rating.growing else "")
-            + f". {rating.advice}"
-            for rating in ratings
-            if rating.category == "Escalation"
-            or rating.trend == NOT_RATED
-            or rating.growing
-            or rating.is_opening
-            or rating.last_three[-1] in ("Ao", "Ap")
-        ]
-        unknown = sum(rating.growing is None or rating.trend == NO_DATA for rating in ratings)
-        clear = "No crack is escalating or growing."
-        if unknown:
-            clear = (
-                f"No crack is rated as escalating. For {unknown:,} of {len(ratings):,}, "
-                "there are too few readings to tell growth."
-            )
-        return _Section("Cracks", sentences, self._all_clear(clear) * bool(ratings), "Crack risk trends")
+        quiet = {UNKNOWN: "Cannot tell yet", THERMAL: "Thermal, and otherwise still", STILL: "Still"}
+        named = {id(rating): _short(f"{rating.site} {rating.crack}".strip()) for rating in ratings}
+        concerns = [each for each in ratings if each.advised.urgency < Urgency.ROUTINE or each.state not in quiet]
+        sentences = [f"{named[id(each)]}: {each.reason} {each.advice}" for each in concerns]
+        for state, words_before in quiet.items():
+            if names := [
+                named[id(each)] for each in ratings if each.state == state and each.advised.urgency == Urgency.ROUTINE
+            ]:
+                sentences.append(self._all_clear(f"{words_before}: {words.listed(names, 8)}."))
+        urgent = sum(each.advised.urgency == Urgency.THIS_WEEK for each in concerns)
+        return _Section("Cracks", list(dict.fromkeys(sentences)), "", "the section on cracks", min(urgent, _MOST_NAMED))
 
     def faulty(self) -> _Section:
         sentences = [

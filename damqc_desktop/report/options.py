@@ -7,7 +7,8 @@ from damqc_desktop.model.settings import setting
 SECTIONS = {
     "findings": "Findings",
     "completeness": "Completeness and extremes",
-    "cracks": "Crack risk trends",
+    "cracks": "Cracks",
+    "visits": "Visits",
     "sensors": "Sensors",
     "excluded": "Excluded readings",
     "methods": "Methods and sources",

@@ -12,7 +12,7 @@ from damqc_desktop.figures.profiles import chosen_surveys, profile_panels
 from damqc_desktop.figures.series import load_panel, readings_panel
 from damqc_desktop.model import words
 from damqc_desktop.model.about import VERSION
-from damqc_desktop.model.cracks import NO_DATA, STATUS_COLOURS, STATUSES
+from damqc_desktop.model.crack_trends import STATUS_COLOURS
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.events import WHOLE_RECORD_RULES
 from damqc_desktop.model.figures import Panel
@@ -24,8 +24,9 @@ from damqc_desktop.model.profiles import AXES
 from damqc_desktop.model.times import Period, show_date, show_time
 from damqc_desktop.project.edits import notes_on
 from damqc_desktop.project.history import accepted_profile, read_history
-from damqc_desktop.report import set_up
+from damqc_desktop.report import crack_pages, set_up
 from damqc_desktop.report.contents import Contents
+from damqc_desktop.report.cracks import visits_in
 from damqc_desktop.report.findings import findings
 from damqc_desktop.report.options import SECTIONS, ExportOptions
 from damqc_desktop.report.pages import ACCENT, ALERT, FAINT, MARGIN, Pages
@@ -34,7 +35,6 @@ from damqc_desktop.review.amendments import period_text
 from damqc_desktop.review.life import in_full
 from damqc_desktop.review.queue import Item
 
-_CYCLES_SHOWN = 6
 _SIGN_OFFS_SHOWN = 12
 
 _MOST_OBSERVATIONS = 12
@@ -188,33 +188,10 @@ class Report:
         self.pages.table(heading, rows, (22, 9, 9, 9, 8, 7, 9.5, 16, 16), each_row=self.job.check)
 
     def cracks(self) -> None:
-        ratings = list(self.contents.ratings.values())
-        cycles = ratings[0].cycles[-_CYCLES_SHOWN:]
-        self.pages.paragraph(
-            " ".join(f"{status}: {meaning.lower()}." for status, meaning in STATUSES.items() if status != NO_DATA),
-            8,
-            FAINT,
-        )
-        rows = (
-            (
-                f"{each.site}\n{each.crack}".strip(),
-                *each.statuses[-_CYCLES_SHOWN:],
-                each.trend,
-                each.growth_text + ("\ngrowing" if each.growing else ""),
-                each.limit_date,
-                each.advice,
-            )
-            for each in ratings
-        )
-        heading = (
-            "Site and crack",
-            *(cycle.replace("-", "\n", 1) for cycle in cycles),
-            "Trend",
-            "Growth (mm a year)",
-            "Limit date",
-            "Advice",
-        )
-        self.pages.table(heading, rows, (15, *[6.2] * len(cycles), 12, 13.5, 10.5, 21), STATUS_COLOURS, self.job.check)
+        crack_pages.write_cracks(self.pages, self.contents, self.job)
+
+    def visits(self) -> None:
+        crack_pages.write_visits(self.pages, self.contents, self.job)
 
     def _stack(self, panels: list[Panel], span: Period, heights: list[int]) -> None:
         self.pages.need(sum(heights) + 20 * len(heights))
@@ -368,7 +345,7 @@ class Report:
             FAINT,
         )
         heading = ("Sensor", "When", "Readings", "By", "Why", "Hides a limit crossing")
-        self.pages.table(heading, rows, (18, 17, 8.5, 12, 34, 11), {"YES": STATUS_COLOURS["Ao"]}, self.job.check)
+        self.pages.table(heading, rows, (18, 17, 8.5, 12, 34, 11), {"YES": STATUS_COLOURS["Ao"][0]}, self.job.check)
 
     def methods(self) -> None:
         pages, contents = self.pages, self.contents
@@ -387,7 +364,8 @@ class Report:
         wanted = self.options.sections.replace(",", " ").split()
         if unknown := set(wanted) - SECTIONS.keys():
             raise DamQCError(f"'{min(unknown)}' is not a section. The sections are {words.listed(list(SECTIONS), 9)}.")
-        sections = [key for key in SECTIONS if key in wanted and (key != "cracks" or self.contents.ratings)]
+        has = {"cracks": self.contents.ratings, "visits": visits_in(self.contents.selection, self.contents.period)}
+        sections = [key for key in SECTIONS if key in wanted and has.get(key, True)]
         self.title_page(sections)
         for key in sections:
             if key == sections[0] or (key == "sensors" and self.plotted):

@@ -4,24 +4,26 @@ from itertools import takewhile
 from typing import Any
 
 from damqc_desktop.model import words
+from damqc_desktop.model.events import GROWTH_RULE, JUMP_RULE
 from damqc_desktop.project import journal
 from damqc_desktop.project.database import OneTransaction
 from damqc_desktop.project.snapshot import Project
-from damqc_desktop.review.asking_again import GOES_ON, REMAINS
+from damqc_desktop.review.asking_again import GOES_ON, REMAINS, STILL_SPEEDS_UP
 from damqc_desktop.review.queue import Item, Review
 
 
 def _occasion(item: Item) -> list[Any] | None:
-    """An event alarms once for each of these: each level or jump, and each time that it is worse than was decided.
+    """An event alarms once for each of these: each level, jump or change of pace, and each time that it is
+    worse than was decided.
 
     A crossing that merely goes on after a decision is back in the queue, but sounds no second alarm."""
     event = item.event
-    if not (event.kind == "limit" or event.rule == "jump") or item.is_withdrawn:
+    if not (event.kind in ("limit", "acceleration") or event.rule in (JUMP_RULE, GROWTH_RULE)) or item.is_withdrawn:
         return None
-    if item.decisions and item.asks_again in ("", GOES_ON, REMAINS):
+    if item.decisions and item.asks_again in ("", GOES_ON, REMAINS, STILL_SPEEDS_UP):
         return None
     return [
-        event.score if event.kind == "limit" else event.repeats,
+        event.score if event.kind == "limit" else event.repeats if event.rule == JUMP_RULE else event.kind,
         item.decisions[-1].action if item.decisions else None,
     ]
 

@@ -4,6 +4,8 @@ from itertools import takewhile
 
 from damqc_desktop.model.events import (
     FAULT_KINDS,
+    GROWTH_RULE,
+    JUMP_RULE,
     MOVEMENT_KINDS,
     RESPONSE_RULE,
     WITHDRAWN,
@@ -28,6 +30,7 @@ GROWN = "it has grown by half or more"
 SPEEDS_UP = "it is now speeding up"
 STILL_SPEEDS_UP = "it is still speeding up"
 TURNED = "it now goes the other way"
+STILL_MOVING = "it is still moving"
 STAYS = "it has not come back after all"
 
 
@@ -59,11 +62,13 @@ def asks_again(stored: StoredEvent, decision: Decision) -> str:
             return GROWN
         if end > seen.end or (event.crossing and seen.readings is not None and event.crossing.readings > seen.readings):
             return GOES_ON if decision.verdict != Verdict.BAD else AGAIN
-    of_readings = event.kind in FAULT_KINDS or event.rule == "jump" or decision.verdict == Verdict.BAD
+    of_readings = event.kind in FAULT_KINDS or event.rule == JUMP_RULE or decision.verdict == Verdict.BAD
     if of_readings and (start < seen.start or end > seen.end):
         return SPREAD
     if event.kind in (*FAULT_KINDS, "limit"):
         return ""
+    if (event.rule == GROWTH_RULE) != (seen.rule == GROWTH_RULE):  # one size is a rate, and the other a length
+        return STILL_MOVING * (event.rule == GROWTH_RULE and seen.kind != "acceleration" and seen.rule != "trend")
     # At its worst since then, as it may have eased again before anyone looked; but not under a set-up since replaced.
     since = takewhile(lambda each: each.why["code"] != "event.revised_as", stored.revisions[seen.revisions :][::-1])
     if max(map(abs, [event.size, *(each.size for each in since)])) > _GROWN * abs(seen.size):

@@ -9,6 +9,7 @@ from damqc_desktop.model.events import REJECTED
 from damqc_desktop.model.kinds import ROLES
 from damqc_desktop.model.messages import say
 from damqc_desktop.model.times import Period, from_ticks, show_date, show_time
+from damqc_desktop.model.visits import Visit
 from damqc_desktop.project.journal import Action, Record
 from damqc_desktop.project.snapshot import PROJECT_SCOPE, Project
 from damqc_desktop.review.amendments import Amendments, period_text
@@ -50,6 +51,8 @@ class _Sentences:
         if record.topic == "instrument":
             entry = self.project.entries.get(record.subject)
             return selection.is_everything or bool(entry and any(key in selection for key in entry.sensors))
+        if record.topic == "visit":
+            return selection.is_everything or self._visit_of(record)["site"] in selection.whole_sites
         if record.topic == "settings":
             return selection.has_scope(record.subject)
         if record.topic == "sign-off":
@@ -136,6 +139,21 @@ class _Sentences:
             )
             told[verb].append((record.body or was)["name"])
         yield from (f"{verb} {words.listed(names, 3)}" for verb, names in told.items())
+
+    def _visit_of(self, record: Record) -> Any:
+        """As it was last entered, if this record removes it."""
+        return record.body or next(
+            each.body for each in reversed(self.project.ever("visit")) if each.subject == record.subject and each.body
+        )
+
+    def _visit(self, records: list[Record]) -> Iterator[str]:
+        for record in records:
+            visit = Visit.of(self._visit_of(record))
+            work = "; ".join(each.told(self._name(each.sensor)) for each in visit.cracks)
+            where = f" to {visit.site}" * bool(visit.site)
+            yield f"{'Record' if record.body else 'Remove'} the visit of {visit.date}{where}" + f" ({work})" * bool(
+                work
+            )
 
     def _note(self, records: list[Record]) -> Iterator[str]:
         span = Period.of(records[0].body)

@@ -103,7 +103,8 @@ def _bears_on_readings(item: Item, verdict: Verdict) -> bool:
 
 
 def can_be_a_new_normal(item: Item) -> bool:
-    return item.event.kind in DEPARTURE_KINDS and item.event.rule not in WHOLE_RECORD_RULES and not item.event.returned
+    event = item.event
+    return event.kind in (*DEPARTURE_KINDS, "crack") and event.rule not in WHOLE_RECORD_RULES and not event.returned
 
 
 def settled_at(event: Event) -> np.datetime64:

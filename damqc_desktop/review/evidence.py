@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from damqc_desktop.model import words
-from damqc_desktop.model.events import MOVEMENT_KINDS, SHEAR_RULE, WHOLE_RECORD_RULES, Event
+from damqc_desktop.model.events import GROWTH_RULE, MOVEMENT_KINDS, SHEAR_RULE, WHOLE_RECORD_RULES, Event
 from damqc_desktop.model.kinds import AMBIENT_KINDS
 from damqc_desktop.model.times import DAY, ticks
 from damqc_desktop.project.channels import logger_of
@@ -122,5 +122,5 @@ class Witnesses:
             alone = not (related or loads_moved or info.kind == "seepage")
             conclusion = INSTRUMENT if event.returned and alone else UNCLEAR
         else:
-            conclusion = STRUCTURE if related or loads_moved or event.rule in ("growth", SHEAR_RULE) else UNCLEAR
+            conclusion = STRUCTURE if related or loads_moved or event.rule in (GROWTH_RULE, SHEAR_RULE) else UNCLEAR
         return Evidence(answers, conclusion)

@@ -95,8 +95,9 @@ def _links(project: Project, column: Mapping[str, np.ndarray]) -> Iterator[_Link
     ambient = np.array([info.kind in AMBIENT_KINDS for info in infos], bool)[sensors]
     starts, ends, kinds = column["start"].view(np.int64), column["end"].view(np.int64), column["kind"]
     months, years = (column["start"].astype(unit).view(np.int64) for unit in ("M8[M]", "M8[Y]"))
-    # A crossing and an acceleration are each decided in view.
-    live = ~column["is_withdrawn"] & ~of_kinds(kinds, ["limit", "acceleration", "crack"])
+    # A crossing, an acceleration and a crack's growth are each decided in view.
+    live = ~column["is_withdrawn"] & ~of_kinds(kinds, ["limit", "acceleration"])
+    live &= ~(of_kinds(kinds, ["crack"]) & column["whole_record"])
     moves = live & column["may_be_movement"]
     aside |= ambient & of_kinds(kinds, ["spike"])
     faults, gaps = live & ~moves & ~aside, of_kinds(kinds, ["gap"])

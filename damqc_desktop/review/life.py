@@ -5,16 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from damqc_desktop.model import words
-from damqc_desktop.model.events import ACTIVE, Revision, Seen
+from damqc_desktop.model.events import ACTIVE, GROWTH_RULE, Revision, Seen
 from damqc_desktop.model.messages import say
 from damqc_desktop.model.times import from_ticks, show_duration
 from damqc_desktop.review.queue import Item
 
 
-def size_text(kind: str, size: float, unit: str) -> str:
-    return (
-        show_duration(size) if kind == "gap" else words.amount(size, "mm" if kind == "crack" else unit) if size else ""
-    )
+def size_text(kind: str, size: float, unit: str, rule: str = "") -> str:
+    if kind == "crack" or rule in ("width", "accumulated"):
+        unit = "mm a year" if rule == GROWTH_RULE and kind == "crack" else "mm"
+    return show_duration(size) if kind == "gap" else words.amount(size, unit) if size else ""
 
 
 def state_reason(item: Item) -> str:

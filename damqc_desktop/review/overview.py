@@ -1,6 +1,6 @@
 """Completeness and state of every sensor, month by month."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from enum import IntEnum
 from typing import Any
 
@@ -47,18 +47,10 @@ def completeness(sensor: Sensor, edges: np.ndarray, awaited_until: np.datetime64
     return present / np.maximum(np.maximum(promised, present), 1)
 
 
-def _step_days(times: np.ndarray) -> float:
-    return float(np.quantile(np.diff(to_days(times[-50:])), 0.7)) if len(times) > 1 else 1.0
-
-
-def _is_silent(days: float, step_days: float) -> bool:
-    return days > max(2.0, 4 * step_days)
-
-
 def silence(times: np.ndarray, until: np.datetime64, interval: float | None = None) -> float:
     """Days since the last of these times, if the sensor is overdue; else 0."""
     days = float(to_days(until) - to_days(times[-1])) if len(times) else 0.0
-    return days * _is_silent(days, interval or _step_days(times))
+    return days * schedule.is_overdue(days, interval or schedule.latest_step(to_days(times)))
 
 
 def newest_by_site(project: Project) -> dict[str, np.datetime64]:
@@ -82,8 +74,9 @@ def summarise(sensor: Sensor, result: Result) -> dict[str, Any]:
         "judged": np.diff(bounds - unjudged.searchsorted(bounds)) > 0,
         "last_value": ticks(known[-1]) if len(known) else None,
         "last_heard": ticks(heard[-1]) if len(heard) else None,
-        "step_days": _step_days(heard),
+        "step_days": schedule.latest_step(to_days(heard)),
         "steps": np.array(result.steps, np.int64),
+        **({"crack": asdict(result.crack)} if result.crack else {}),
     }
 
 
@@ -95,7 +88,7 @@ def silent_sensors(project: Project) -> dict[int, float]:
         if project.has_analysed_every_reading(key) and project.is_in_service(key) and not project.is_node(key):
             last = summary.get("last_heard", summary["last_value"])
             days = (ticks(newest[info.site]) - (last or info.batches[0].first)) / DAY
-            if _is_silent(days, project.interval(key) or summary["step_days"]) or last is None:
+            if schedule.is_overdue(days, project.interval(key) or summary["step_days"]) or last is None:
                 found[key] = days
     return found
 

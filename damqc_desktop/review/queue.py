@@ -13,6 +13,7 @@ from damqc_desktop.model.events import (
     ACTIVE,
     EVENT_KINDS,
     FAULT_KINDS,
+    JUMP_RULE,
     MOVEMENT_KINDS,
     PEAK_RULE,
     WHOLE_RECORD_RULES,
@@ -113,20 +114,15 @@ class Item:
 def _find_hosts(items: list[Item]) -> None:
     """An event that another has taken in is one happening with it.
 
-    So is a crack's jump with its readings' shift, and a crossing with a fault on the very same readings."""
+    So is a crossing with a fault on the very same readings, and with the jump of a crack that began it."""
     hosts = {item.id: item.stored.part_of for item in items if item.stored.part_of}
-    jumps = {
-        item.event.start: item.id
-        for item in items
-        if item.event.kind == "crack" and item.event.rule != "growth" and not item.is_withdrawn
-    }
-    for item in items if jumps else ():
-        if item.event.kind == "shift" and item.event.start in jumps:
-            hosts.setdefault(item.id, jumps[item.event.start])
     crossings = {item.span: item.id for item in items if item.event.kind == "limit" and not item.is_withdrawn}
+    starts = {span.start: key for span, key in crossings.items()}
     for item in items if crossings else ():
         if item.event.kind in FAULT_KINDS and item.span in crossings:
             hosts.setdefault(item.id, crossings[item.span])
+        elif item.event.rule == JUMP_RULE and item.event.start in starts:
+            hosts.setdefault(item.id, starts[item.event.start])
     for item in items if hosts else ():
         while item.host in hosts:
             item.host = hosts[item.host]

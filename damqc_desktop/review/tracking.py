@@ -10,6 +10,7 @@ from damqc_desktop.model.events import (
     ACTIVE,
     DEPARTURE_KINDS,
     ENDED,
+    GROWTH_RULE,
     RESPONSE_RULE,
     SHEAR_RULE,
     WHOLE_RECORD_RULES,
@@ -62,7 +63,14 @@ def _is_movement(event: Event) -> bool:
 def _family(event: Event) -> str:
     if event.kind == "limit" or event.rule in WHOLE_RECORD_RULES:
         return event.rule
-    return "departure" if event.kind in DEPARTURE_KINDS else event.kind
+    return "departure" if _is_movement(event) else event.kind
+
+
+def _carries_on(was: Event, new: Event) -> bool:
+    """A slow movement may speed up; and a crack's is told as its growth while it goes on."""
+    if GROWTH_RULE in (was.rule, new.rule):
+        return all(each.rule == GROWTH_RULE or each.kind in ("drift", "acceleration") for each in (was, new))
+    return "acceleration" in (was.kind, new.kind) and {was.kind, new.kind} <= set(DEPARTURE_KINDS)
 
 
 def _likeness(old: StoredEvent, new: Event, occasion: Occasion) -> float:
@@ -74,8 +82,7 @@ def _likeness(old: StoredEvent, new: Event, occasion: Occasion) -> float:
     ):
         return 0.0
     same_way = was.size * new.size >= 0 or RESPONSE_RULE in (was.rule, new.rule)
-    speeds_up = "acceleration" in (was.kind, new.kind) and {was.kind, new.kind} <= set(DEPARTURE_KINDS)
-    if _family(was) != _family(new) and not speeds_up:
+    if _family(was) != _family(new) and not _carries_on(was, new):
         # What was taken for a spike may turn out to be the start of a movement, and the other way round.
         turned = {_family(was), _family(new)} == {"spike", "departure"} and same_way
         return 0.01 * (turned and (start == first or (was.returned is None and first <= end and last >= start)))
@@ -89,6 +96,7 @@ def _likeness(old: StoredEvent, new: Event, occasion: Occasion) -> float:
     shared = min(end, last) - max(start, first) + 2 * slack + 1
     # A drift may turn out to have been a step of the same size.
     sharpened = was.returned is False and new.returned is False and abs(new.size - was.size) < _SHARED * abs(was.size)
+    sharpened |= GROWTH_RULE in (was.rule, new.rule)
     if shared <= 0 or (slack and not sharpened and shared < _SHARED * (end - start + 2 * slack)):
         return 0.0
     return shared / (max(end, last) - min(start, first) + 2 * slack + 1)

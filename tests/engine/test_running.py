@@ -7,7 +7,6 @@ import pytest
 
 from damqc_desktop import analyse, engine
 from damqc_desktop.engine import running
-from damqc_desktop.engine.cracks import project_crack
 from damqc_desktop.model.errors import Cancelled
 from damqc_desktop.model.events import EVENT_KINDS
 from damqc_desktop.model.job import Job
@@ -163,8 +162,9 @@ def test_a_rejected_thermometer_reading_does_not_move_its_crack(path, write):
     project, _ = add(path, write(rows), run=True)
     decide_readings(Review(project), history(project, "temperature"), np.arange(200, 211), reject=True)
     assert engine.run(project, Job()).cracks == 1
-    crack = project_crack(project.reloaded(), key(project, "C0"), key(project, "temperature"), Job())
-    assert crack.temperature[200:211].max() < rows.temperature[200:211].min() - 10
+    project = project.reloaded()
+    warmth = running.project_loads(project, project.loads(key(project, "C0"))).sensors["temperature"]
+    assert np.isnan(warmth.values[200:211]).all() and not project.events(key(project, "C0"))
 
 
 def test_a_run_that_another_program_overtakes_starts_again_and_keeps_its_events(path, write, monkeypatch):
@@ -185,6 +185,6 @@ def test_a_run_that_another_program_overtakes_starts_again_and_keeps_its_events(
 def test_cracks_that_cannot_be_rated_cost_no_other_result_and_get_no_all_clear(path, write, out, monkeypatch):
     project, _ = add(path, write(crack_table(1, 60)))
     monkeypatch.setattr(running, "rate_project", lambda *_: 1 / 0)
-    assert "could not be rated" in engine.run(project, Job()).failures[0]
+    assert "could not be given their statuses" in engine.run(project, Job()).failures[0]
     exported(project, out)
     assert (history(project, "C0").result.method, "out of date for C0" in pdf_text(out)) == ("auto", True)

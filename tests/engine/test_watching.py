@@ -1,6 +1,7 @@
 """Following a folder of logger files."""
 
 import os
+import time
 
 from damqc_desktop import engine
 from damqc_desktop.model.job import Job
@@ -50,3 +51,19 @@ def test_a_file_in_doubt_is_an_alarm_and_is_held_until_it_is_imported_by_hand(pa
     write(rows, "in/next.csv")
     news = watcher.poll(project, Job())
     assert (news.held, "Record" in news.problems[0], len(history(project, "PZ1 (m)").sensor)) == ([], True, 62)
+
+
+def test_it_says_once_when_files_stop_arriving_and_when_a_gauge_dies(path, write):
+    rows = crack_table(2, 20)
+    file, project = write(rows[rows.time < "2023-01-10"], "in/logger.csv"), Project.open(path, create=True)
+    watcher = engine.Watcher(file.parent)
+    os.utime(file, (time.time() - 86_400,) * 2)
+    assert watcher.poll(project, Job()).silences == []
+    watcher = engine.Watcher(file.parent, late_after_hours=12)
+    [stopped] = watcher.poll(project, Job()).silences
+    assert "Files have stopped arriving for Site 0. The last was logger.csv" in stopped
+    assert ((news := watcher.poll(project, Job())).silences, len(news.late)) == ([], 1)
+    write(rows[(rows.time < "2023-01-10") | (rows.crack == "C0")], "in/logger.csv")
+    news = watcher.poll(project, Job())
+    assert (news.late, "arriving again" in news.problems[-1]) == ([], True)
+    assert [each[:26] for each in news.silences] == ["Site 0 C1: It is not rated"]

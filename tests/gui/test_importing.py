@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from damqc_desktop.engine.cracks import thermometers_of
 from tests.helpers import add, history, names, table
 from tests.simulated import dam_table, noise
 
@@ -35,8 +34,8 @@ def test_cracks_and_thermometers_are_proposed_and_can_be_changed(user, write):
     pick_row(user, 2)
     user.choose(user.dialog.columns.use, "displacement")
     user.click(user.dialog.ok)
-    sensors = user.project.sensors
-    assert {sensors[crack].name[5]: sensors[own].name[3] for crack, own in thermometers_of(user.project).items()} == {
+    sensors, cracks = user.project.sensors, filter(user.project.is_crack, user.project.sensors)
+    assert {sensors[crack].name[5]: sensors[user.project.thermometer(crack)].name[3] for crack in cracks} == {
         "A": "B",
         "B": "B",
     }
@@ -85,11 +84,11 @@ def test_a_held_file_is_answered_from_its_alarm(user, path, write):
     user.answer_file_dialog(
         "getExistingDirectory", str(write(table(30, "2024-02-01", **{"PZ1 (mH2O)": 1.5}), "in/b.csv").parent)
     )
-    user.window.projects.toggle_watching()
-    user.qtbot.waitUntil(user.window.held.isVisible, timeout=30_000)
-    user.click(user.window.held.action)
+    user.window.watching.toggle()
+    user.qtbot.waitUntil(user.window.watching.held.isVisible, timeout=30_000)
+    user.click(user.window.watching.held.action)
     answer(user, "The same sensor")
     user.click(user.dialog.ok)
-    user.qtbot.waitUntil(user.window.held.isHidden, timeout=30_000)
-    user.window.projects.stop_watching()
+    user.qtbot.waitUntil(user.window.watching.held.isHidden, timeout=30_000)
+    user.window.watching.stop()
     assert len(history(user.project, "PZ1 (m)").sensor) == 60

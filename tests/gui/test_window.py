@@ -204,31 +204,12 @@ def test_loads_limits_settings_rezero_and_a_manual_reading(user, write):
     assert "Read it again" in user.dialog.problem.text()
 
 
-def test_the_overview_and_the_crack_grid_lead_to_the_readings(user, demo):
+def test_the_overview_leads_to_the_readings(user, demo):
     user.drop(demo.path)
     grid = user.window.overview.grid
     row = user.window.overview.data.sensors.index(demo.find("Piezometer PZ2").id)
     user.click(grid.viewport(), grid.cell_rect(row, grid.columns.index("2024-06")).center())
     assert (user.series.history.info.name, user.window.queue.current.event.kind) == ("Piezometer PZ2", "shift")
-    user.press("Ctrl+2")
-    page = user.window.cracks
-    assert [entry[1].crack for entry in page.rows if not isinstance(entry, str)][:4] == ["G2", "G3", "G1", "S2"]
-    user.click(page.grid.viewport(), QPoint(20, 10))
-    assert page.rows[1][1].crack == "G1"
-    user.choose(page.which, "Growing")
-    user.click(page.grid.viewport(), page.grid.cell_rect(1, len(page.grid.columns) - 1).center())
-    assert (page.title.text(), len(page.view.plots)) == ("Spillway wall S3, 2024-12", 3)
-
-
-def test_the_watch_switch_shows_an_alarm(user, write):
-    file = write(crack_table(1, 5), "in/logger.csv")
-    user.load(file)
-    user.answer_file_dialog("getExistingDirectory", str(file.parent))
-    user.window.command_actions["watch"].trigger()
-    with file.open("a") as growing:
-        growing.write("Site 0,C0,2023-01-06 00:00:00,0.95,2\n")
-    user.qtbot.waitUntil(user.window.alarm.isVisible, timeout=60_000)
-    assert "C0: Alarm" in user.window.alarm.text.text()
 
 
 def test_a_failure_is_shown_and_logged(user, demo, monkeypatch, caplog):

@@ -127,7 +127,7 @@ def test_csv_workbook_and_pdf_agree(demo, out):
         readings.raw.iloc[-1],
     )
     reader = pypdf.PdfReader(out / "report.pdf")
-    assert "Crack risk trends" in [entry.title for entry in reader.outline if not isinstance(entry, list)]
+    assert "Cracks" in [entry.title for entry in reader.outline if not isinstance(entry, list)]
     assert not any(page.images for page in reader.pages)
 
 
@@ -277,7 +277,7 @@ def test_huge_numbers_on_a_crack_are_no_readings(write, out, huge):
     limits = write("sensor,action high,action rate\nCrack (m),1,1\n", "limits.csv")
     assert damqc("cracks", write(table(**{"Crack (m)": widths})), "--out", out, "--workbook", "--limits", limits) == 0
     assert pd.read_csv(out / "readings.csv").loc[100, ["raw", "flag"]].tolist() == [pytest.approx(huge[0]), 9]
-    assert "Crack risk trends" in pdf_text(out)
+    assert "Cannot tell yet" in pdf_text(out)
 
 
 def test_a_sensor_that_has_fallen_silent_is_not_complete(path, write, out):

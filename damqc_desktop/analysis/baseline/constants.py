@@ -62,6 +62,11 @@ TREND_SCATTERS = 10.0
 YOUNG_TREND_SCATTERS = 50.0
 LONGER_THAN_A_SEASON = 270.0  # days: no annual cycle goes one way for this long
 
+# The present rate.
+RATE_DAYS = 365.0  # over which it is averaged, unless it has changed since
+STILL_GOING = 0.2  # of its length: a movement that was fitted to end no longer ago than this goes on
+UNSEEN_SEASON = 0.5  # of the thermal movement: in a young record, the season that the thermometer may not show
+
 # Acceleration.
 WINDOW_RATIO = 0.75  # from one window to the next
 PAUSE_WINDOWS = 4  # this many that fail in a row part two movements

@@ -42,7 +42,7 @@ class Terms:
     def __init__(self, days: np.ndarray, loads: dict[str, Aligned], baseline: slice, hst: bool) -> None:
         self.days, self.loads, self.hst = days, loads, hst
         self.start, self.end = float(days[baseline][0]), float(days[baseline][-1])
-        seen = {role: load.columns[baseline][~load.silent[baseline]] for role, load in loads.items()}
+        seen = {role: load.columns[baseline].T.compress(~load.silent[baseline], 1).T for role, load in loads.items()}
         self.low = {role: each.min(0) for role, each in seen.items()}
         self.high = {role: each.max(0) for role, each in seen.items()}
         seen = {role: thinned(each) for role, each in seen.items()}

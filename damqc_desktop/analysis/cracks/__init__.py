@@ -1,1 +1,1 @@
-"""Crack sites: real-time rules, periodic risk trends and growth rates."""
+"""Cracks: the real-time rules and plain answer of each, and the periodic risk trends of all."""

@@ -1,70 +1,109 @@
-"""One crack's record in millimetres, and its three variation measures."""
+"""One crack's sound readings in millimetres, its width through repairs and changes of gauge, and its variation."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from damqc_desktop.model.cracks import CrackSettings
+from damqc_desktop.model.crack_settings import (
+    WIDTH,
+    CrackSettings,
+    is_read_by_visit,
+    millimetres_in,
+    scale_division,
+    what_it_reads,
+)
+from damqc_desktop.model.sensor import Sensor
 from damqc_desktop.model.times import to_days
+from damqc_desktop.model.visits import MEASURED, REPAIRED, Work
 from damqc_desktop.numerics import robust
-from damqc_desktop.numerics.lags import lagged
 
 MEASURES = ("Long-term variation", "Instantaneous variation", "Short-term variation")
+ROUNDING = 1e-9  # 0.3 - 0.2 is a jump of 0.10
+_MISREAD = 2.5  # divisions of its scale, which two readings by eye can differ by
+_RETURNS_WITHIN = 3  # readings
 
 
-@dataclass(frozen=True)
-class Movement:
-    start: int
-    end: int
-    size: float
-
-
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Crack:
-    site: str
-    name: str
+    rows: np.ndarray  # of its sensor
     times: np.ndarray
-    readings: np.ndarray  # mm, none missing
-    temperature: np.ndarray | None
+    readings: np.ndarray  # as the gauge gives them
     resolution: float
     settings: CrackSettings
-    movements: list[Movement] = field(default_factory=list)  # lasting, and net of temperature
-    unknown_unit: str = ""  # that which kept all its readings out
+    gauge_reads: str = ""
+    by_visit: bool = False
+    works: Sequence[Work] = ()  # oldest first
 
     @cached_property
     def days(self) -> np.ndarray:
         return to_days(self.times)
 
     @property
+    def least_jump(self) -> float:
+        return max(self.settings.jump, _MISREAD * self.resolution * self.by_visit) - ROUNDING
+
+    def only(self, rows: np.ndarray) -> "Crack":
+        return replace(self, rows=self.rows[rows], times=self.times[rows], readings=self.readings[rows])
+
+    def disturbed(self, work: Work) -> tuple[int, int]:
+        """The first reading that the work may have moved, and the first after it. A hand reading comes before it."""
+        after = int(self.times.searchsorted(work.span.end, "right"))
+        return after if self.by_visit else min(int(self.times.searchsorted(work.span.start)), after), after
+
+    @cached_property
     def change(self) -> np.ndarray:
-        return self.readings - self.readings[:1]
+        """Since the first reading, less the steps that work on the gauge or the crack has made."""
+        change, count = self.readings - self.readings[:1], 1 if self.by_visit else 3
+        for first, after in (self.disturbed(each) for each in self.works if each.what != MEASURED):
+            if 0 < first < len(change):
+                before = robust.median(change[max(first - count, 0) : first])
+                change[first:after] = before
+                step = robust.median(change[after : after + count]) - before if after < len(change) else 0.0
+                change[after:] -= step * (abs(step) > max(self.settings.least_movement, _MISREAD * self.resolution))
+        return change
+
+    @cached_property
+    def repairs(self) -> list[int]:
+        """The first reading after each."""
+        return [self.disturbed(each)[1] for each in self.works if each.what == REPAIRED]
+
+    @cached_property
+    def _widths(self) -> tuple[np.ndarray, np.ndarray]:
+        reads_width, count = self.gauge_reads == WIDTH, len(self.times)
+        width = self.change + (self.readings[:1] if reads_width else self.settings.initial_width)
+        known = np.full(count, reads_width or self.settings.initial_width > 0)
+        for work in self.works:
+            row, measured = self.disturbed(work)[1], work.width
+            if work.what == MEASURED:  # beside the reading of that visit, or the last before it
+                row = max(row - 1, 0)
+            elif work.what == REPAIRED and measured is None and row < count:
+                measured = self.readings[row] if reads_width and self.by_visit else 0.0
+            if measured is not None and row < count:
+                start = row if known[row] or work.what == REPAIRED else 0
+                width[start:] += measured - width[row]
+                known[start:] = True
+        return width, known
 
     @property
     def width(self) -> np.ndarray:
-        return self.readings if self.settings.gauge_reads == "width" else self.change + self.settings.initial_width
+        """Where that is not known, the opening since the first reading."""
+        return self._widths[0]
 
     @property
-    def width_known(self) -> bool:
-        return self.settings.initial_width > 0 or self.settings.gauge_reads == "width"
+    def width_known(self) -> np.ndarray:
+        return self._widths[1]
 
-    def only(self, rows: np.ndarray) -> "Crack":
-        temperature = None if self.temperature is None else self.temperature[rows]
-        return Crack(
-            self.site, self.name, self.times[rows], self.readings[rows], temperature, self.resolution, self.settings
-        )
-
-    @cached_property
-    def compensated(self) -> np.ndarray:
-        """The change, less its quick response to temperature. Fitted on differences, which a step hardly moves."""
-        if self.temperature is None or len(self.times) < 30:
-            return self.change
-        drivers = np.column_stack([self.temperature, lagged(self.days, self.temperature, 0.15)])
-        # Over a few readings, the thermal movement stands clear of the gauge's last digit.
-        pairs = robust.thinned(np.arange(len(self.times) - 3), 600)
-        moved = self.readings[pairs + 3] - self.readings[pairs]
-        factors, _ = robust.huber_fit(drivers[pairs + 3] - drivers[pairs], moved, self.resolution + 1e-9)
-        return self.change - (drivers - drivers[0]) @ factors
+    def returning(self) -> np.ndarray:
+        """Readings that jump away and are back within a few more: faults, not movement."""
+        readings, faults = self.readings, np.zeros(len(self.readings), bool)
+        for at in np.flatnonzero(np.abs(np.diff(readings)) >= self.least_jump) + 1:
+            if not faults[at - 1]:
+                # Over several visits a crack can open and close with the seasons.
+                away = np.abs(readings[at : at + (1 if self.by_visit else _RETURNS_WITHIN) + 1] - readings[at - 1])
+                faults[at : at + (away < min(0.3 * away[0], self.least_jump)).argmax()] = True
+        return faults
 
     def measures(self) -> np.ndarray:
         """Columns: change since the first reading, since the last, and since midnight."""
@@ -82,3 +121,41 @@ class Crack:
         # Most cracks rest on one value, so the interquartile range is often zero.
         spread = high - low if self.settings.published else np.maximum(high - low, max(self.resolution, 0.002))
         return (measures - middle) / np.where(spread > 0, spread, 1)
+
+
+def resolution_of(sensor: Sensor, settings: CrackSettings, stated: float) -> float:
+    """In the sensor's unit: as stated, or a hand gauge's scale. 0 leaves it to be estimated."""
+    valued, millimetres = ~np.isnan(sensor.values), millimetres_in(sensor.unit, sensor.channel, settings)
+    if stated or not millimetres or not is_read_by_visit(sensor.times[valued]):
+        return stated
+    return scale_division(sensor.raw[valued] * millimetres) / millimetres
+
+
+def crack_of(
+    sensor: Sensor,
+    settings: CrackSettings,
+    resolution: float,
+    faulty: np.ndarray,
+    kept: np.ndarray | None = None,
+    works: Sequence[Work] = (),
+) -> Crack:
+    """Without the `faulty` readings, nor those that jump away and return, unless a reviewer has `kept` them."""
+    millimetres = millimetres_in(sensor.unit, sensor.channel, settings) or 0.0
+    kept = np.zeros(len(sensor), bool) if kept is None else kept
+    valued = ~np.isnan(sensor.values)
+    rows = np.flatnonzero(valued & (kept | ~faulty) & bool(millimetres))
+    readings = robust.picked(sensor.values, rows) * millimetres
+    crack = Crack(
+        rows,
+        robust.picked(sensor.times, rows),
+        readings,
+        resolution * millimetres or robust.resolution(readings),
+        settings,
+        what_it_reads(sensor, settings),
+        is_read_by_visit(sensor.times[valued]),
+        sorted(works, key=lambda work: work.span.end),
+    )
+    if settings.published:
+        change, step, _ = crack.measures().T
+        return crack.only((np.abs(step) <= 1) & (change >= -0.62) & (change <= 0.53))
+    return crack.only(~faults) if (faults := crack.returning() & ~kept[rows]).any() else crack

@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise, zip_longest
+from typing import NamedTuple
 
 import numpy as np
 
-from damqc_desktop.analysis.cracks.crack import Crack, Movement
+from damqc_desktop.analysis.cracks.crack import Crack
 from damqc_desktop.model.job import Job
 from damqc_desktop.numerics.isolation import distinct_rows, isolation_scores
 
 _TREES = 100
-_SLOW_DAYS = 7
 _ISOLATED = 0.65
 _PAPER_CONTAMINATION, _PAPER_SAMPLE = 0.001, 256
 _STATUS = ("X", "Ac", "Ap")  # by the number of forests that found the reading
@@ -36,38 +35,29 @@ def _scores(measures: np.ndarray, wanted: np.ndarray, seed: int) -> np.ndarray:
     return isolation_scores(rows, counts, _TREES, seed, chosen)[place[wanted]]
 
 
-def cycle_by_cycle(crack: Crack, edges: np.ndarray) -> list[Movement]:
-    """A slow movement counts in each cycle in which the crack moves enough, for as long as it goes on."""
-    bounds, least, found = crack.times.searchsorted(edges).tolist(), crack.settings.least_movement, list[Movement]()
+class Movement(NamedTuple):
+    """Lasting, and net of temperature."""
 
-    def level(row: int) -> float:
-        return float(
-            np.median(crack.compensated[slice(*crack.days.searchsorted(crack.days[row] + np.array([-1, 1.001])))])
-        )
-
-    for move, following in zip_longest(crack.movements, crack.movements[1:]):
-        parts = []
-        if crack.days[move.end] - crack.days[move.start] > _SLOW_DAYS:
-            stop = following.start if following else len(crack.days)
-            for first, last in pairwise([move.start, *(row for row in bounds if move.start < row < stop), stop]):
-                size = level(last - 1) - level(first - 1)
-                if first < last and size * np.sign(move.size) >= least:
-                    parts.append(Movement(first, last - 1, size))
-                elif first > move.end:
-                    break
-        found += parts or [move]
-    return found
+    start: int
+    end: int
+    size: float
 
 
-def _sharpest(crack: Crack) -> np.ndarray:
-    """For each movement large enough to count, the reading with the largest change."""
-    steps = np.abs(np.diff(crack.readings, prepend=crack.readings[:1]))
-    return np.array([move.start + steps[move.start : move.end + 1].argmax() for move in crack.movements], int)
+def _sharpest(crack: Crack, movements: Sequence[Movement]) -> np.ndarray:
+    """For each movement, the reading with the largest change."""
+    steps = np.abs(np.diff(crack.change, prepend=0)) if movements else np.empty(0)
+    return np.array([move.start + steps[move.start : move.end + 1].argmax() for move in movements], int)
 
 
-def detect(cracks: Sequence[Crack], history: Sequence[Crack], edges: np.ndarray, job: Job) -> list[list[Detection]]:
+def detect(
+    cracks: Sequence[Crack],
+    movements: Sequence[Sequence[Movement]],
+    history: Sequence[Crack],
+    edges: Sequence[np.ndarray],
+    job: Job,
+) -> list[list[Detection]]:
     """The forests rank; only a lasting movement of real size can be a detection, and each is at least Ac."""
-    candidates = [_sharpest(crack) for crack in cracks]
+    candidates = list(map(_sharpest, cracks, movements))
     found: list[list[Detection]] = [[] for _ in cracks]
     if not any(map(len, candidates)):
         return found
@@ -76,33 +66,28 @@ def detect(cracks: Sequence[Crack], history: Sequence[Crack], edges: np.ndarray,
     offsets = np.cumsum([0, *map(len, measures)])
     everywhere = np.concatenate([rows + offset for rows, offset in zip(candidates, offsets, strict=False)])
     overall = np.split(_scores(np.vstack(measures), everywhere, seed), np.cumsum([len(rows) for rows in candidates]))
-    for crack, rows, own, against_all, detections in zip(cracks, candidates, measures, overall, found, strict=False):
+    for at in (at for at, rows in enumerate(candidates) if len(rows)):
         job.check()
-        bounds = crack.times.searchsorted(edges)
+        rows, own, against_all = candidates[at], measures[at], overall[at]
+        bounds = cracks[at].times.searchsorted(edges[at])
         cycles = bounds.searchsorted(rows, "right") - 1
         alone, runs = np.zeros(len(rows)), np.zeros((3, len(rows)), int)
         for cycle in np.unique(cycles[cycles >= 0]):
-            alone[cycles == cycle] = _scores(
-                own[bounds[cycle] : bounds[cycle + 1]], rows[cycles == cycle] - bounds[cycle], seed
-            )
+            first = 0 if cracks[at].by_visit else bounds[cycle]  # one reading alone is never unusual
+            alone[cycles == cycle] = _scores(own[first : bounds[cycle + 1]], rows[cycles == cycle] - first, seed)
         for run, stop in zip(runs, np.append([0, 0], bounds)[-3:], strict=True):
             if (seen := rows < stop).any():
                 run[seen] = (_scores(own[:stop], rows[seen], seed) > _ISOLATED).astype(int) + (
                     against_all[seen] > _ISOLATED
                 )
-        for index in np.flatnonzero(cycles >= 0):
+        for index in np.flatnonzero(cycles >= 0).tolist():
             status = "Ap" if min(alone[index], against_all[index]) > _ISOLATED else "Ac"
             scores = float(alone[index]), float(against_all[index])
             lasting = tuple(_STATUS[votes] for votes in runs[:, index])
-            detections.append(
-                Detection(int(rows[index]), crack.movements[index].size, *scores, int(cycles[index]), status, lasting)
+            found[at].append(
+                Detection(int(rows[index]), movements[at][index].size, *scores, int(cycles[index]), status, lasting)
             )
     return found
-
-
-def cleaned_as_published(crack: Crack) -> Crack:
-    change, step, _ = crack.measures().T
-    return crack.only((np.abs(step) <= 1) & (change >= -0.62) & (change <= 0.53))
 
 
 def detect_as_published(

@@ -2,60 +2,83 @@
 
 import numpy as np
 
-from damqc_desktop.analysis.cracks.crack import Crack
+from damqc_desktop.analysis.baseline.constants import BACK, OWN_EVENT
+from damqc_desktop.analysis.cracks.crack import ROUNDING, Crack
+from damqc_desktop.analysis.cracks.net import Net
 from damqc_desktop.analysis.limits import episodes
-from damqc_desktop.model.events import Crossing, Event
+from damqc_desktop.analysis.spikes.spike_or_step import SETTLING
+from damqc_desktop.model.events import JUMP_RULE, Crossing, Event
 from damqc_desktop.model.messages import message
 from damqc_desktop.model.times import ticks
+from damqc_desktop.model.visits import DECIDED, MEASURED
 from damqc_desktop.numerics import robust
 
-_RETURNS_WITHIN = 3  # readings
 _JUMPS_APART_DAYS = 3.0  # closer ones are one event
-_ROUNDING = 1e-9  # 0.3 - 0.2 is a jump of 0.10
+_LEAST_FOR_USUAL = 30  # readings
 
 
-def returning(readings: np.ndarray, jump: float) -> np.ndarray:
-    """Readings that jump away and are back within a few more: faults, not movement."""
-    faults = np.zeros(len(readings), bool)
-    for at in np.flatnonzero(np.abs(np.diff(readings)) >= jump - _ROUNDING) + 1:
-        if not faults[at - 1]:
-            away = np.abs(readings[at : at + _RETURNS_WITHIN + 1] - readings[at - 1])
-            back = away < min(0.3 * away[0], jump)
-            faults[at : at + back.argmax()] = True
-    return faults
+def _jumps(crack: Crack, net: Net, steps: np.ndarray) -> np.ndarray:
+    """For each reading, whether it has jumped from the one before."""
+    jumps, days = np.abs(steps) >= crack.least_jump, crack.days
+    for first, after in (crack.disturbed(each) for each in crack.works if each.what not in (MEASURED, DECIDED)):
+        jumps[first : after + 1] = False
+    if crack.settings.published or not len(rows := np.flatnonzero(jumps)):
+        return jumps
+    # Half is allowed for error in the model, which must not excuse a real jump.
+    sizes = np.minimum(np.abs(steps[rows]), 2 * np.abs(steps[rows] - net.thermal(rows) + net.thermal(rows - 1)))
+    # On a gauge whose ordinary changes or scatter are this large, the rule would sound all day.
+    usual = np.maximum(robust.local_quantile(np.abs(steps), 97, 0.8, rows), net.noise)
+    usual *= len(steps) >= _LEAST_FOR_USUAL and not crack.by_visit
+    # Between readings days apart, a crack that goes on as it was going has not jumped.
+    apart = days[rows] - days[rows - 1]
+    earlier = np.maximum(days[rows - 1] - apart, days[0])
+    pace = (crack.readings[rows - 1] - np.interp(earlier, days, crack.readings)) / np.maximum(
+        days[rows - 1] - earlier, 1
+    )
+    carried = pace * apart * np.sign(steps[rows]) * (apart > 1)
+    jumps[rows] = (sizes >= crack.least_jump) & (sizes > OWN_EVENT * np.maximum(usual, carried))
+    return jumps
 
 
-def _jumps(crack: Crack) -> np.ndarray:
-    sizes = np.abs(np.diff(crack.readings, prepend=crack.readings[:1]))
-    if not crack.settings.published and (sizes >= crack.settings.jump - _ROUNDING).any():
-        # Half is allowed for error in the compensation, which must not excuse a real jump.
-        sizes = np.minimum(sizes, 2 * np.abs(np.diff(crack.compensated, prepend=0)))
-        # On a gauge whose ordinary changes are this large, the rule would sound all day.
-        sizes *= sizes > 3 * robust.local_quantile(sizes, 97, 0.8) * (len(sizes) >= 30)
-    return sizes >= crack.settings.jump - _ROUNDING
+def jump_events(crack: Crack, net: Net) -> list[Event]:
+    times, steps, found = crack.times, np.diff(crack.readings, prepend=crack.readings[:1]), []
+    jumps = _jumps(crack, net, steps)
+    decided = [crack.disturbed(each) for each in crack.works if each.what == DECIDED]
+    for start, stop in robust.joined_runs(jumps, crack.days, _JUMPS_APART_DAYS):
+        own = steps[start:stop][jumps[start:stop]]
+        largest, total = float(own[np.abs(own).argmax()]), float(crack.readings[stop - 1] - crack.readings[start - 1])
+        is_back = abs(total) < BACK * abs(largest)
+        size = largest if is_back else total
+        is_decided = any(first <= start and stop - 1 <= after for first, after in decided)
+        code = "crack.rezeroed" if is_decided else "crack.jumps" if len(own) > 1 else "crack.jump"
+        reason = message(code, size=size, unit="mm", count=len(own), is_back=is_back, as_read=size / net.millimetres)
+        returned = True if is_back else None if start > len(times) - SETTLING else False
+        score = 1 + abs(size) / crack.settings.jump
+        found.append(
+            Event(
+                "crack", times[start], times[stop - 1], size, score, reason, returned, rule=JUMP_RULE, repeats=len(own)
+            )
+        )
+    return found
 
 
-def _beyond(crack: Crack) -> tuple[np.ndarray, np.ndarray]:
-    """Where it is too wide, and where it has changed too much. A change that is only the day's heat does not count."""
-    allowable = crack.settings.allowable_width + _ROUNDING
-    too_wide, changed = crack.width > allowable, np.abs(crack.change) > allowable
-    if changed.any() and not crack.settings.published:
-        changed &= np.abs(crack.compensated) > 0.8 * allowable
-        too_wide &= changed | crack.width_known
-    return too_wide, changed & ~too_wide
-
-
-def over_limit(crack: Crack) -> np.ndarray:
-    """For each reading, whether it breaks any rule."""
-    return _jumps(crack) | np.logical_or(*_beyond(crack))
+def too_wide(crack: Crack, net: Net) -> np.ndarray:
+    """A crack of unknown width is too wide once it has opened by the allowable, beyond heat and noise."""
+    allowable = crack.settings.allowable_width + ROUNDING
+    beyond = crack.width > allowable
+    if not crack.settings.published and len(rows := np.flatnonzero(beyond & ~crack.width_known)):
+        beyond[rows] = net.change(rows) - net.at_first > 0.8 * allowable + OWN_EVENT * net.noise
+    return beyond
 
 
 def _limit_event(crack: Crack, rule: str, rows: slice, beyond: np.ndarray, measure: np.ndarray) -> Event:
     settings, times = crack.settings, crack.times[rows]
     at = int(np.abs(measure[rows] * beyond[rows]).argmax())
     peak = float(measure[rows][at])
-    major = rule == "width" and peak >= settings.major_width - _ROUNDING
-    code = "crack.accumulated" if rule != "width" else "crack.width" if crack.width_known else "crack.opened"
+    major = rule == "width" and peak >= settings.major_width - ROUNDING
+    code = (
+        "crack.accumulated" if rule != "width" else "crack.width" if crack.width_known[rows.start] else "crack.opened"
+    )
     return Event(
         "limit",
         times[0],
@@ -70,19 +93,14 @@ def _limit_event(crack: Crack, rule: str, rows: slice, beyond: np.ndarray, measu
     )
 
 
-def alarms(crack: Crack) -> list[Event]:
-    times, found = crack.times, []
-    for rule, beyond, measure in zip(
-        ("width", "accumulated"), _beyond(crack), (crack.width, crack.change), strict=True
-    ):
-        spells = episodes(crack.days, beyond, np.abs(measure) - crack.settings.allowable_width)
-        found += [_limit_event(crack, rule, slice(*spell), beyond, measure) for spell in spells]
-    jumps, steps = _jumps(crack), np.diff(crack.change, prepend=0)
-    for start, stop in robust.joined_runs(jumps, crack.days, _JUMPS_APART_DAYS):
-        size, count = float(steps[start:stop][np.abs(steps[start:stop]).argmax()]), int(jumps[start:stop].sum())
-        reason = message("crack.jumps" if count > 1 else "crack.jump", size=size, unit="mm", count=count)
-        score, returned = 1 + abs(size) / crack.settings.jump, None if stop > len(times) - _RETURNS_WITHIN else False
-        found.append(
-            Event("crack", times[start], times[stop - 1], size, score, reason, returned, rule="jump", repeats=count)
-        )
-    return found
+def limit_events(crack: Crack, net: Net) -> list[Event]:
+    """As published, a change either way beyond the allowable width is an alarm too."""
+    wide, allowable = too_wide(crack, net), crack.settings.allowable_width
+    checks = [("width", wide, crack.width)]
+    if crack.settings.published:
+        checks.append(("accumulated", (np.abs(crack.change) > allowable + ROUNDING) & ~wide, crack.change))
+    return [
+        _limit_event(crack, rule, slice(*spell), beyond, measure)
+        for rule, beyond, measure in checks
+        for spell in episodes(crack.days, beyond, np.abs(measure) - allowable)
+    ]

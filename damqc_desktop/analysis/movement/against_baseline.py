@@ -53,6 +53,7 @@ class BaselinePeriod:
         self.own = judged.usable[self.part] - rows.start  # where those lie among its own readings
         self.loads = loads if settings.load_model != "none" else None
         self.why_no_loads: Message | None = None
+        self.findings: Findings | None = None  # once `movement` has looked
 
     def _whole_steps(self) -> list[Step]:
         """Not kept, since the loads explain some steps away between the expected values and the search."""
@@ -177,6 +178,7 @@ class BaselinePeriod:
         if findings and len(rows := findings.carried_on()):
             flags[self.part.start + self.own.searchsorted(rows)] = Flag.GOOD
             findings = self._findings(flags, steps, smallest, sensitivity)
+        self.findings = findings
         sudden = [step for step in self._steps(pair_off(steps)) if abs(step.size) >= smallest]
         if not findings:
             return [step_event(self.days, self.times, step, series.unit) for step in sudden]

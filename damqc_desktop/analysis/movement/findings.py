@@ -84,7 +84,16 @@ class Findings:
 
     def departure(self, rows: np.ndarray) -> np.ndarray:
         """These readings, net of the loads and seasons."""
-        return self.readings.values[rows] - self.record.terms.columns(rows) @ self._followed
+        return self.readings.values[rows] - self.followed(rows)
+
+    def followed(self, rows: np.ndarray) -> np.ndarray:
+        """What the loads and seasons add to these readings."""
+        return self.record.terms.columns(rows) @ self._followed
+
+    @property
+    def swing(self) -> float:
+        """The range of that."""
+        return float(np.ptp(self.record.sampled_columns @ self._followed))
 
     @property
     def departures(self) -> np.ndarray:

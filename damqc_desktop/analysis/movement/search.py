@@ -82,7 +82,7 @@ class Search:
         resolution: float = 0.0,
     ) -> None:
         self.record, self.model, self.days = record, model, record.means.days
-        self.is_learning, self.strictness = proven is None, sensitivity**-0.5
+        self.is_learning, self.strictness, self.resolution = proven is None, sensitivity**-0.5, resolution
         self.sharp_z = self.strictness * SHARP_Z * model.tail
         self.smallest = 0.0 if self.is_learning else max(smallest, LEAST_NOISES * model.noise / sensitivity)
         self.proven, self.near_proven = len(proven or ()), np.zeros(len(self.days), bool)

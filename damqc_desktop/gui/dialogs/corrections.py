@@ -29,7 +29,9 @@ class RezeroDialog(Dialog):
             "offset": Setting(0.0, "Add", "Added to every reading from then on.", info.unit),
             "comment": Setting("", "Why", "Such as: instrument replaced."),
         })  # fmt: skip
-        self.form.show_values({"since": show_time(step.start), "offset": f"{-step.size:.5g}"} if step else {})
+        self.form.show_values(
+            {"since": show_time(step.start), "offset": f"{-(step.lasting_step or step.size):.5g}"} if step else {}
+        )
         about = label(
             tr("Use this only where the instrument changed, never for real movement. Raw values stay as they are."),
             wrap=True,

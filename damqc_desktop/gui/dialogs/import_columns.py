@@ -10,6 +10,7 @@ from damqc_desktop import engine
 from damqc_desktop.gui import theme
 from damqc_desktop.gui.dialogs.import_files import ImportFile
 from damqc_desktop.gui.widgets import Table, column, label, row, tr
+from damqc_desktop.model.crack_settings import POSITION, WIDTH
 from damqc_desktop.model.figures import style_colour
 from damqc_desktop.model.kinds import KINDS, ROLES
 from damqc_desktop.model.messages import message, say
@@ -17,7 +18,7 @@ from damqc_desktop.model.units import stated_unit
 from damqc_desktop.project.snapshot import Project
 
 _HEADINGS = ("Column", "Unit", "Readings", "Goes to", "Used as", "Thermometer")
-_ROLE = "role:"
+_ROLE, _CRACK = "role:", "crack:"
 
 
 def _box() -> QComboBox:
@@ -50,11 +51,15 @@ class ImportColumns(QWidget):
             self.use.addItem(tr("Load: {}").format(tr(name).lower()), _ROLE + role)
         for kind in KINDS:
             self.use.addItem(tr(kind).capitalize(), kind)
+            for reads in (WIDTH, POSITION) * (kind == "crack"):
+                self.use.addItem(tr("Crack: {}").format(tr(reads)), _CRACK + reads)
         self.plan: Any = None
         self.matches: list[Any] = []
         self.left_out: list[tuple[str, str]] = []
         self._uses: dict[Any, tuple[str, str]] = {}  # the user's, by a sensor's identity: kind and role
         self._thermometers: dict[Any, Any] = {}
+        self._reads: dict[Any, str] = {}  # empty where the user does not know
+        self.unsettled: list[Any] = []  # the cracks of which it must be asked what their gauges read
         self._proposed: dict[Any, tuple[str, str]] = {}
         self._offered: list[Any] = []  # the thermometers in the list
         self.table.cells.extras[Qt.ItemDataRole.ForegroundRole] = self._colour
@@ -89,8 +94,14 @@ class ImportColumns(QWidget):
             target.kind, target.role = kind, role if loads[target.identity.site, role] is target else ""
             if (key := _key(target)) in self._thermometers:
                 target.thermometer, target.chose_thermometer = by_identity.get(self._thermometers[key]), True
+            target.gauge_reads, target.chose_reading = self._reads.get(_key(target), ""), _key(target) in self._reads
         if self._uses or self._thermometers:
             engine.pair_thermometers(self.plan, self.project)
+        self.unsettled = engine.settle_gauges(self.plan, self.project)
+
+    def settle(self, reads: str) -> None:
+        self._reads |= {_key(each): reads for each in self.unsettled}
+        self._changed()
 
     def show_file(self, file: ImportFile | None) -> None:
         rows = self.table.selected_rows()
@@ -110,6 +121,8 @@ class ImportColumns(QWidget):
 
     def _use_of(self, target: Any) -> str:
         own = self.project.every_sensor[target.id] if target.id else target
+        if not target.id and own.kind == "crack" and target.gauge_reads:
+            return _CRACK + str(target.gauge_reads)
         return _ROLE + own.role if own.role else str(own.kind)
 
     def _text(self, line: int, at: int) -> str:
@@ -173,7 +186,10 @@ class ImportColumns(QWidget):
     def _use_chosen(self) -> None:
         use = self.use.currentData()
         role = use.removeprefix(_ROLE) if use.startswith(_ROLE) else ""
+        reads, use = (use.removeprefix(_CRACK), "crack") if use.startswith(_CRACK) else ("", use)
         for target in self._new[: 1 if role else None]:
+            self._reads.pop(_key(target), None)
+            self._reads |= {_key(target): reads} if reads else {}
             self._uses.pop(_key(target), None)
             self._uses[_key(target)] = ("rain" if role == "rain" else target.identity.kind if role else use), role
         self._changed()

@@ -28,6 +28,7 @@ from damqc_desktop.gui.widgets import (
     without_options,
 )
 from damqc_desktop.model import words
+from damqc_desktop.model.crack_settings import POSITION, WIDTH
 from damqc_desktop.model.errors import AmbiguousInput
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.kinds import ROLES
@@ -94,7 +95,7 @@ class ImportDialog(Dialog):
         self.columns.continuing.connect(
             lambda labels, sensor: self._answer("continues", "; ".join(f"{each}={sensor}" for each in labels))
         )
-        self.columns.set_up_changed.connect(self._show_totals)
+        self.columns.set_up_changed.connect(self._set_up_changed)
         self.form.edited.connect(lambda: self.attempt(self._form_edited))
         self.finished.connect(lambda: session.jobs.drop("read"))
         project = session.project
@@ -135,12 +136,7 @@ class ImportDialog(Dialog):
             QListWidgetItem(f"{sign} {file.path.name}", self.names).setToolTip(tooltip(str(file.path)))
         shown = failed or ([min(current, len(self.files) - 1)] if current >= 0 else taken) or [0]
         self.names.setCurrentRow(current if current in failed else shown[0])
-        self._show_totals()
-        self.ok.setEnabled(bool(taken) and not failed)
-        self.ok.setDefault(True)
-        if self.ok.isEnabled() and self._was_answered:  # the button that had the focus has gone
-            self.ok.setFocus()
-        self._was_answered = False
+        self._show_whether_ready()
         if (
             self.unasked
             and self.ok.isEnabled()
@@ -151,6 +147,20 @@ class ImportDialog(Dialog):
                 target.role = ""
             self.accept()
         self.unasked = False
+
+    def _show_whether_ready(self) -> None:
+        self._show_totals()
+        is_taken = any(file.source and file.source.sensors for file in self.files)
+        self.ok.setEnabled(is_taken and not self.columns.unsettled and not any(file.question for file in self.files))
+        self.ok.setDefault(True)
+        if self.ok.isEnabled() and self._was_answered:  # the button that had the focus has gone
+            self.ok.setFocus()
+        self._was_answered = False
+
+    def _set_up_changed(self) -> None:
+        self._was_answered = any(each.hasFocus() for each in self.answers)
+        self._ask(self.file, (self.file and self.file.source) or Source(Path(), ""))
+        self._show_whether_ready()
 
     @staticmethod
     def _needs_a_look(plan: Any) -> bool:
@@ -219,8 +229,16 @@ class ImportDialog(Dialog):
         text = str(question).removeprefix(str(source.path.parent)).lstrip("/\\") if question else ""
         if not question and source.repeated_hours:
             text = tr("An hour comes twice, as at a clock change. Choose the logger's zone to put it in order.")
-        self.complain(without_options(text))
         self.answers = []
+        if not question and (gauges := [each.shown for each in self.columns.unsettled]):
+            text = tr(
+                "Are the readings of {} the crack's true width, or a gauge's position, of which only the "
+                "changes count? "
+                "A crack can be checked against its allowable width only once its own is known."
+            ).format(words.listed(gauges, 6))
+            answers = {WIDTH: tr("The crack's width"), POSITION: tr("A position"), "": tr("I don't know yet")}
+            self.answers = [button(name, partial(self.columns.settle, reads)) for reads, name in answers.items()]
+        self.complain(without_options(text))
         if isinstance(question, AmbiguousInput):
             self.answers = [
                 button(tr(text), partial(self._answer, question.choice, value))

@@ -1,22 +1,19 @@
 """What has happened to an instrument, with notes and photographs."""
 
 from dataclasses import replace
-from pathlib import Path
 
-from PySide6.QtCore import QSize
-from PySide6.QtGui import QIcon, QPixmap
-from PySide6.QtWidgets import QFileDialog, QLabel, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QListWidget, QWidget
 
 from damqc_desktop.gui.dialogs.forms import Dialog, Form
+from damqc_desktop.gui.dialogs.photo_strip import PhotoStrip
 from damqc_desktop.gui.session import Session
-from damqc_desktop.gui.widgets import button, label, row, scrolling, tr
+from damqc_desktop.gui.widgets import button, label, row, tr
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.events import Event
 from damqc_desktop.model.instruments import HAPPENINGS, NOTE, REZEROED, Happening
 from damqc_desktop.model.settings import Setting
 from damqc_desktop.model.times import parse_time, show_time
 from damqc_desktop.project import photos
-from damqc_desktop.project.blobs import key_of
 from damqc_desktop.project.register import Entry
 from damqc_desktop.project.registering import set_history
 from damqc_desktop.project.snapshot import Project
@@ -25,10 +22,7 @@ from damqc_desktop.project.snapshot import Project
 class InstrumentHistoryDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, entry: Entry, step: Event | None = None) -> None:
         """With a `step`, it offers to take that out."""
-        self.history, self.list, self.pictures = list(entry.instrument.history), QListWidget(), QListWidget()
-        self.pictures.setViewMode(QListWidget.ViewMode.IconMode)
-        self.pictures.setIconSize(QSize(120, 90))
-        self.pictures.setFixedHeight(105)
+        self.history, self.list, self.pictures = list(entry.instrument.history), QListWidget(), PhotoStrip(session)
         results = session.project.results_of(entry)
         unit = session.project.sensors[results[0]].unit if results else ""
         self.form = Form({
@@ -38,7 +32,9 @@ class InstrumentHistoryDialog(Dialog):
             "note": Setting("", "Note", ""),
         })  # fmt: skip
         if step:
-            self.form.show_values({"since": show_time(step.start), "what": REZEROED, "change": f"{-step.size:.3g}"})
+            self.form.show_values(
+                {"since": show_time(step.start), "what": REZEROED, "change": f"{-(step.lasting_step or step.size):.3g}"}
+            )
         about = tr(
             "The readings may jump at a re-zero, an extension, a recalibration or a replacement. Give the amount, and "
             "it is corrected; leave it empty, and the instrument's baseline starts afresh. Raw values stay as they are."
@@ -63,45 +59,23 @@ class InstrumentHistoryDialog(Dialog):
         )
         super().__init__(parent, title, *parts, act=self._save, verb=tr("Save and analyse"), size=(560, 520))
         self.session, self.entry = session, entry
-        self._added: dict[str, bytes] = {}
         self._of_the_new: tuple[str, ...] = ()
         self.list.addItems([each.told for each in self.history])
         self.list.itemSelectionChanged.connect(self._show_photos)
-        self.pictures.itemActivated.connect(lambda item: self._enlarge(self._photos[self.pictures.row(item)]))
         self._show_photos()
         self.form.fields["since"].setFocus()
 
-    @property
-    def _photos(self) -> tuple[str, ...]:
-        return self.history[self.list.currentRow()].photos if self.list.selectedItems() else self._of_the_new
-
-    def _picture(self, key: str) -> QPixmap:
-        picture = QPixmap()
-        picture.loadFromData(self._added.get(key) or photos.read_photo(self.session.project, key))
-        return picture
-
     def _show_photos(self) -> None:
-        self.pictures.clear()
-        for key in self._photos:
-            self.pictures.addItem(QListWidgetItem(QIcon(self._picture(key)), ""))
-        self.pictures.setVisible(bool(self._photos))
-
-    def _enlarge(self, key: str) -> None:
-        Dialog(self, tr("Photograph"), (scrolling(QLabel(pixmap=self._picture(key))), 1), size=(1000, 680)).open()
+        chosen = self.list.selectedItems()
+        self.pictures.show_photos(self.history[self.list.currentRow()].photos if chosen else self._of_the_new)
 
     def _choose_photos(self) -> None:
-        names = QFileDialog.getOpenFileNames(
-            self, tr("Add photographs"), "", tr("Pictures (*.jpg *.jpeg *.png);;All files (*)")
-        )[0]
-        added = {key_of(data): data for data in map(photos.scaled_down, map(Path, names))}
-        self._added |= added
+        self.pictures.choose()
         if self.list.selectedItems():
-            self.history[self.list.currentRow()] = replace(
-                self.history[self.list.currentRow()], photos=(*self._photos, *added)
-            )
+            line = self.list.currentRow()
+            self.history[line] = replace(self.history[line], photos=self.pictures.keys)
         else:
-            self._of_the_new += tuple(added)
-        self._show_photos()
+            self._of_the_new = self.pictures.keys
 
     def _remove(self) -> None:
         if self.list.selectedItems():
@@ -115,7 +89,9 @@ class InstrumentHistoryDialog(Dialog):
 
     def has_unsaved_work(self) -> bool:
         return bool(
-            self._added or self.form.fields["note"].text() or tuple(self.history) != self.entry.instrument.history
+            self.pictures.added
+            or self.form.fields["note"].text()
+            or tuple(self.history) != self.entry.instrument.history
         )
 
     def _save(self) -> None:
@@ -131,7 +107,7 @@ class InstrumentHistoryDialog(Dialog):
             )
 
         def save(project: Project) -> None:
-            photos.keep_photos(project, list(self._added.values()))
+            photos.keep_photos(project, list(self.pictures.added.values()))
             set_history(project, self.entry.id, history)
 
         self.session.change(save, then_run=True)

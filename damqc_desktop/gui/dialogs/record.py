@@ -30,7 +30,7 @@ def show_history(parent: QWidget, project: Project, item: Item) -> None:
     rows = [
         (
             *(_minute(step.at), step.by, step.what, tr(step.kind), show_time(step.start), show_time(step.end)),
-            size_text(step.kind, step.size, info.unit),
+            size_text(step.kind, step.size, info.unit, item.event.rule),
             "" if step.newest_reading is None else show_date(step.newest_reading),
         )
         for step in steps_of(item)

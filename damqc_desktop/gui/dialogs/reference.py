@@ -13,7 +13,19 @@ from damqc_desktop.model.about import DOCS
 from damqc_desktop.model.sources import COUNTS, account_of
 from damqc_desktop.project.snapshot import Project
 
-_PAGES = ("review", "record", "importing", "instruments", "methods", "reports", "command", "project-format", "install")
+_PAGES = (
+    "review",
+    "cracks",
+    "record",
+    "importing",
+    "instruments",
+    "movement",
+    "methods",
+    "reports",
+    "command",
+    "project-format",
+    "install",
+)
 _PICTURE_WIDTH = 720
 
 

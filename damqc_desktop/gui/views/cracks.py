@@ -1,65 +1,76 @@
-"""The risk-trend grid, and the crack that was clicked in it."""
+"""The Cracks page: the sites, a site's grid, and the crack that was clicked in it."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable
-from typing import Any
 
-from PySide6.QtCore import QPointF, QRect, Qt
-from PySide6.QtGui import QColor, QPainter, QShowEvent
-from PySide6.QtWidgets import QComboBox, QLineEdit, QSplitter, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QComboBox, QLineEdit, QSplitter, QStackedWidget, QWidget
 
-from damqc_desktop import engine
-from damqc_desktop.gui import theme
-from damqc_desktop.gui.figure_view import FigureView
+from damqc_desktop.gui.editing import Editing
 from damqc_desktop.gui.session import Session
-from damqc_desktop.gui.views.heat_table import Cell, HeatTable, Side
-from damqc_desktop.gui.widgets import Table, button, column, holding, label, row, tr
+from damqc_desktop.gui.views.crack_detail import CrackDetail
+from damqc_desktop.gui.views.crack_grid import CrackGrid
+from damqc_desktop.gui.views.crack_sites import CrackSites
+from damqc_desktop.gui.widgets import button, column, label, row, tr
 from damqc_desktop.model import words
-from damqc_desktop.model.cracks import NO_DATA, STATUS_COLOURS, STATUSES, CrackRating
-from damqc_desktop.model.figures import Figure, style_colour
-from damqc_desktop.model.times import SECOND
+from damqc_desktop.model.crack_advice import Urgency
+from damqc_desktop.model.cracks import NOT_CHECKED, CrackRating
+from damqc_desktop.review.cracks import CrackSite, crack_ratings, portfolio
 
-_CELLS = {
-    status: Cell(fill, ink, "–" if status == NO_DATA else status) for status, (fill, ink) in STATUS_COLOURS.items()
-}
 _FILTERS: dict[str, Callable[[CrackRating], bool]] = {
     "All cracks": lambda rating: True,
-    "Escalating": lambda rating: rating.category == "Escalation",
+    "To visit": lambda rating: rating.advised.urgency < Urgency.ROUTINE,
     "Growing": lambda rating: bool(rating.growing),
-    "Not normal": lambda rating: rating.trend != "Normal Sustained" or bool(rating.growing) or rating.is_opening,
-    "No data": lambda rating: rating.trend == NO_DATA,
+    "Escalating": lambda rating: rating.category == "Escalation",
+    "Cannot tell yet": lambda rating: rating.is_rated and rating.growing is None,
+    "Not rated": lambda rating: not rating.is_rated,
+    "Limit not checked": lambda rating: rating.limit == NOT_CHECKED,
 }
+_MOST_TOLD = 3  # a site with no more cracks has them all told in words
 
 
 class CracksPage(QWidget):
-    def __init__(self, session: Session, open_settings: Callable[[int | None], None]) -> None:
+    event_wanted = Signal(object)  # a sensor
+
+    def __init__(self, session: Session, editing: Editing) -> None:
         super().__init__()
-        self.session = session
-        self.rows: list[tuple[int, CrackRating] | str] = []
-        self.opened: int | None = None
-        self._ratings: dict[int, CrackRating] = {}
+        self.session, self.editing = session, editing
+        self.ratings: dict[int, CrackRating] = {}
+        self.portfolio: list[CrackSite] = []
+        self.site: str | None = None  # that which is open
+        self._every_crack = False
         self._version: object = None
-        self._order, self._reverse = "", False
         self.search, self.which = (
-            QLineEdit(placeholderText=tr("Filter by site or crack"), clearButtonEnabled=True),
+            QLineEdit(placeholderText=tr("Find a site or crack"), clearButtonEnabled=True),
             QComboBox(),
         )
         for name in _FILTERS:
             self.which.addItem(tr(name), name)
-        self.grid = HeatTable(self.fontMetrics().horizontalAdvance("Ao") + 16)
-        self.grid.before = [Side(tr("Crack"), 120, lambda at: self._rating(at).crack)]
-        self.grid.after = [
-            Side(tr("Trend"), 160, lambda at: tr(self._rating(at).trend)),
-            Side(tr("Width"), 90, str, self._sparkline),
-            Side(
-                tr("Growth (mm a year)"),
-                140,
-                lambda at: tr(self._rating(at).growth_text) + " ▲" * bool(self._rating(at).growing),
+        self.back = button(tr("‹ All sites"), lambda: self.open_site(None))
+        self.every_crack = button(
+            tr("Every crack"), lambda: self.open_site(None, True), tr("The grid of all sites together")
+        )
+        self.headline, self.told = label(look="strong"), label(wrap=True)
+        self.sites, self.grid = CrackSites(), CrackGrid()
+        self.detail = CrackDetail(
+            session,
+            button(
+                tr("Review"),
+                lambda: self.event_wanted.emit(self.detail.key),
+                tr("Go to this crack's events in the queue"),
             ),
-            Side(tr("Limit date"), 95, lambda at: self._rating(at).limit_date),
-        ]
-        self.grid.cell, self.grid.hint = lambda at, cycle: _CELLS[self._rating(at).statuses[cycle]], self._hint
-        self.grid.banner = lambda at: entry if isinstance(entry := self.rows[at], str) else ""
+            button(
+                tr("Limits…"),
+                lambda: editing.settings(self.detail.key, "Cracks"),
+                tr("Its allowable and initial width"),
+            ),
+            button(tr("Close"), self._close),
+        )
+        self.detail.hide()
+        self.splitter = QSplitter(childrenCollapsible=False)
+        self.splitter.addWidget(self.grid)
+        self.splitter.addWidget(self.detail)
         self.empty = label(
             tr(
                 "No cracks are rated yet. Import a table of site, crack, time and width, "
@@ -69,159 +80,114 @@ class CracksPage(QWidget):
             wrap=True,
         )
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.title, self.view, self.detections = label(look="title"), FigureView(), Table()
-        self.detections.setMaximumHeight(74)
-        settings = button(tr("Limits of this crack…"), lambda: open_settings(self.opened))
-        self.detail = holding(
-            column(row((self.title, 1), settings, button(tr("Close"), self._close)), (self.view, 1), self.detections)
-        )
-        self.detail.hide()
-        self.splitter = QSplitter()
-        self.splitter.addWidget(self.grid)
-        self.splitter.addWidget(self.detail)
-        self.legend = label(
-            "   ".join(f"{_CELLS[status].text}: {tr(meaning).lower()}." for status, meaning in STATUSES.items()),
-            "faint",
-            wrap=True,
-        )
-        bar = row((self.search, 1), self.which, None, button(tr("Crack settings…"), lambda: open_settings(None)))
-        self.setLayout(column(bar, (self.empty, 1), (self.splitter, 1), self.legend, margin=6))
-        self._all_after = self.grid.after
+        self.stack = QStackedWidget()
+        for page in (self.empty, self.sites, self.splitter):
+            self.stack.addWidget(page)
+        self.search.setMaximumWidth(170)
+        tools = button(tr("Visits…"), self.visits), button(tr("Settings…"), lambda: editing.settings(None, "Cracks"))
+        bar = row(self.back, (self.headline, 1), self.search, self.which, self.every_crack, *tools)
+        self.setLayout(column(bar, (self.stack, 1), self.told, margin=6))
         self.search.textChanged.connect(self._arrange)
         self.which.activated.connect(self._arrange)
-        self.grid.heading_clicked.connect(self._sort)
-        self.grid.chosen.connect(self._open)
+        for signal in (self.sites.clicked, self.sites.activated):
+            signal.connect(lambda index: self.open_site(self.sites.sites[index.row()].site))
+        self.grid.chosen.connect(self._open_crack)
+        session.opened.connect(self._start_afresh)
         session.changed.connect(self.refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
 
+    def retheme(self) -> None:
+        self.grid.retheme()
+        self.detail.view.show_figure(self.detail.view.figure, keep_view=True)
+
+    def visits(self) -> None:
+        chosen = [self.sites.sites[line].site for line in self.sites.selected_rows()]
+        own = self.ratings[key].site if (key := self.detail.key) in self.ratings and key else self.site
+        self.editing.visits(next(iter(chosen), None) if own is None else own if self.isVisible() else None)
+
+    def _start_afresh(self) -> None:
+        self.site, self._every_crack, self._version, self.ratings, self.portfolio = None, False, None, {}, []
+        self.detail.clear()
+        self.which.setCurrentIndex(0)
+        self.search.clear()
+
     def refresh(self) -> None:
         if not self.session.is_open or not self.isVisible():
             return
-        project = self.session.project
-        version = (
-            project.path,
-            [
-                (key, found.result_key)
-                for key, info in project.sensors.items()
-                if info.kind == "crack" and (found := project.analysed.get((key, "crack")))
-            ],
-        )
-        if version != self._version:
-            self._version = version
-            ratings = {key: rating for key in project.sensors if (rating := project.rating(key))}
-            newest = (
-                ratings[max(ratings, key=lambda key: project.analysed[key, "crack"].stored.at)].cycles
-                if ratings
-                else []
-            )
-            self._ratings = {key: rating for key, rating in ratings.items() if rating.cycles == newest}
-            self._close()
+        review = self.session.review
+        if (version := (review.project.contents_key, review.project.journal.seal)) != self._version:
+            self._version, self.ratings = version, crack_ratings(review)
+            self.portfolio = portfolio(review.project, self.ratings)
+            self.site = self.site if any(each.site == self.site for each in self.portfolio) else None
+            if (key := self.detail.key) and key in self.ratings:
+                self.detail.show_crack(key, self.ratings[key])
+            else:
+                self.detail.clear()
             self._arrange()
 
-    def _rating(self, at: int) -> CrackRating:
-        entry = self.rows[at]
-        assert not isinstance(entry, str)
-        return entry[1]
-
-    def _sort(self, heading: str) -> None:
-        self._order, self._reverse = heading, heading == self._order and not self._reverse
+    def open_site(self, site: str | None, every_crack: bool = False) -> None:
+        self.site, self._every_crack = site, every_crack
+        self.detail.clear()
         self._arrange()
-
-    def _sort_key(self, rating: CrackRating) -> Any:
-        if self._order in rating.cycles:
-            return list(STATUSES).index(rating.statuses[rating.cycles.index(self._order)])
-        keys = {
-            tr("Crack"): rating.crack,
-            tr("Growth (mm a year)"): -(rating.growth or 0),
-            tr("Limit date"): rating.limit_date or "~",
-            tr("Width"): -(rating.widths[-1] or 0),
-        }
-        return keys.get(self._order, rating.rank)
+        self.setFocus()
 
     def _arrange(self) -> None:
-        wanted, passes = self.search.text().casefold(), _FILTERS[self.which.currentData()]
-        sites, shown = defaultdict(list), defaultdict(list)
-        for key, rating in sorted(
-            self._ratings.items(), key=lambda pair: self._sort_key(pair[1]), reverse=self._reverse
-        ):
-            sites[rating.site].append(rating)
-            if passes(rating) and wanted in f"{rating.site} {rating.crack}".casefold():
-                shown[rating.site].append((key, rating))
-        self.rows = []
-        for site, entries in shown.items():
-            counts = Counter(rating.category for rating in sites[site])
-            summary = tr("{}: {}, {} escalating, {} growing, {} with no data").format(
-                site or self.session.project.title,
-                words.count(len(sites[site]), "crack"),
-                counts["Escalation"],
-                sum(bool(rating.growing) for rating in sites[site]),
-                counts[NO_DATA],
-            )
-            self.rows += [summary, *entries]
-        self.grid.current = (-1, -1)
-        self.grid.set_size(len(self.rows), next(iter(self._ratings.values())).cycles if self._ratings else [])
-        self.empty.setVisible(not self._ratings)
-        self.splitter.setVisible(bool(self._ratings))
-
-    def _hint(self, at: int, cycle: int) -> str:
-        rating = self._rating(at)
-        if cycle < 0:
-            return f"{rating.crack}: {tr(rating.advice)} {rating.note} " + tr(
-                "Cycles in a row with a detection: {}."
-            ).format(rating.persistence)
-        hint = f"{rating.crack}, {rating.cycles[cycle]}: {tr(STATUSES[rating.statuses[cycle]])}."
-        return hint + (
-            f" {words.count(rating.counts[cycle], 'detection')}, " + tr("score {:.2f}.").format(rating.scores[cycle])
-            if rating.counts[cycle]
-            else ""
+        if not self.session.is_open:
+            return
+        wanted, passes, title = (
+            self.search.text().casefold(),
+            _FILTERS[self.which.currentData()],
+            self.session.project.title,
         )
+        shown = {
+            key: each
+            for key, each in self.ratings.items()
+            if self.site in (None, each.site) and passes(each) and wanted in f"{each.site} {each.crack}".casefold()
+        }
+        has_sites = len(self.portfolio) > 1
+        as_sites = has_sites and self.site is None and not self._every_crack
+        if as_sites:
+            having = {each.site for each in shown.values()}
+            self.sites.show_sites([each for each in self.portfolio if each.site in having], title)
+        else:
+            self.grid.show_ratings(shown, title)
+        self.stack.setCurrentWidget(self.empty if not self.ratings else self.sites if as_sites else self.splitter)
+        self.setFocusProxy(self.sites if as_sites else self.grid)
+        self.back.setVisible(has_sites and not as_sites)
+        self.every_crack.setVisible(as_sites)
+        self._tell(list(shown.values()) if not as_sites else [])
 
-    def _sparkline(self, painter: QPainter, box: QRect, at: int) -> None:
-        widths = self._rating(at).widths
-        known = [(index, width) for index, width in enumerate(widths) if width is not None]
-        if len(known) > 1:
-            low = min(width for _, width in known)
-            # At least 0.1 mm tall, so that a still crack looks still.
-            up, across = (
-                (box.height() - 6) / max(max(width for _, width in known) - low, 0.1),
-                box.width() / len(widths),
+    def _tell(self, shown: list[CrackRating]) -> None:
+        sites = [each for each in self.portfolio if self.site in (None, each.site)]
+        if len(sites) == 1:
+            self.headline.setText(
+                tr("{}: visit {}").format(sites[0].site or self.session.project.title, tr(sites[0].urgency.label))
+                if sites[0].urgency < Urgency.ROUTINE
+                else sites[0].site or self.session.project.title
             )
-            painter.setPen(QColor(style_colour("denoised", theme.is_dark())))
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.drawPolyline(
-                [QPointF(box.left() + index * across, box.bottom() - 2 - (width - low) * up) for index, width in known]
+        else:
+            counts = Counter(each.urgency for each in sites)
+            text = tr("{}: {:,} to visit this week, {:,} this month")
+            self.headline.setText(
+                text.format(words.count(len(sites), "site"), counts[Urgency.THIS_WEEK], counts[Urgency.THIS_MONTH])
+                * bool(sites)
             )
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        told = shown if len(shown) <= _MOST_TOLD else [each for each in shown if each.advised.urgency < Urgency.ROUTINE]
+        lines = [f"{each.crack}: {each.reason} {each.advice}" for each in told[:_MOST_TOLD]] * (len(sites) == 1)
+        self.told.setText("\n".join(lines))
+        self.told.setVisible(bool(lines) and self.detail.key is None)
 
     def _close(self) -> None:
-        self.session.jobs.drop("crack")
-        self.opened = None
-        self.detail.hide()
-        self.grid.after = self._all_after
+        self.detail.clear()
+        self._arrange()
 
-    def _open(self, at: int, cycle: int) -> None:
-        entry, project = self.rows[at], self.session.project
-        assert not isinstance(entry, str)
-        self.opened, rating = entry
-        self.title.setText(
-            f"{rating.site} {rating.crack}".strip() + (f", {rating.cycles[cycle]}" if cycle >= 0 else "")
-        )
-        if self.detail.isHidden():
-            self.grid.after = self._all_after[:1]
-            self.detail.show()
-            self.splitter.setSizes([420, 680])
-        self.view.say(tr("Working…"))
-
-        def present(figure: Figure) -> None:
-            self.view.show_figure(figure)
-            self.detections.show_rows(figure.table)
-            self.detections.setVisible(len(figure.table) > 1)
-            if cycle >= 0:
-                start, end = (edge / SECOND for edge in rating.edges[cycle : cycle + 2])
-                self.view.set_x_range(start - (end - start) / 10, end + (end - start) / 10)
-
-        self.session.jobs.start(
-            "crack", tr("Loading"), lambda job: engine.crack_figure(project, entry[0], job), present
-        )
+    def _open_crack(self, at: int, cycle: int) -> None:
+        key, was_hidden = self.grid.chosen_key, self.detail.isHidden()
+        assert key is not None
+        span = (self.grid.edges[cycle], self.grid.edges[cycle + 1]) if cycle >= 0 else None
+        self.detail.show_crack(key, self.grid.rating(at), span)
+        self.told.hide()
+        if was_hidden:
+            self.splitter.setSizes([430, 670])

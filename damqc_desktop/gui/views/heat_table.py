@@ -21,6 +21,7 @@ class Side:
     width: int
     text: Callable[[int], str]
     paint: Callable[[QPainter, QRect, int], None] | None = None
+    ink: Callable[[int], str] | None = None
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ class HeatTable(QAbstractScrollArea):
         """Where the cells start, how wide each is, and how many are in view."""
         start = sum(side.width for side in self.before)
         room = max(self.viewport().width() - start - sum(side.width for side in self.after), self.least_width)
-        width = min(max(room // max(len(self.columns), 1), self.least_width), 64)
+        width = max(min(room // max(len(self.columns), 1), 64), self.least_width)
         return start, width, min(room // width, len(self.columns))
 
     def _rows_in_view(self) -> int:
@@ -83,6 +84,12 @@ class HeatTable(QAbstractScrollArea):
             bar.setPageStep(shown)
         if at_newest:
             self.horizontalScrollBar().setValue(len(self.columns))
+
+    def set_sides(self, before: Sequence[Side], after: Sequence[Side]) -> None:
+        at_newest = self.horizontalScrollBar().value() == self.horizontalScrollBar().maximum()
+        self.before, self.after = before, after
+        self._set_ranges(at_newest)
+        self.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._set_ranges(self.horizontalScrollBar().value() == self.horizontalScrollBar().maximum())
@@ -113,6 +120,11 @@ class HeatTable(QAbstractScrollArea):
         half, year = self._top // 2, ""
         for column in columns:
             box = self.cell_rect(0, column)
+            if box.width() > self.fontMetrics().horizontalAdvance(self.columns[column]) + 8 and self.least_width > 64:
+                painter.drawText(
+                    QRect(box.x(), 0, box.width(), self._top), Qt.AlignmentFlag.AlignCenter, self.columns[column]
+                )
+                continue
             upper, _, lower = self.columns[column].partition("-")
             # The year is written once, where there is room for it.
             if upper != year and (
@@ -143,14 +155,16 @@ class HeatTable(QAbstractScrollArea):
                     if side.paint:
                         side.paint(painter, box, row)
                         painter.setPen(text)
-                    else:
+                    elif words := side.text(row):
+                        painter.setPen(side.ink(row) if side.ink else text)
                         painter.drawText(
-                            box, _LEFT, metrics.elidedText(side.text(row), Qt.TextElideMode.ElideMiddle, box.width())
+                            box, _LEFT, metrics.elidedText(words, Qt.TextElideMode.ElideMiddle, box.width())
                         )
                 for column in columns:
                     if cell := self.cell(row, column):
                         filled = max(round((height - 2) * cell.share), 2)
-                        painter.fillRect(x + 1, y + height - 1 - filled, width - 2, filled, cell.fill)
+                        if cell.fill:
+                            painter.fillRect(x + 1, y + height - 1 - filled, width - 2, filled, cell.fill)
                         if cell.text:
                             painter.setPen(cell.ink)
                             painter.drawText(x, y, width, height, Qt.AlignmentFlag.AlignCenter, cell.text)

@@ -18,7 +18,7 @@ from damqc_desktop.gui.session import Session
 from damqc_desktop.gui.widgets import Role, Table, button, column, holding, label, message, row, scrolling, tr
 from damqc_desktop.model import words
 from damqc_desktop.model.errors import DamQCError
-from damqc_desktop.model.events import EVENT_KINDS, FAULT_KINDS, Verdict
+from damqc_desktop.model.events import EVENT_KINDS, FAULT_KINDS, JUMP_RULE, Verdict
 from damqc_desktop.model.figures import style_colour
 from damqc_desktop.model.settings import Setting
 from damqc_desktop.model.times import FIRST_TIME, Period, parse_time, show_time
@@ -190,11 +190,14 @@ class QueuePanel(QWidget):
             return words.listed(list(names), 2) if at else f"{tr(event.kind)} +{len(parts) - 1:,}"
         if at < 4:
             kind = tr(event.kind) + (f": {tr(event.crossing.level)}" if event.crossing else "")
+            kind += f": {tr(event.rule if event.rule == JUMP_RULE else 'opening' if event.size > 0 else 'closing')}" * (
+                event.kind == "crack" and bool(event.rule)
+            )
             return (
                 "· " * (item.incident in self._opened) + kind,
                 info.name,
                 show_time(event.start),
-                size_text(event.kind, event.size, info.unit),
+                size_text(event.kind, event.size, info.unit, event.rule),
             )[at]
         return _status(item) if at == 4 else event.reason
 
@@ -332,7 +335,7 @@ class QueuePanel(QWidget):
         parts = len(self._incident(item)) if item else 0
         self.parts.setVisible(parts > 1)
         self.parts.setText(tr("Close up") if item and item.incident in self._opened else tr("{:,} parts").format(parts))
-        self.rezero.setVisible(lasting and item is not None and item.event.kind == "shift")
+        self.rezero.setVisible(lasting and item is not None and bool(item.event.lasting_step))
         if not item:
             self.reason.setText(
                 tr("Press Space to start at the most urgent event. Keys 1 to 6 decide it and move on.")
@@ -350,7 +353,8 @@ class QueuePanel(QWidget):
             *(f"{tr(question)} {answer[0].upper()}{answer[1:]}." for question, answer in evidence.answers),
         ]
         then, unit = "", self.session.project.every_sensor[item.sensor].unit
-        if item.asks_again and (size := size_text(item.decisions[-1].seen.kind, item.decisions[-1].seen.size, unit)):
+        seen = item.decisions[-1].seen if item.asks_again else None
+        if seen and (size := size_text(seen.kind, seen.size, unit, seen.rule)):
             then = tr(", at a size of {}").format(size)
         told = [line[0].upper() + line[1:].rstrip(".") for line in in_full(item, then)]
         self.status.setText(". ".join(told) + ".")
@@ -390,9 +394,7 @@ class QueuePanel(QWidget):
         finally:
             self._decided = False
             self.moving_on.emit(False)
-        steps = [
-            item for item in items if item.event.kind == "shift" and not item.event.returned and not item.is_withdrawn
-        ]
+        steps = [item for item in items if item.event.lasting_step and not item.is_withdrawn]
         if verdict == Verdict.INSTRUMENT and len(steps) == 1 and steps[0].sensor in self.session.project.sensors:
             self.rezero_wanted.emit(steps[0])
 

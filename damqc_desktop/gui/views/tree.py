@@ -30,7 +30,7 @@ def _places(project: Project) -> dict[int, _Place]:
             below = (*path, tr("Raw channels")) if is_raw and len(results) > 1 else path
             found[key] = _Place(below, project.sensors[key].name, results == [key], is_raw)
     for key, info in project.sensors.items():
-        found.setdefault(key, _Place((info.site or project.title, *filter(None, [info.group])), info.name))
+        found.setdefault(key, _Place((info.site or project.title, *filter(None, [info.group])), info.short_name))
     return found
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from damqc_desktop.model.units import is_length
@@ -24,8 +25,12 @@ def likely_cracks(sensors: Sequence[Any]) -> list[Any]:
     )
 
 
+@lru_cache(maxsize=4096)
 def _name_parts(name: str) -> set[str]:
-    return set(re.split(r"[\W_]+", re.sub(r"\(.*", "", name).casefold())) - {""}
+    """Its words; and the number in DF204, whole and by its first digits, which TM204 and TM201 share in turn."""
+    name = re.sub(r"\(.*", "", name).casefold()
+    numbers = {number[:end] for number in re.findall(r"\d+", name) for end in range(1, len(number) + 1)}
+    return set(re.split(r"[\W_]+", name)) - {""} | {f"#{each}" for each in numbers}
 
 
 def _thermometer_for(crack: tuple[str, str, str], thermometers: Sequence[tuple[str, str, str]]) -> int | None:
