@@ -103,7 +103,7 @@ def _of_motion(rating: "CrackRating") -> Advice:
         urgency = Urgency.THIS_MONTH if rate >= _FAST else Urgency.ROUTINE
     elif state == STILL:
         state = THERMAL if _swings(answer) and answer.net_of == "temperature" else STILL
-    elif max((each or 0 for each in answer.changes), default=0) >= 2 * _NOTABLE and not answer.last_move:
+    elif answer.moved >= 2 * _NOTABLE:
         urgency, action = Urgency.THIS_MONTH, "unknown_wider"
     else:
         action = "unknown" if answer.net_of or answer.by_visit else "unknown_thermometer"

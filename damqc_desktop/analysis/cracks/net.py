@@ -7,6 +7,7 @@ import numpy as np
 
 from damqc_desktop.analysis.cracks.crack import Crack
 from damqc_desktop.analysis.movement.against_baseline import BaselinePeriod
+from damqc_desktop.model.caching import cached_property
 from damqc_desktop.numerics import robust
 
 _ROWS_AT_ONCE = 8192
@@ -58,7 +59,7 @@ class Net:
             for day, own, net in zip(ends, rows, changes, strict=False)
         ]
 
-    @property
+    @cached_property
     def at_first(self) -> float:
         return self._levels([min(self.crack.days[0] + 1 - 1e-5, self.crack.days[-1])], [0])[0] or 0.0
 

@@ -62,13 +62,12 @@ def jump_events(crack: Crack, net: Net) -> list[Event]:
     return found
 
 
-def too_wide(crack: Crack, net: Net) -> np.ndarray:
+def _is_real(crack: Crack, net: Net, rows: slice) -> bool:
     """A crack of unknown width is too wide once it has opened by the allowable, beyond heat and noise."""
-    allowable = crack.settings.allowable_width + ROUNDING
-    beyond = crack.width > allowable
-    if not crack.settings.published and len(rows := np.flatnonzero(beyond & ~crack.width_known)):
-        beyond[rows] = net.change(rows) - net.at_first > 0.8 * allowable + OWN_EVENT * net.noise
-    return beyond
+    if crack.settings.published or crack.width_known[rows].any():
+        return True
+    opened = net.change(robust.thinned(np.arange(rows.start, rows.stop))) - net.at_first
+    return bool(opened.max() > 0.8 * crack.settings.allowable_width + OWN_EVENT * net.noise)
 
 
 def _limit_event(crack: Crack, rule: str, rows: slice, beyond: np.ndarray, measure: np.ndarray) -> Event:
@@ -95,7 +94,8 @@ def _limit_event(crack: Crack, rule: str, rows: slice, beyond: np.ndarray, measu
 
 def limit_events(crack: Crack, net: Net) -> list[Event]:
     """As published, a change either way beyond the allowable width is an alarm too."""
-    wide, allowable = too_wide(crack, net), crack.settings.allowable_width
+    allowable = crack.settings.allowable_width
+    wide = crack.width > allowable + ROUNDING
     checks = [("width", wide, crack.width)]
     if crack.settings.published:
         checks.append(("accumulated", (np.abs(crack.change) > allowable + ROUNDING) & ~wide, crack.change))
@@ -103,4 +103,5 @@ def limit_events(crack: Crack, net: Net) -> list[Event]:
         _limit_event(crack, rule, slice(*spell), beyond, measure)
         for rule, beyond, measure in checks
         for spell in episodes(crack.days, beyond, np.abs(measure) - allowable)
+        if _is_real(crack, net, slice(*spell))
     ]
