@@ -18,6 +18,7 @@ from damqc_desktop.analysis.screening import screen
 from damqc_desktop.analysis.series import Series
 from damqc_desktop.analysis.settings import GeneralSettings
 from damqc_desktop.analysis.spikes.against_loads import clear_explained
+from damqc_desktop.analysis.spikes.cycles import outlasts_the_day
 from damqc_desktop.analysis.spikes.spike_or_step import Shapes
 from damqc_desktop.analysis.spikes.steps import find_steps, pair_off, step_event
 from damqc_desktop.model.baseline import Baseline
@@ -142,7 +143,11 @@ def _judge(
         result.why_unchecked = periods[-1].unchecked
     elif sensor.kind in AMBIENT_KINDS:
         result.steps = [ticks(times[step.start]) for step in shapes.steps]
-        lasting = (step for step in pair_off(shapes.steps) if step.lasting and not context.keeps_house)
+        lasting = (
+            step
+            for step in pair_off(shapes.steps)
+            if step.lasting and not context.keeps_house and outlasts_the_day(series, step)
+        )
         events = [step_event(series.days, times, step, series.unit) for step in lasting]  # faults, and not movement
     judged = rows if len(rows) < len(sensor) else slice(None)
     result.flags[judged], result.denoised[judged] = detection.flags, detection.denoised

@@ -48,7 +48,7 @@ def _save_settings(project: Project, arguments: Namespace) -> None:
     edits.set_settings(project, PROJECT_SCOPE, project.settings([PROJECT_SCOPE]) | _settings(arguments))
 
 
-def _import(path: Path, arguments: Namespace) -> Project:
+def _import(path: Path, arguments: Namespace, hint: bool = True) -> Project:
     """Every file is read before the project is made or changed."""
     existing = open_project(path, arguments.reviewer) if path.exists() else None
     if not existing and path.suffix.lower() != ".damqc":
@@ -72,7 +72,14 @@ def _import(path: Path, arguments: Namespace) -> Project:
     if dry_run:
         return project
     project = existing or Project.open(path, arguments.reviewer, create=True)
-    return project.reloaded() if engine.commit_import(project, plan, Job()) else project
+    changed = engine.commit_import(project, plan, Job())
+    if hint and not arguments.cracks:
+        engine.propose(plan, project)
+        if gauges := [
+            each.shown for each in plan.targets if each.kind == "crack" != each.identity.kind and not each.id
+        ]:
+            tell(f"These look like crack gauges: {words.listed(gauges)}. To have them rated, name them with --cracks.")
+    return project.reloaded() if changed else project
 
 
 def _enter_register(project: Project, path: Path, date_order: str) -> Project:
@@ -130,6 +137,11 @@ def _tell_news(before: Review, review: Review) -> None:
         tell(f"Still marked as unexplained: {words.count(len(marked), 'event')}, on {names}.")
 
 
+def _is_faulty(summary: dict[str, Any]) -> bool:
+    """Of a sensor that was not evaluated: one that has flags all the same has lost its readings to the screening."""
+    return bool(summary["crack"]["fault"]) if "crack" in summary else any(summary["judged"])
+
+
 def _run(project: Project, arguments: Namespace) -> Project:
     files = getattr(arguments, "history", None)
     history = (
@@ -160,10 +172,7 @@ def _run(project: Project, arguments: Namespace) -> Project:
         if info.kind != "rain" and not project.is_node(key)
     }
     for faulty, heading, file in ((True, "Faulty", "events"), (False, "Not evaluated", "sensors")):
-        # A sensor with a note and yet with flags has lost all its readings to the screening.
-        if names := [
-            name for name, own in noted.items() if own.get("why_not_evaluated") and any(own["judged"]) == faulty
-        ]:
+        if names := [name for name, own in noted.items() if own.get("why_not_evaluated") and _is_faulty(own) == faulty]:
             tell(f"{heading}: {words.listed(names)}. {file}.csv says why.")
     if unchecked := [name for name, own in noted.items() if own.get("why_unchecked")]:
         tell(f"Not fully checked for movement: {words.listed(unchecked)}. sensors.csv says why.")
@@ -194,7 +203,7 @@ def _check(arguments: Namespace, cracks: bool) -> None:
     _settings(arguments)
     _export_options(arguments)
     with tempfile.TemporaryDirectory() as scratch:
-        project = _import(Path(scratch, "check.damqc"), arguments)
+        project = _import(Path(scratch, "check.damqc"), arguments, hint=not cracks)
         edits.set_title(project, words.listed([file.absolute().name for file in arguments.files], 3))
         project = _configure(project, arguments)
         if cracks:

@@ -63,10 +63,11 @@ def analyse(
 
 
 def _as_load(role: str, sensor: Sensor) -> Sensor:
-    """Of a thermometer only the failed readings are left out, and where nothing jumps, only the screening fails any."""
+    """Where a thermometer never jumps, only the screening can find a fault in it."""
     changes = np.abs(np.diff(sensor.values[~np.isnan(sensor.values)]))
     if role == "temperature" and len(changes) and changes.max() < _NO_SPIKE * robust.quantile(changes, 0.8):
-        return as_load(role, sensor, Result.blank(screen(sensor, to_days(sensor.times)).flags))
+        screened = screen(sensor, to_days(sensor.times))
+        return as_load(role, sensor, replace(Result.blank(screened.flags), events=screened.events))
     return as_load(role, sensor, analyse_with(sensor, {}, Job(), Context(can_move=False, with_curves=False)))
 
 

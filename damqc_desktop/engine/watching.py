@@ -10,13 +10,11 @@ from damqc_desktop.engine.arrivals import Arrivals
 from damqc_desktop.engine.running import run
 from damqc_desktop.ingest import folders, importing
 from damqc_desktop.model.errors import AmbiguousInput, DamQCError
-from damqc_desktop.model.events import GROWTH_RULE
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.sources import Knowledge
-from damqc_desktop.model.times import show_time
 from damqc_desktop.project.journal import AUTOMATIC
 from damqc_desktop.project.snapshot import Project
-from damqc_desktop.review.alarms import raise_alarms
+from damqc_desktop.review.alarms import alarm_text, raise_alarms
 from damqc_desktop.review.queue import Review
 
 QUIET_SECONDS = 5.0  # a file that has not changed for this long has stopped growing
@@ -125,10 +123,7 @@ class Watcher:
         news.problems += report.failures
         news.analysed = bool(report.analysed or report.cracks)
         review = self._review = Review(project.reloaded(), self._review)
-        for item in raise_alarms(review):
-            info = review.project.every_sensor[item.sensor]
-            when = item.event.end if item.event.rule == GROWTH_RULE else item.event.start
-            news.alarms.append(f"{show_time(when)}  {info.full_name}: {item.event.reason}")
+        news.alarms += [alarm_text(review.project, item) for item in raise_alarms(review)]
         news.silences += self._arrivals.of_gauges(review, watched)
         # A failed analysis stays out of date, and must not be tried again every second.
         self._checked = state if not report.failures else (review.project.journal.seal, review.project.contents_key)
@@ -147,7 +142,7 @@ class Watcher:
             self._check(project, news, job)
             stopped, again = self._arrivals.of_files(self._review.project if self._review else project)
             news.silences, news.late = [*stopped, *news.silences], self._arrivals.late
-            news.problems += again
+            news.problems += again + ["Watching has resumed."] * self._failing
             self._failing = False
         except DamQCError as error:
             news.problems += [] if self._failing else [str(error)]

@@ -17,6 +17,7 @@ from damqc_desktop.gui.widgets import label, preferences, tooltip, tr, without_o
 from damqc_desktop.model import words
 from damqc_desktop.model.job import Job
 from damqc_desktop.project.freshness import digest
+from damqc_desktop.review.alarms import standing_alarms
 
 _EVERY_MS = 1000
 
@@ -49,6 +50,8 @@ class Watching(QObject):
         self._alarms = []
         if self.session.is_open and (folder := preferences().value(self._preference)):
             self._start(Path(str(folder)))
+            if undecided := standing_alarms(self.session.review):
+                self._show_alarms(undecided, notify=False)
 
     def toggle(self) -> None:
         if self._timer.isActive():
@@ -103,7 +106,9 @@ class Watching(QObject):
 
     def _polled(self, outcome: tuple[Any, Any]) -> None:
         self._watcher, news = outcome
-        self._show_status(tr("last look at {:%H:%M:%S}").format(datetime.now()))
+        self._show_status(
+            tr("which cannot be reached") if news.unreachable else tr("last look at {:%H:%M:%S}").format(datetime.now())
+        )
         for line in (*news.imported, *news.problems):
             self.session.said.emit(without_options(line))
         if alarms := [*(each for each in news.silences if each not in news.late), *news.alarms]:
@@ -128,11 +133,12 @@ class Watching(QObject):
     def _list_alarms(self) -> None:
         reference.show_table(self.window, tr("Alarms"), [("Alarm",), *((each,) for each in self._alarms[::-1])])
 
-    def _show_alarms(self, alarms: list[str]) -> None:
+    def _show_alarms(self, alarms: list[str], notify: bool = True) -> None:
         self._alarms += alarms
         text = alarms[-1] + tr(" (and {:,} more)").format(len(alarms) - 1) * (len(alarms) > 1)
         self.alarm.tell(tr("ALARM  {}").format(text), tr("All alarms"), self._list_alarms)
-        self._notify(text)
+        if notify:
+            self._notify(text)
 
     def _show_late(self, late: list[str], is_news: bool) -> None:
         if not late:

@@ -13,16 +13,17 @@ if TYPE_CHECKING:
     from damqc_desktop.model.cracks import CrackRating
 
 JUMPED, MOVED, TOO_WIDE, SILENT, FAULTY, REPAIRED = "jumped", "moved", "too wide", "silent", "gauge faulty", "repaired"
-THERMAL, NO_UNIT, OUT_OF_SERVICE = "still, thermal", "no unit", "out of service"
+THERMAL, NO_UNIT, OUT_OF_SERVICE, CHECK = "still, thermal", "no unit", "out of service", "check width"
 # Among cracks that are as urgent, the worst first.
 _ORDER = (
-    ACCELERATING, OPENING, JUMPED, TOO_WIDE, MOVED, FAULTY, SILENT, NO_UNIT, CLOSING, UNKNOWN, REPAIRED, OUT_OF_SERVICE,
-    THERMAL, STILL,
+    ACCELERATING, OPENING, JUMPED, CHECK, TOO_WIDE, MOVED, FAULTY, SILENT, NO_UNIT, CLOSING, REPAIRED, UNKNOWN,
+    OUT_OF_SERVICE, THERMAL, STILL,
 )  # fmt: skip
 _FAST, _SLOW = 1.0, 0.1  # mm a year
 _NEAR_DAYS, _FAR_DAYS = 30, 730  # to the limit date
 _RECENT_DAYS = 90
-_NOTABLE = 0.1  # mm
+_NOTABLE, _REOPENED = 0.1, 0.04  # mm
+_WIDER, _WIDER_BY_EYE = 0.2, 0.125  # mm that may be no more than the season, but call for a look
 
 
 class Urgency(IntEnum):
@@ -79,10 +80,14 @@ def _decided(advice: Advice, said: Said) -> Advice:
     if said.verdict == Verdict.UNEXPLAINED:
         action = message("advice.unexplained", comment=comment)
         return advice._replace(urgency=min(urgency, Urgency.THIS_MONTH), action=action)
-    if advice.state in (JUMPED, MOVED):
-        return advice._replace(urgency=Urgency.ROUTINE, action=message("advice.settled", comment=comment))
-    eased = urgency if advice.state == ACCELERATING else Urgency(min(urgency + 1, Urgency.ROUTINE))
-    return advice._replace(urgency=eased, action=_sentences(message("advice.known", comment=comment), advice.action))
+    is_settled = advice.state in (JUMPED, MOVED) and said.verdict == Verdict.EXPLAINED
+    eased = Urgency.ROUTINE if is_settled else Urgency(min(urgency + (advice.state != ACCELERATING), Urgency.ROUTINE))
+    then = (
+        advice.action
+        if advice.state in (ACCELERATING, TOO_WIDE)
+        else message("advice.still" if eased == Urgency.ROUTINE else "advice.follow")
+    )
+    return advice._replace(urgency=eased, action=_sentences(message("advice.known", comment=comment), then))
 
 
 def _of_motion(rating: "CrackRating") -> Advice:
@@ -103,7 +108,14 @@ def _of_motion(rating: "CrackRating") -> Advice:
         urgency = Urgency.THIS_MONTH if rate >= _FAST else Urgency.ROUTINE
     elif state == STILL:
         state = THERMAL if _swings(answer) and answer.net_of == "temperature" else STILL
-    elif answer.moved >= 2 * _NOTABLE:
+    elif answer.repaired and (answer.last_reading or 0) - answer.repaired < _RECENT_DAYS * DAY:
+        reopened = answer.moved >= _REOPENED
+        reason = message(
+            "crack.reopened" if reopened else "crack.repaired_lately", at=answer.repaired, moved=answer.moved, unit="mm"
+        )
+        urgency, action = (Urgency.THIS_WEEK, "opening_fast") if reopened else (Urgency.THIS_MONTH, REPAIRED)
+        return Advice(urgency, REPAIRED, _sentences(reason, motion_message(answer)), message(f"advice.{action}"))
+    elif answer.moved >= (_WIDER_BY_EYE if answer.by_visit else _WIDER):
         urgency, action = Urgency.THIS_MONTH, "unknown_wider"
     else:
         action = "unknown" if answer.net_of or answer.by_visit else "unknown_thermometer"
@@ -114,13 +126,20 @@ def _of_last_move(rating: "CrackRating") -> Iterator[Advice]:
     answer, said = rating.answer, rating.standing.last_move
     if not (move := answer.last_move) or said.verdict == Verdict.INSTRUMENT:
         return
-    is_recent = (answer.last_reading or 0) - move["end"] <= max(_RECENT_DAYS, 2 * answer.step_days) * DAY
+    is_recent = (answer.last_reading or 0) - move["end"] <= max(_RECENT_DAYS, 1.5 * answer.step_days) * DAY
+    opened, state = move["size"] > 0, JUMPED if move["is_sudden"] else MOVED
+    total = message("crack.in_all", **move, unit="mm") if move["count"] > 1 else None
+    reason = _sentences(message(f"crack.last_{state}", **move, unit="mm"), total)
     if is_recent or said.verdict in (Verdict.UNEXPLAINED, Verdict.REREAD):
-        opened, state = move["size"] > 0, JUMPED if move["is_sudden"] else MOVED
-        urgency = Urgency.THIS_WEEK if opened and is_recent and move["size"] >= _NOTABLE else Urgency.THIS_MONTH
+        is_urgent = opened and is_recent and move["is_sudden"] and move["total"] >= _NOTABLE
         action = "confirm" if move["is_new"] else "jumped" if opened else "fell" if move["is_sudden"] else CLOSING
-        reason = message(f"crack.last_{state}", **move, unit="mm")
-        yield _decided(Advice(urgency, state, reason, message(f"advice.{action}")), said)
+        action = MOVED if opened and (move["count"] > 2 or not move["is_sudden"]) else action
+        advice = Advice(
+            Urgency.THIS_WEEK if is_urgent else Urgency.THIS_MONTH, state, reason, message(f"advice.{action}")
+        )
+        yield _decided(advice, said)
+    elif (answer.last_reading or 0) - move["end"] <= _FAR_DAYS * DAY:
+        yield Advice(Urgency.ROUTINE, STILL, reason, message("advice.still"))
 
 
 def _limit_message(rating: "CrackRating") -> Message | None:
@@ -128,7 +147,11 @@ def _limit_message(rating: "CrackRating") -> Message | None:
     facts = {"width": answer.width, "allowable": answer.allowable, "date": answer.limit_date, "unit": "mm"}
     if answer.is_over:
         return message("crack.is_over" if answer.width_known else "crack.has_opened_over", **facts)
-    return message("crack.will_reach", **facts) if rating.limit_date and answer.width is not None else None
+    return (
+        message("crack.will_reach", **facts)
+        if rating.limit_date and not answer.measured and answer.width is not None
+        else None
+    )
 
 
 def _of_readings(rating: "CrackRating") -> Advice:
@@ -136,9 +159,9 @@ def _of_readings(rating: "CrackRating") -> Advice:
     answer = rating.answer
     if answer.repaired and answer.repaired > (answer.last_reading or 0):
         return Advice(
-            Urgency.ROUTINE, REPAIRED, message("crack.repaired", at=answer.repaired), message("advice.repaired")
+            Urgency.THIS_MONTH, REPAIRED, message("crack.repaired", at=answer.repaired), message("advice.repaired")
         )
-    concerns = [_of_motion(rating), *_of_last_move(rating)]
+    concerns = [*_of_last_move(rating), _of_motion(rating)]
     told = [each.reason for each in sorted(concerns, key=lambda each: (each.urgency, each.place))]
     limit = _limit_message(rating)
     if answer.is_over and limit:
@@ -158,11 +181,13 @@ def _caveats(rating: "CrackRating") -> Iterator[Message]:
         yield message(f"crack.unchecked.{cause}", at=answer.fall)
     if answer.is_young and answer.motion in (OPENING, CLOSING):
         yield message("crack.young")
+    if answer.lacks_a_load:
+        yield message("crack.lacks_a_load")
     if answer.is_constant and not answer.by_visit:
         yield message("crack.constant")
 
 
-def advise(rating: "CrackRating") -> Advice:
+def _of_the_gauge(rating: "CrackRating") -> Advice:
     answer, advice = rating.answer, _of_readings(rating)
     if rating.is_rated:
         return advice._replace(caveats=_sentences(*_caveats(rating)))
@@ -186,3 +211,20 @@ def advise(rating: "CrackRating") -> Advice:
         else f"advice.{'silent' if state == SILENT else 'faulty'}"
     )
     return Advice(min(advice.urgency, Urgency.THIS_MONTH), state, _sentences(reason, was), message(action))
+
+
+def advise(rating: "CrackRating") -> Advice:
+    advice, answer = _of_the_gauge(rating), rating.answer
+    if not (measured := answer.measured):
+        return advice
+    is_over, gauge = measured["width"] > answer.allowable, measured.get("gauge")
+    beside = None if gauge is None else message("crack.gauge_read", **measured, unit="mm")
+    told = message("crack.measured", **measured, is_over=is_over, beside=beside, allowable=answer.allowable, unit="mm")
+    if gauge is None and not is_over:
+        return advice._replace(reason=_sentences(advice.reason, told))
+    urgency = Urgency.THIS_WEEK if is_over or measured["width"] > (gauge or 0) else Urgency.THIS_MONTH
+    if (advice.urgency, advice.place) < (urgency, _ORDER.index(CHECK)):
+        return advice._replace(reason=_sentences(advice.reason, told))
+    action = "too_wide" if gauge is None or not rating.is_rated else "enter" if answer.by_visit else "disagree"
+    state = CHECK if rating.is_rated else advice.state
+    return Advice(urgency, state, _sentences(told, advice.reason), message(f"advice.{action}"), advice.caveats)

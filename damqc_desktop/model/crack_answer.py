@@ -37,9 +37,11 @@ class CrackAnswer:
     swing: float = 0.0  # the range that those account for
     is_young: bool = True  # the seasons have not come round yet
     is_constant: bool = False
-    last_move: dict[str, Any] | None = None  # the latest that is over: its start, end and size, and how sudden it was
+    last_move: dict[str, Any] | None = None  # the latest that is over, and the total of those like it
     fall: int | None = None  # the latest sudden one, which may have been a re-zero
     repaired: int | None = None
+    measured: dict[str, Any] | None = None  # by hand, where the gauge does not bear it out: when, and both widths
+    lacks_a_load: bool = False  # at its newest readings
 
     @classmethod
     def of_growth(cls, old: Mapping[str, Any]) -> "CrackAnswer":

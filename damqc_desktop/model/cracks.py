@@ -97,10 +97,14 @@ class CrackRating:
 
     @property
     def limit(self) -> str:
+        if self.answer.measured and self.answer.measured["width"] > self.answer.allowable:
+            return OVER
         return OVER if self.answer.is_over else WITHIN if self.width_known and self.is_rated else NOT_CHECKED
 
     @property
     def limit_date(self) -> str:
+        if self.limit == OVER and self.answer.measured and not self.answer.is_over:
+            return show_date(from_ticks(self.answer.measured["at"]))
         return "" if self.limit == NOT_CHECKED else self.answer.limit_date
 
     @property
@@ -147,7 +151,7 @@ class CrackRating:
     def rank(self) -> tuple[int, bool, bool, int, float]:
         """Sorts the worst first."""
         urgency, place = self.advised.urgency, self.advised.place
-        return urgency, self.state != ACCELERATING, not self.answer.is_over, place, -abs(self.growth or 0)
+        return urgency, self.state != ACCELERATING, self.limit != OVER, place, -abs(self.growth or 0)
 
     def status_in(self, start: int, end: int) -> str:
         """The worst of the cycles that start in this span; empty where none does."""

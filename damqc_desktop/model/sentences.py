@@ -119,6 +119,13 @@ _CRACK_ANSWERS = {
     "crack.last_jumped": "On {start:date} the reading {size:jumped|fell} by {size:rough}"
     "{is_new:, and later readings have yet to confirm it|}.",
     "crack.last_moved": "It {size:opened|closed} by {size:rough} between {start:date} and {end:date}.",
+    "crack.in_all": "In all it has {total:opened|closed} by {total:rough}, in {count:,} steps since {since:date}.",
+    "crack.measured": "On {at:date} it was measured as {width:width} "
+    "wide{is_over:, over the allowable width|}{beside}.",
+    "crack.gauge_read": ", where the gauge gave {gauge:width} on {read:date}",
+    "crack.repaired_lately": "It was repaired on {at:date}.",
+    "crack.reopened": "It has opened again by {moved:rough} since its repair on {at:date}.",
+    "crack.lacks_a_load": "Its thermometer, or another load, has no sound reading lately, which makes that less sure.",
     "crack.is_over": "It is {width:width} wide, over the allowable {allowable:size}, which it first passed on {date}.",
     "crack.has_opened_over": "It has opened by {width:width}, more than the allowable width of {allowable:size}.",
     "crack.will_reach": "It is {width:width} wide, and at this rate would reach the allowable {allowable:size} "
@@ -148,13 +155,17 @@ _CRACK_ANSWERS = {
     "crushing nearby.",
     "advice.still": "Routine readings are enough.",
     "advice.unknown": "Keep reading it. This is no all-clear.",
-    "advice.unknown_thermometer": "Keep reading it; a thermometer beside it would tell sooner. This is no all-clear.",
+    "advice.unknown_thermometer": "Keep reading it, with a thermometer beside it. This is no all-clear.",
     "advice.unknown_wider": "It has widened, though the season may explain that. Inspect it, and read it more often.",
     "advice.confirm": "Read it again on site, to confirm the reading.",
-    "advice.jumped": "Inspect it, and find what moved it. If the gauge was knocked, decide it as an instrument change.",
-    "advice.fell": "Ask whether the gauge was re-zeroed or knocked. If so, decide it as an instrument change.",
+    "advice.jumped": "Inspect it, and find what moved it. Ask whether the gauge was knocked.",
+    "advice.moved": "Inspect it, and find what has opened it.",
+    "advice.fell": "Ask whether the gauge was re-zeroed or knocked, and record it if so.",
+    "advice.disagree": "Measure it again. If the gauge is wrong, record it as re-zeroed, with the true width.",
+    "advice.enter": "Measure it again, and enter that as a reading.",
+    "advice.follow": "Keep it under observation.",
     "advice.too_wide": "Assess it, and plan to seal or repair it.",
-    "advice.repaired": "Go on reading it, to see that the repair holds.",
+    "advice.repaired": "Look at it again soon, to see that the repair holds.",
     "advice.silent": "Check the gauge and its logger, and measure the crack by hand.",
     "advice.overdue": "Its reading is overdue. Read it.",
     "advice.faulty": "Mend or replace the gauge, and measure the crack by hand.",
@@ -162,7 +173,6 @@ _CRACK_ANSWERS = {
     "advice.out_of_service": "Measure the crack by hand at each visit.",
     "advice.reread": "It awaits a re-read{comment}. Read it again on site.",
     "advice.unexplained": "It is real and unexplained{comment}. Inspect it, and find the cause.",
-    "advice.settled": "It has been reviewed and accepted{comment}. Routine readings are enough.",
     "advice.known": "It has been reviewed and accepted{comment}.",
 }
 

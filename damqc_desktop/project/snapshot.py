@@ -23,7 +23,7 @@ from damqc_desktop.model.messages import message
 from damqc_desktop.model.records import Limit, Rezero
 from damqc_desktop.model.sensor import distinct_names
 from damqc_desktop.model.times import FIRST_TIME, Period, from_ticks, parse_since, parse_time
-from damqc_desktop.model.visits import MEASURED, OnCrack, Visit
+from damqc_desktop.model.visits import REPAIRED, OnCrack, Visit
 from damqc_desktop.project import channels, freshness, journal, readings, register, results, visits
 from damqc_desktop.project.blobs import to_json
 from damqc_desktop.project.database import Database
@@ -284,12 +284,12 @@ class Project:
         return self.rezeroes(sensor) + [Rezero(each.since, each.change, each.what) for each in history if each.change]
 
     def baselines(self, sensor: int) -> list[Baseline]:
-        """Oldest first: the sensor's own, then one for each repair, change of gauge and new normal."""
+        """Oldest first: the sensor's own, then one for each repair, change of unknown size and new normal."""
         found: dict[np.datetime64, Baseline] = {FIRST_TIME: Baseline()}
         for each in entry.instrument.history if (entry := self.entry_of(sensor)) else ():
             if each.what in STEPS and each.change is None:  # a known change of unknown size
                 found[parse_time(each.since)] = Baseline(parse_time(each.since))
-        for work in (each for each in visits.at_visits(self, sensor) if each.what != MEASURED):
+        for work in (each for each in visits.at_visits(self, sensor) if each.what == REPAIRED):
             found[work.span.end + visits.JUST] = Baseline(work.span.end + visits.JUST)
         for _, _, body, _ in self.about("baseline", sensor):
             since, until = from_ticks(body["since"]), None if body["until"] is None else from_ticks(body["until"])

@@ -17,7 +17,7 @@ from damqc_desktop.model.flags import Flag, is_flagged
 from damqc_desktop.model.messages import say
 from damqc_desktop.model.observations import STATES, Observation
 from damqc_desktop.model.sensor import Sensor
-from damqc_desktop.model.times import FIRST_TIME, LAST_TIME, Period, from_ticks, parse_since, ticks
+from damqc_desktop.model.times import FIRST_TIME, LAST_TIME, Period, from_ticks, parse_since, show_date, ticks
 from damqc_desktop.numerics import robust
 from damqc_desktop.project.history import History
 from damqc_desktop.project.snapshot import SensorInfo
@@ -170,6 +170,13 @@ class Contents:
                 replace(each, comment=self.selection.comment(actions[each.action])) for each in item.decisions
             ]
         return item
+
+    @property
+    def later_than_the_period(self) -> list[str]:
+        """A crack's answer is of today, whatever period is reported."""
+        newest = max((each.answer.last_reading or 0 for each in self.ratings.values()), default=0)
+        told = f"The answers for the cracks are as of {show_date(from_ticks(newest))}, which is after this period."
+        return [told] * (bool(self.ratings) and newest > ticks(self.period.end))
 
     def is_earlier(self, item: Item) -> bool:
         return bool(item.event.end < self.period.start)

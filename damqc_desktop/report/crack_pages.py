@@ -74,6 +74,7 @@ def write_cracks(pages: Pages, contents: Contents, job: Job) -> None:
         (each.site or contents.selection.title, each.urgency.label.capitalize(), each.reason, each.due(today))
         for each in sites
     ]
+    pages.paragraph(" ".join(contents.later_than_the_period))
     pages.table(("Site", "Visit", "Why", "Next visit"), rows, (16, 11, 61, 12), _FILLS, job.check)
     pages.paragraph(
         "Lengths are in mm, and each answer is as of the crack's last reading. Changes are net of temperature where "

@@ -14,7 +14,7 @@ from damqc_desktop.report.contents import Contents
 from damqc_desktop.review.life import standing
 from damqc_desktop.review.queue import Item
 
-_MOST_NAMED = 20
+_MOST_NAMED, _LEAST_CROSSINGS = 20, 8
 _PAGE_LINES, _LINE = 28, 112  # what is left of a Letter page, and the letters to a line
 
 
@@ -111,7 +111,7 @@ class _Findings:
             first += [otherwise] * bool(checked and not (crossings or unseen or hiding))
         if crossings and not (unseen or hiding) and all(map(self.contents.is_earlier, crossings)):
             first += ["These are open or unexplained from before this period."]
-        must = len(first) + sum(item.is_unexplained for item in crossings)
+        must = len(first) + max(sum(item.is_unexplained for item in crossings), _LEAST_CROSSINGS)
         return _Section("Limit crossings", first + list(map(self._told, crossings)), otherwise, "Sensors", must)
 
     def movement(self) -> _Section:
@@ -152,6 +152,7 @@ class _Findings:
                 named[id(each)] for each in ratings if each.state == state and each.advised.urgency == Urgency.ROUTINE
             ]:
                 sentences.append(self._all_clear(f"{words_before}: {words.listed(names, 8)}."))
+        sentences = self.contents.later_than_the_period + sentences
         urgent = sum(each.advised.urgency == Urgency.THIS_WEEK for each in concerns)
         return _Section("Cracks", list(dict.fromkeys(sentences)), "", "the section on cracks", min(urgent, _MOST_NAMED))
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from damqc_desktop.model import words
 from damqc_desktop.model.events import GROWTH_RULE, JUMP_RULE
+from damqc_desktop.model.times import show_time
 from damqc_desktop.project import journal
 from damqc_desktop.project.database import OneTransaction
 from damqc_desktop.project.snapshot import Project
@@ -47,6 +48,17 @@ def raise_alarms(review: Review) -> list[Item]:
         if records:
             journal.add_action(connection, journal.AUTOMATIC, records)
     return due
+
+
+def alarm_text(project: Project, item: Item) -> str:
+    when = item.event.end if item.event.rule == GROWTH_RULE else item.event.start
+    return f"{show_time(when)}  {project.every_sensor[item.sensor].full_name}: {item.event.reason}"
+
+
+def standing_alarms(review: Review) -> list[str]:
+    """Those that were raised and have not been decided, the most urgent last."""
+    raised = {record.body["event"] for record in review.project.records["alarm"]}
+    return [alarm_text(review.project, item) for item in reversed(review.open) if item.id in raised and _occasion(item)]
 
 
 def news_since(before: Review, now: Review) -> str:

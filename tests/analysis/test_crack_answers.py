@@ -140,3 +140,29 @@ def test_the_simulated_portfolio_and_hand_readings(real_data, tmp_path):
         "CCR-1": "accelerating", "BCR-2": "opening", "ACR-1": "jumped", "ECR-1": "jumped", "FCR-2": "silent",
         "C3": "opening", "C4": "jumped", "C6": "opening",
     }  # fmt: skip
+
+
+def test_growth_that_starts_or_stops_is_told_by_what_it_does_now(rate):
+    ratings = rate(
+        crack_site(
+            240,
+            late=lambda day: 0.002 * np.maximum(day - 195, 0),
+            lately=lambda day: 0.001 * np.minimum(day, 180),
+            long_ago=lambda day: 0.002 * np.minimum(day, 70),
+            stairs=lambda day: 0.04 * (day // 30),
+        ),
+        allowable_width=2,
+    )
+    assert ratings["late"].growth == pytest.approx(0.73, abs=0.15)
+    assert (ratings["lately"].state, ratings["long_ago"].growing, ratings["stairs"].growing) == ("moved", False, None)
+    assert all("It opened by 0.1" in ratings[name].reason for name in ("lately", "long_ago"))
+    assert ratings["stairs"].answer.last_move["total"] == pytest.approx(0.28, abs=0.05)
+
+
+def test_hand_readings_that_lately_widen_are_no_routine_matter(rate):
+    rows = card_readings(
+        creeping=[0.1, 0.15, 0.2, 0.25], late=[0.1] * 7 + [0.15, 0.2, 0.25], twice=[0.1] * 4 + [0.3, 0.6]
+    )
+    assert {name: each.advised.urgency.label for name, each in rate(rows).items()} == {
+        "twice": "this week", "late": "this month", "creeping": "this month",
+    }  # fmt: skip

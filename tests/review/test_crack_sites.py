@@ -134,3 +134,19 @@ def test_the_portfolio_is_worst_first_and_one_clients_export_has_no_others_visit
     assert sites()[0] == ("Tower", "2023-05-11")
     assert damqc("export", path, "--site", "Hall", "--out", out) == 0
     assert "Tower" not in pdf_text(out) + "".join(each.read_text() for each in out.glob("*.csv"))
+
+
+def test_work_on_a_crack_hides_no_movement(path, write):
+    rows = crack_site(A=lambda day: 2.5e-4 * (day - 85).clip(0) ** 2 + 3 * (day > 118.5), B=lambda day: 0 * day)
+    add(path, write(rows), run=True)
+    assert damqc("visit", path, "--date", "2023-04-29", "--replaced", "A", "--measured", "B=0.9") == 0
+    measured = rating(path, "B")
+    assert (rating(path).growth > 5, measured.state, measured.limit, measured.limit_date) == (
+        True,
+        "check width",
+        "over",
+        "2023-04-29",
+    )
+    assert measured.width < 0.4 and not movements(path, "B")
+    assert damqc("visit", path, "--date", "2023-04-25", "--repaired", "A") == 0
+    assert (rating(path).advised.urgency.label, "opened again" in rating(path).reason) == ("this week", True)

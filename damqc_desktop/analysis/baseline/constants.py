@@ -65,6 +65,7 @@ LONGER_THAN_A_SEASON = 270.0  # days: no annual cycle goes one way for this long
 # The present rate.
 RATE_DAYS = 365.0  # over which it is averaged, unless it has changed since
 STILL_GOING = 0.2  # of its length: a movement that was fitted to end no longer ago than this goes on
+BEND_Z = 3.0  # for a change of rate that the search has left to the trend or the seasons
 UNSEEN_SEASON = 0.5  # of the thermal movement: in a young record, the season that the thermometer may not show
 
 # Acceleration.

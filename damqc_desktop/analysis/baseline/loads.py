@@ -102,7 +102,9 @@ def as_load(role: str, sensor: Sensor, result: Result, decisions: np.ndarray | N
     """With its faults set to NaN, so that they do not echo in every sensor's expected values."""
     bad = is_flagged(result.flags) if role in ("level", "tailwater") else result.flags == Flag.FAIL
     for event in result.events:
-        if event.kind == "stuck" or (event.kind == "spike" and event.returned is None):
+        if event.kind == "stuck" and role == "temperature":
+            bad[Period(event.start, event.end).rows(sensor.times)] = True
+        elif event.kind == "stuck" or (event.kind == "spike" and event.returned is None):
             rows = Period(event.start, event.end).rows(sensor.times)  # a reservoir may be held; a new jump may be real
             bad[rows] &= result.flags[rows] == Flag.FAIL
     if decisions is not None:

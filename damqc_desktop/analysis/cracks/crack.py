@@ -1,6 +1,6 @@
 """One crack's sound readings in millimetres, its width through repairs and changes of gauge, and its variation."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,14 +14,16 @@ from damqc_desktop.model.crack_settings import (
     scale_division,
     what_it_reads,
 )
+from damqc_desktop.model.events import Event
 from damqc_desktop.model.sensor import Sensor
 from damqc_desktop.model.times import to_days
-from damqc_desktop.model.visits import MEASURED, REPAIRED, Work
+from damqc_desktop.model.visits import DECIDED, GAUGE_REPLACED, MEASURED, REPAIRED, Work
 from damqc_desktop.numerics import robust
 
 MEASURES = ("Long-term variation", "Instantaneous variation", "Short-term variation")
 ROUNDING = 1e-9  # 0.3 - 0.2 is a jump of 0.10
 _MISREAD = 2.5  # divisions of its scale, which two readings by eye can differ by
+_NEAR_DAYS = 14.0  # between a measurement and the reading that it stands for
 _RETURNS_WITHIN = 3  # readings
 
 
@@ -52,17 +54,26 @@ class Crack:
         after = int(self.times.searchsorted(work.span.end, "right"))
         return after if self.by_visit else min(int(self.times.searchsorted(work.span.start)), after), after
 
+    def steps_made(self, kinds: Collection[str]) -> np.ndarray:
+        """At each reading, the sum of the steps that such work has made so far."""
+        steps, least = np.zeros(len(self.times)), max(self.settings.least_movement, _MISREAD * self.resolution)
+        for first, after in (self.disturbed(each) for each in self.works if each.what in kinds):
+            own = np.diff(self.readings[max(first, 1) - 1 : after + 1])
+            steps[max(first, 1) : after + 1] = own * (np.abs(own) > least)
+        return np.cumsum(steps)
+
     @cached_property
     def change(self) -> np.ndarray:
         """Since the first reading, less the steps that work on the gauge or the crack has made."""
-        change, count = self.readings - self.readings[:1], 1 if self.by_visit else 3
-        for first, after in (self.disturbed(each) for each in self.works if each.what != MEASURED):
-            if 0 < first < len(change):
-                before = robust.median(change[max(first - count, 0) : first])
-                change[first:after] = before
-                step = robust.median(change[after : after + count]) - before if after < len(change) else 0.0
-                change[after:] -= step * (abs(step) > max(self.settings.least_movement, _MISREAD * self.resolution))
-        return change
+        return self.readings - self.readings[:1] - self.steps_made((REPAIRED, GAUGE_REPLACED, DECIDED))
+
+    def is_gauges(self, event: Event) -> bool:
+        """Whether a reviewer has put this step down to the instrument."""
+        return any(each.what == DECIDED and each.span.start == event.start for each in self.works)
+
+    def beside(self, work: Work) -> int:
+        """The reading of that visit, or the last before it."""
+        return max(self.disturbed(work)[1] - 1, 0)
 
     @cached_property
     def repairs(self) -> list[int]:
@@ -76,8 +87,11 @@ class Crack:
         known = np.full(count, reads_width or self.settings.initial_width > 0)
         for work in self.works:
             row, measured = self.disturbed(work)[1], work.width
-            if work.what == MEASURED:  # beside the reading of that visit, or the last before it
-                row = max(row - 1, 0)
+            if work.what == MEASURED:
+                # It gives a position its width. Beside a width that is known, it is a second opinion.
+                row = self.beside(work)
+                if not count or known[row] or abs(to_days(work.span.start) - self.days[row]) > _NEAR_DAYS:
+                    continue
             elif work.what == REPAIRED and measured is None and row < count:
                 measured = self.readings[row] if reads_width and self.by_visit else 0.0
             if measured is not None and row < count:

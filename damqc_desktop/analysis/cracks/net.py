@@ -59,6 +59,14 @@ class Net:
             for day, own, net in zip(ends, rows, changes, strict=False)
         ]
 
+    def between(self, start: float, end: float) -> float:
+        """The change from one day to another, each taken over a day."""
+        days = self.crack.days
+        first, last = self._levels(
+            np.clip([start + (1 - 1e-5) * (not self.crack.by_visit), end], days[0], days[-1]).tolist(), [np.inf] * 2
+        )
+        return (last or 0.0) - (first or 0.0)
+
     @cached_property
     def at_first(self) -> float:
         return self._levels([min(self.crack.days[0] + 1 - 1e-5, self.crack.days[-1])], [0])[0] or 0.0

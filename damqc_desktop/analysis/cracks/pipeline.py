@@ -1,21 +1,20 @@
 """The analysis of one crack gauge: that of any sensor, then the real-time rules and the plain answer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from damqc_desktop.analysis import grouping
-from damqc_desktop.analysis.cracks import rules
+from damqc_desktop.analysis.cracks import moves, rules
 from damqc_desktop.analysis.cracks.answer import answer_for
 from damqc_desktop.analysis.cracks.crack import Crack, crack_of, resolution_of
 from damqc_desktop.analysis.cracks.net import Net
 from damqc_desktop.analysis.pipeline import Context, result_and_periods
-from damqc_desktop.model.crack_advice import motion_message
-from damqc_desktop.model.crack_answer import CLOSING, OPENING, CrackAnswer
+from damqc_desktop.model.crack_answer import CrackAnswer
 from damqc_desktop.model.crack_settings import CrackSettings, millimetres_in
-from damqc_desktop.model.events import DEPARTURE_KINDS, FAULT_KINDS, GROWTH_RULE, Event
+from damqc_desktop.model.events import FAULT_KINDS, Event
 from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.messages import Message, message
@@ -23,12 +22,10 @@ from damqc_desktop.model.observations import BOUND, DOUBTED
 from damqc_desktop.model.result import Result
 from damqc_desktop.model.sensor import Sensor
 from damqc_desktop.model.settings import build
-from damqc_desktop.model.times import Period, from_ticks, to_days
+from damqc_desktop.model.times import Period, to_days
 from damqc_desktop.model.units import stated_unit
-from damqc_desktop.model.visits import DECIDED, MEASURED
+from damqc_desktop.model.visits import GAUGE_REPLACED
 from damqc_desktop.numerics import schedule
-
-_ONE_JUMP = np.timedelta64(3, "D")  # a movement that is over this soon is the jump that it holds
 
 
 class Analysed(NamedTuple):
@@ -64,39 +61,16 @@ def _typing_errors(sensor: Sensor, result: Result, crack: Crack, context: Contex
     return events
 
 
-def _told_once(events: Sequence[Event], jumps: Sequence[Event], crack: Crack) -> list[Event]:
-    """Without the model's account of a jump that the rule tells, nor of work that was recorded."""
-    works = [each.span for each in crack.works if each.what not in (MEASURED, DECIDED) and not crack.by_visit]
-
-    def is_told(event: Event) -> bool:
-        if event.kind not in DEPARTURE_KINDS and (event.kind != "spike" or event.returned is not None):
-            return False
-        is_brief = event.kind in ("shift", "spike") or event.end - event.start <= _ONE_JUMP
-        spans = (*works, *(Period(each.start, each.end) for each in jumps))
-        return bool(is_brief) and any(span.overlaps(event.start, event.end) for span in spans)
-
-    return [*(each for each in events if not is_told(each)), *jumps]
-
-
-def _with_its_growth(events: list[Event], answer: CrackAnswer, crack: Crack) -> list[Event]:
-    """Opening or closing that goes on is one event, with the answer's own rate, unless it is speeding up."""
-    if answer.motion not in (OPENING, CLOSING) or answer.rate is None or answer.since is None:
-        return events
-    since, rate = from_ticks(answer.since), answer.rate
-    parts = [
-        each for each in events if each.kind in ("drift", "acceleration") and each.end > since and each.size * rate > 0
-    ]
-    if any(each.kind == "acceleration" for each in parts):
-        return events
-    start = crack.times[min(int(crack.times.searchsorted(since)), len(crack.times) - 1)]
-    reason = message("sentences", parts=[motion_message(answer), *[message("crack.young")] * answer.is_young])
-    score = 1 + rate if rate > 0 else -rate / (1 - rate)
-    growth = Event("crack", start, crack.times[-1], rate, score, reason, False, rule=GROWTH_RULE)
-    # A drift that set in at an earlier rate is the same movement.
-    return [
-        replace(growth, start=min([start, *(each.start for each in parts)])),
-        *(each for each in events if each not in parts),
-    ]
+def _as_one_gauge(sensor: Sensor, settings: CrackSettings, resolution: float, context: Context) -> np.ndarray:
+    """What to take off each reading, so that the model runs on through a change of gauge."""
+    millimetres = millimetres_in(sensor.unit, sensor.channel, settings)
+    if not millimetres or not any(each.what == GAUGE_REPLACED for each in context.works):
+        return np.zeros(1)
+    crack = crack_of(
+        sensor, replace(settings, preset="default"), resolution, np.isnan(sensor.values), works=context.works
+    )
+    steps = np.append(0, crack.steps_made([GAUGE_REPLACED]))
+    return steps[crack.rows.searchsorted(np.arange(len(sensor)), "right")] / millimetres
 
 
 def _fault(sensor: Sensor, result: Result, crack: Crack, rejected: np.ndarray | None) -> Message | None:
@@ -118,7 +92,11 @@ def _fault(sensor: Sensor, result: Result, crack: Crack, rejected: np.ndarray | 
 def analyse_crack(sensor: Sensor, chosen: Mapping[str, Any], job: Job, context: Context) -> Analysed:
     settings = build(CrackSettings, chosen)
     chosen = {**chosen, "resolution": resolution_of(sensor, settings, chosen.get("resolution", 0.0))}
-    result, periods = result_and_periods(sensor, chosen, job, context)
+    taken_off = _as_one_gauge(sensor, settings, chosen["resolution"], context)
+    result, periods = result_and_periods(
+        replace(sensor, values=sensor.values - taken_off) if taken_off.any() else sensor, chosen, job, context
+    )
+    result.denoised, result.expected = result.denoised + taken_off, result.expected + taken_off
     millimetres = millimetres_in(sensor.unit, sensor.channel, settings)
     crack = ruled = sound_crack(sensor, result, {**chosen, "preset": "default"}, context)
     net = ruled_net = Net(crack, periods, millimetres or 1.0)
@@ -128,8 +106,11 @@ def analyse_crack(sensor: Sensor, chosen: Mapping[str, Any], job: Job, context: 
     if settings.published:
         ruled_net = Net(ruled := sound_crack(sensor, result, chosen, context), periods, millimetres)
     events = [*result.events, *_typing_errors(sensor, result, crack, context)]
-    events = _told_once(events, rules.jump_events(ruled, ruled_net), crack) + rules.limit_events(ruled, ruled_net)
-    result.crack = answer_for(crack, net, context.baselines[-1].since, events)
-    result.crack.fault = _fault(sensor, result, crack, context.rejected)
-    result.events = grouping.with_digests(_with_its_growth(events, result.crack, crack), sensor, context.loads)
+    events = moves.told_once(events, rules.jump_events(ruled, ruled_net), crack)
+    events = moves.without_changes_of_pace(events, net) + rules.limit_events(ruled, ruled_net)
+    answer = result.crack = answer_for(crack, net, since := context.baselines[-1].since, events)
+    events = moves.with_its_growth(events, answer, net, since)
+    moves.add_moves(answer, net, events)
+    answer.fault = _fault(sensor, result, crack, context.rejected)
+    result.events = grouping.with_digests(events, sensor, context.loads)
     return Analysed(result, ruled, ruled_net)

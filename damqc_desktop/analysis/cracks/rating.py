@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from damqc_desktop.analysis.cracks import periodic
-from damqc_desktop.analysis.cracks.answer import is_gauges
 from damqc_desktop.analysis.cracks.crack import Crack
 from damqc_desktop.analysis.cracks.cycles import cycles
 from damqc_desktop.analysis.cracks.periodic import Detection, Movement
@@ -66,7 +65,7 @@ def _movements(gauge: Gauge, edges: np.ndarray) -> Iterator[Movement]:
     crack, sensor = gauge.crack, gauge.sensor
     millimetres = millimetres_in(sensor.unit, sensor.channel, crack.settings) or 0.0
     for event in gauge.events if len(crack.times) > 1 else ():
-        if event.kind not in ("crack", "shift", "drift", "acceleration") or event.returned or is_gauges(event, crack):
+        if event.kind not in ("crack", "shift", "drift", "acceleration") or event.returned or crack.is_gauges(event):
             continue
         years = float(to_days(event.end) - to_days(event.start)) / YEAR_DAYS
         size = event.size * (years if event.rule == GROWTH_RULE else 1 if event.kind == "crack" else millimetres)
@@ -113,7 +112,7 @@ def _rating(
         scores[found.cycle] = round(max(scores[found.cycle] or 0, found.alone, found.with_history), 3)
     for event in gauge.events:
         if event.rule in (JUMP_RULE, "width", "accumulated") and not (
-            event.rule == JUMP_RULE and is_gauges(event, crack)
+            event.rule == JUMP_RULE and crack.is_gauges(event)
         ):
             for cycle in np.flatnonzero((edges[:-1] <= event.end) & (edges[1:] > event.start) & (sizes > 0)):
                 statuses[cycle] = "Ao"

@@ -17,9 +17,23 @@ _JUMPS_APART_DAYS = 3.0  # closer ones are one event
 _LEAST_FOR_USUAL = 30  # readings
 
 
+def _is_growth(crack: Crack, steps: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Between readings days apart, a crack that goes on as it was going has not jumped. By visit, that takes three."""
+    days, share = crack.days, steps[rows] / OWN_EVENT
+    if crack.by_visit:
+        alike = np.pad(steps, 2)[rows[:, None] + np.arange(5)] / share[:, None] >= 1
+        return (alike[:, :-2] & alike[:, 1:-1] & alike[:, 2:]).any(1)
+    apart = days[rows] - days[rows - 1]
+    earlier = np.maximum(days[rows - 1] - apart, days[0])
+    pace = (crack.readings[rows - 1] - np.interp(earlier, days, crack.readings)) / np.maximum(
+        days[rows - 1] - earlier, 1
+    )
+    return (apart > 1) & (pace * apart / share >= 1)
+
+
 def _jumps(crack: Crack, net: Net, steps: np.ndarray) -> np.ndarray:
     """For each reading, whether it has jumped from the one before."""
-    jumps, days = np.abs(steps) >= crack.least_jump, crack.days
+    jumps = np.abs(steps) >= crack.least_jump
     for first, after in (crack.disturbed(each) for each in crack.works if each.what not in (MEASURED, DECIDED)):
         jumps[first : after + 1] = False
     if crack.settings.published or not len(rows := np.flatnonzero(jumps)):
@@ -29,14 +43,7 @@ def _jumps(crack: Crack, net: Net, steps: np.ndarray) -> np.ndarray:
     # On a gauge whose ordinary changes or scatter are this large, the rule would sound all day.
     usual = np.maximum(robust.local_quantile(np.abs(steps), 97, 0.8, rows), net.noise)
     usual *= len(steps) >= _LEAST_FOR_USUAL and not crack.by_visit
-    # Between readings days apart, a crack that goes on as it was going has not jumped.
-    apart = days[rows] - days[rows - 1]
-    earlier = np.maximum(days[rows - 1] - apart, days[0])
-    pace = (crack.readings[rows - 1] - np.interp(earlier, days, crack.readings)) / np.maximum(
-        days[rows - 1] - earlier, 1
-    )
-    carried = pace * apart * np.sign(steps[rows]) * (apart > 1)
-    jumps[rows] = (sizes >= crack.least_jump) & (sizes > OWN_EVENT * np.maximum(usual, carried))
+    jumps[rows] = (sizes >= crack.least_jump) & (sizes > OWN_EVENT * usual) & ~_is_growth(crack, steps, rows)
     return jumps
 
 
@@ -52,7 +59,7 @@ def jump_events(crack: Crack, net: Net) -> list[Event]:
         is_decided = any(first <= start and stop - 1 <= after for first, after in decided)
         code = "crack.rezeroed" if is_decided else "crack.jumps" if len(own) > 1 else "crack.jump"
         reason = message(code, size=size, unit="mm", count=len(own), is_back=is_back, as_read=size / net.millimetres)
-        returned = True if is_back else None if start > len(times) - SETTLING else False
+        returned = True if is_back else None if start > len(times) - (2 if crack.by_visit else SETTLING) else False
         score = 1 + abs(size) / crack.settings.jump
         found.append(
             Event(

@@ -29,6 +29,20 @@ def is_daily(series: Series, step: Step) -> bool:
     return repeats >= 4
 
 
+def outlasts_the_day(series: Series, step: Step) -> bool:
+    """Whether a whole day after it stands off from a whole day before. A morning's warming does not."""
+    start, end = series.days[step.start - 1], series.days[step.end]
+    if robust.usual_step(series.days) >= 0.5:
+        return True
+    if start - 1 < series.days[0] or end + 1 > series.days[-1]:
+        return False
+    before, after = (
+        series.values[slice(*series.days.searchsorted(each))]
+        for each in ([start - 1 + 1e-6, start + 1e-6], [end, end + 1])
+    )
+    return bool((after.mean() - before.mean()) / step.size > 0.5)
+
+
 def _season_sizes(days: np.ndarray, values: np.ndarray) -> list[float]:
     """Fitted on changes, which steps hardly move. Empty unless the season is most of what changes from week to week."""
     weeks = binned(days, values, 7)

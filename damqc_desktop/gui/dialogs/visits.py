@@ -33,6 +33,7 @@ class VisitsDialog(Dialog):
             "date": Setting("", "Date", "Such as 2024-03-01, or 2024-03-01 14:00."),
             "inspector": Setting("", "Inspector", ""),
         })  # fmt: skip
+        self.notes.setMinimumHeight(50)
         self.notes.setPlaceholderText(tr("What was seen"))
         self.cracks = Sheet([tr("Crack"), tr("Work done"), tr("Width measured (mm)")], fixed=(0,))
         self.cracks.verticalHeader().hide()
@@ -56,7 +57,7 @@ class VisitsDialog(Dialog):
             self.form, (self.notes, 2), (self.cracks, 3), self.pictures, tools, label(about, "faint", wrap=True)
         )
         super().__init__(
-            parent, tr("Visits"), (row(left, (right, 1)), 1), act=self._save, verb=tr("Save"), size=(860, 600)
+            parent, tr("Visits"), (row(left, (right, 1)), 1), act=self._save, verb=tr("Save"), size=(860, 540)
         )
         self.session = session
         self.visits = {each.id: each for each in project.visits}

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QSplitter, QStackedWidget, QWidget
 
 from damqc_desktop.gui.editing import Editing
@@ -47,7 +47,7 @@ class CracksPage(QWidget):
         )
         for name in _FILTERS:
             self.which.addItem(tr(name), name)
-        self.back = button(tr("‹ All sites"), lambda: self.open_site(None))
+        self.back = button(tr("‹ All sites"), lambda: self.open_site(None), tr("Backspace"))
         self.every_crack = button(
             tr("Every crack"), lambda: self.open_site(None, True), tr("The grid of all sites together")
         )
@@ -97,6 +97,11 @@ class CracksPage(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() != Qt.Key.Key_Backspace:
+            return super().keyPressEvent(event)
+        return self.open_site(None) if self.detail.key is None else self._close()
 
     def retheme(self) -> None:
         self.grid.retheme()
@@ -158,6 +163,9 @@ class CracksPage(QWidget):
         self.back.setVisible(has_sites and not as_sites)
         self.every_crack.setVisible(as_sites)
         self._tell(list(shown.values()) if not as_sites else [])
+        if self.ratings and not shown:
+            self.told.setText(tr("No crack matches the filter."))
+            self.told.show()
 
     def _tell(self, shown: list[CrackRating]) -> None:
         sites = [each for each in self.portfolio if self.site in (None, each.site)]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QSplitter, QWidget
+from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QDialog, QGridLayout, QLineEdit, QSplitter, QWidget
 
 from damqc_desktop.gui import theme
 from damqc_desktop.gui.dialogs.forms import ask
@@ -396,7 +396,10 @@ class QueuePanel(QWidget):
             self.moving_on.emit(False)
         steps = [item for item in items if item.event.lasting_step and not item.is_withdrawn]
         if verdict == Verdict.INSTRUMENT and len(steps) == 1 and steps[0].sensor in self.session.project.sensors:
+            self.chosen.emit(steps[0])  # the offer must stand over its own plot
             self.rezero_wanted.emit(steps[0])
+            if isinstance(dialog := QApplication.activeModalWidget(), QDialog):
+                dialog.finished.connect(lambda: self.chosen.emit(self.current) if self.current else None)
 
     def decide(self, verdict: Verdict) -> None:
         if not (items := self._chosen_items()):
