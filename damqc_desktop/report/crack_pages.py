@@ -25,7 +25,7 @@ _FILLS = {each.label: STATUS_COLOURS[code][0] for code, each in STATUSES.items()
 
 
 def _site(pages: Pages, site: CrackSite, name: str, job: Job) -> None:
-    pages.heading(name, level=1, room=130)
+    pages.heading(name, level=1, room=min(110 + 45 * len(site.ratings), 320))
     heading = (
         "Crack",
         "Answer",

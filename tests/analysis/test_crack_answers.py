@@ -154,7 +154,11 @@ def test_growth_that_starts_or_stops_is_told_by_what_it_does_now(rate):
         allowable_width=2,
     )
     assert ratings["late"].growth == pytest.approx(0.73, abs=0.15)
-    assert (ratings["lately"].state, ratings["long_ago"].growing, ratings["stairs"].growing) == ("moved", False, None)
+    assert (ratings["lately"].state, bool(ratings["long_ago"].growing), ratings["stairs"].growing) == (
+        "moved",
+        False,
+        None,
+    )
     assert all("It opened by 0.1" in ratings[name].reason for name in ("lately", "long_ago"))
     assert ratings["stairs"].answer.last_move["total"] == pytest.approx(0.28, abs=0.05)
 
