@@ -17,8 +17,8 @@ UNUSED_MODULES = [
     *("PIL._avif", "PIL.AvifImagePlugin", "PIL._webp", "PIL._imagingft", "PIL._imagingcms", "PIL.ImageTk"),
     *("pyqtgraph.examples", "pyqtgraph.opengl", "pyqtgraph.flowchart", "reportlab.graphics", "reportlab.platypus"),
     *("numba.np.ufunc.omppool", "numba.np.ufunc.tbbpool", "scipy.cluster", "pydoc_data", "readline", "_ssl"),
-    *("asyncio", "formulaic", "narwhals", "patsy", "wrapt"),  # statsmodels' formulas; STL needs none
-    *("sklearn", "damqc_desktop.analysis.outliers.patterns.train"),  # they make the shipped forest, which is plain arrays
+    *("formulaic", "patsy", "wrapt"),  # statsmodels' formulas; STL needs none
+    "damqc_desktop.analysis.outliers.patterns.train",  # it makes the shipped forest, which is plain arrays
 ]
 # Qt's plugins for phones, VNC and GTK themes each bring a tree of libraries with them.
 UNUSED_FILES = re.compile(

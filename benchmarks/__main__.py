@@ -7,6 +7,7 @@ from pathlib import Path
 
 for name in sys.argv[1:] or (
     "vmd",
+    "papers",
     "detectors",
     "loads",
     "false_alarms",

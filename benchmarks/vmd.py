@@ -1,6 +1,7 @@
 """VMD and OVMD-KDE beside the three public implementations."""
 
 from functools import partial
+from multiprocessing import get_context
 
 import fast_vmdpy
 import numpy as np
@@ -10,27 +11,30 @@ import vmdrs_py
 import damqc_desktop as damqc
 from benchmarks.timing import best, in_new_process, race, show
 from damqc_desktop.numerics.metrics import snr
-from tests.simulated import flagged, noise, paper_case, sensor
+from tests.simulated import noise, paper_case, sensor
 
 PEERS = {"fast-vmdpy": fast_vmdpy.VMD, "vmdrs-py": vmdrs_py.VMD, "vmdpy": vmdpy.VMD}
+_PROCESSES = 5
+
+
+def time_once(count):
+    """Ours and each peer, in one process of its own. Where memory falls differs from one to the next."""
+    values = paper_case(0, count)[0].values
+    ours = partial(damqc.vmd, values, 7, 65_600, init="uniform", tol=0, max_iterations=498)
+    return [best(ours, 20), *(best(partial(PEERS[name], values, 65_600, 0, 7, 0, 1, 0), 2) for name in PEERS)]
 
 
 def main(scratch):
-    for count, target in ((2000, "100x"), (20_000, "80x")):
+    for count in (2000, 20_000):
+        with get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
+            ours, *peers = np.median(pool.map(time_once, [count] * _PROCESSES, 1), 0)
+        what = f"VMD, N = {count:,}, K = 7, 498 iterations, median of {_PROCESSES} processes"
+        race(what, ours, min(peers), list(PEERS)[np.argmin(peers)], "150x")
         values = paper_case(0, count)[0].values
-        ours = partial(damqc.vmd, values, 7, 65_600, init="uniform", tol=0, max_iterations=498)
-        peers = {name: best(partial(peer, values, 65_600, 0, 7, 0, 1, 0), 2) for name, peer in PEERS.items()}
-        fastest = min(peers, key=peers.get)
-        race(
-            f"VMD, N = {count:,}, K = 7, 498 iterations, against the fastest peer",
-            best(ours, 20),
-            peers[fastest],
-            fastest,
-            target,
-        )
+        modes = damqc.vmd(values, 7, 65_600, init="uniform", tol=0).modes
         show(
             "  largest difference from vmdpy",
-            f"{np.abs(ours().modes - vmdpy.VMD(values, 65_600, 0, 7, 0, 1, 0)[0]).max():.5f}",
+            f"{np.abs(modes - vmdpy.VMD(values, 65_600, 0, 7, 0, 1, 0)[0]).max():.5f}",
         )
     _, peak = in_new_process("import numpy, damqc_desktop as d; d.vmd(numpy.random.rand(10**6), 7, max_iterations=20)")
     show("VMD of a million readings, whole process", f"{peak:.0f} MB", "500 MB")
@@ -45,18 +49,5 @@ def main(scratch):
         show(f"{name}, with the rest of the method", f"{seconds:.3f} s; {seconds / call:.1f} fast-vmdpy calls", target)
     hourly = sensor(np.sin(np.arange(87_600) / 1400) + noise(87_600, size=0.1), "h")
     show("OVMD-KDE on ten hourly years", f"{best(partial(damqc.analyse, hourly, 'ovmd-kde')):.2f} s")
-    for name, method, settings, target in (
-        ("OVMD-KDE", "ovmd-kde", {}, "34.59, 0.95, 0.95"),
-        ("OVMD-KDE as published", "ovmd-kde", {"preset": "published"}, ""),
-        ("auto", "auto", {}, "37.6 dB"),
-    ):
-        scores = []
-        for case, truth, outliers in map(paper_case, range(20)):
-            result = damqc.analyse(case, method, **settings)
-            hits = np.isin(flagged(result), outliers)
-            scores.append((snr(truth, result.denoised), hits.mean(), hits.sum() / len(outliers)))
-        show(
-            f"{name} on the paper's case: median SNR, precision, recall",
-            "{:.2f} dB, {:.2f}, {:.2f}".format(*np.median(scores, 0)),
-            target,
-        )
+    ratios = [snr(truth, damqc.analyse(case).denoised) for case, truth, _ in map(paper_case, range(20))]
+    show("auto on the paper's case: median SNR", f"{np.median(ratios):.2f} dB", "37.6 dB")

@@ -51,6 +51,9 @@ def pattern_case(pattern, seed):
             random.uniform(0.75, 1.1) * np.exp(-0.5 * ((t - centre) / random.uniform(22, 42)) ** 2)
             for centre in np.arange(-1, 11) * year + random.uniform(0, year)
         )
+    elif pattern == "disordered":
+        knots = np.sort(random.choice(t, len(t) // 25, replace=False))
+        clean = np.interp(t, knots, random.normal(0, 0.7, len(knots)))
     else:
         clean = 3 * (1 - np.exp(-t / (0.7 * len(t)))) / 0.76 + random.uniform(0.05, 0.35) * np.sin(angle + t**2 / 2e6)
     size = random.uniform(0.02, 0.1)

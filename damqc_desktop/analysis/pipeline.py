@@ -151,7 +151,7 @@ def _judge(
         events = [step_event(series.days, times, step, series.unit) for step in lasting]  # faults, and not movement
     judged = rows if len(rows) < len(sensor) else slice(None)
     result.flags[judged], result.denoised[judged] = detection.flags, detection.denoised
-    result.pattern, result.evidence = detection.pattern, detection.evidence
+    result.pattern, result.evidence, result.flags_from = detection.pattern, detection.evidence, detection.flags_from
     spikes = {(event.start, event.end): event for event in grouping.spike_events(series, times, detection)}
     # The model knows better than the neighbours how far off its own spikes are.
     spikes |= {

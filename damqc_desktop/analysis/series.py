@@ -22,6 +22,11 @@ class Series:
     # What the search for steps took for spikes on its way. A baseline should not be fitted to them.
     spike_flags: np.ndarray = field(default_factory=lambda: np.empty(0, np.uint8))
     spike_scores: np.ndarray = field(default_factory=lambda: np.empty(0))
+    taken_out: np.ndarray | float = 0.0  # the steps, which `values` lack while a detector runs
+
+    @property
+    def readings(self) -> np.ndarray:
+        return self.values + self.taken_out
 
     def __len__(self) -> int:
         return len(self.values)

@@ -58,6 +58,15 @@ def _with_negative_values(words: list[str]) -> list[str]:
     return joined
 
 
+def _with_bare_modes(words: list[str]) -> list[str]:
+    """`--modes 7` is the setting K; with no number it asks for the modes themselves."""
+    following = [*words[1:], ""][: len(words)]
+    return [
+        "--write-modes" if word == "--modes" and not re.fullmatch(r"-?[\d.]+", after) else word
+        for word, after in zip(words, following, strict=True)
+    ]
+
+
 def _add_visit(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--date", metavar="DATE", help="the day of the visit; without it, the sites are only listed")
     parser.add_argument("--site", metavar="NAME", help="needed where the project has several")
@@ -153,4 +162,4 @@ def parse(command: str, words: list[str]) -> argparse.Namespace:
             )
         for title, settings in sections().items():
             _add_settings(parser, title, settings)
-    return parser.parse_args(_with_negative_values(words))
+    return parser.parse_args(_with_negative_values(_with_bare_modes(words)))

@@ -10,6 +10,7 @@ import numpy as np
 from damqc_desktop.analysis.baseline.loads import Loads, as_load
 from damqc_desktop.analysis.cracks import rating
 from damqc_desktop.analysis.cracks.pipeline import analyse_crack
+from damqc_desktop.analysis.cracks.weather import weather_among
 from damqc_desktop.analysis.pipeline import Context, analyse_with
 from damqc_desktop.analysis.screening import screen
 from damqc_desktop.analysis.settings import checked
@@ -94,5 +95,9 @@ def rate_cracks(sensors: Sequence[Sensor], history: Sequence[Sensor] = (), **set
 
     with one_thread_each():
         gauges = list(on_all_cores(gauge_of, zip(cracks, paired, strict=True)))
+    gauges = [
+        each._replace(crack=replace(each.crack, read_weather=weather))
+        for each, weather in zip(gauges, weather_among(cracks, sensors), strict=True)
+    ]
     rated = rating.rate(gauges, compared_with(history, chosen), job)
     return sorted((each for each, _ in rated), key=lambda each: each.rank)

@@ -7,12 +7,11 @@ import numpy as np
 from damqc_desktop.analysis.cracks.crack import MEASURES
 from damqc_desktop.analysis.cracks.pipeline import Analysed
 from damqc_desktop.figures.series import visit_traces
-from damqc_desktop.model.crack_trends import STATUSES
-from damqc_desktop.model.cracks import CrackRating
+from damqc_desktop.model.cracks import CrackRating, anomaly_rows
 from damqc_desktop.model.events import JUMP_RULE
 from damqc_desktop.model.figures import Figure, Panel, Trace, axis_label
 from damqc_desktop.model.sensor import Sensor
-from damqc_desktop.model.times import TIME, from_ticks, show_time, to_seconds
+from damqc_desktop.model.times import TIME, from_ticks, to_seconds
 from damqc_desktop.model.visits import Visit
 from damqc_desktop.numerics import schedule
 
@@ -37,8 +36,8 @@ def width_panel(analysed: Analysed, rated: CrackRating, sensor: int, visits: Seq
     if answer.width_known or width.max() > answer.allowable:
         traces.append(Trace("Allowable width", x[[0, -1]], np.full(2, answer.allowable), "action", "dashes"))
     alarms = [each.start for each in result.events if each.rule in (JUMP_RULE, "width", "accumulated")]
-    jumps = [from_ticks(each[0]) for each in rated.detections]
-    traces += [points("Detection", jumps, "movement"), points("Alarm", alarms, "fail"), *visit_traces(visits, sensor)]
+    jumps = [from_ticks(each.tick) for each in rated.anomalies]
+    traces += [points("Anomaly", jumps, "movement"), points("Alarm", alarms, "fail"), *visit_traces(visits, sensor)]
     return Panel(f"{name} (mm)", traces, weight=4)
 
 
@@ -57,16 +56,4 @@ def crack_plots(
     measures = zip(MEASURES, crack.measures().T, ("noise", "expected", "warning"), strict=True)
     traces = [Trace(name.split()[0], x, values, style, breaks=breaks) for name, values, style in measures]
     panels.append(Panel("Variation (mm)", traces, weight=2))
-    table = [["Time", "Size (mm)", "Score alone", "With history", "Periodic status", "In the last three runs"]]
-    table += [
-        [
-            show_time(from_ticks(time)),
-            f"{size:+.3f}",
-            f"{alone:.2f}",
-            f"{overall:.2f}",
-            STATUSES[status].label,
-            ", ".join(runs),
-        ]
-        for time, size, alone, overall, status, runs in rated.detections
-    ]
-    return Figure(panels, "", table)
+    return Figure(panels, "", anomaly_rows(rated.anomalies))

@@ -147,7 +147,7 @@ def menus(window: "MainWindow") -> dict[str, list[Command | None]]:
             Command("earlier", tr("&Earlier"), lambda: window.figure_view.step(pan=-0.25), "Alt+Left"),
             Command("later", tr("&Later"), lambda: window.figure_view.step(pan=0.25), "Alt+Right"),
             Command("copy-plot", tr("&Copy the plot"), lambda: window.figure_view.copy_image(), "Ctrl+Shift+C"),
-            Command("save-plot", tr("&Save the plot…"), lambda: window.figure_view.save_image()),
+            Command("save-plot", tr("&Save the plot…"), lambda: window.figure_view.save()),
             None,
             Command("dark", tr("Dar&k theme"), window.toggle_theme, "", "nothing", checkable=True),
             Command("layout", tr("&Reset the layout"), window.reset_layout, "", "project"),

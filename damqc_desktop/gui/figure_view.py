@@ -1,7 +1,9 @@
 """Draws a figure: a legend, and plots stacked on one time axis."""
 
 import html
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
@@ -15,6 +17,8 @@ from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.figures import STYLES, Figure, Panel, Trace, style_colour
 from damqc_desktop.numerics.axes import padded
 
+_SIDE_WIDTH = 215
+_FORMATS = {".png": "PNG image, 300 dpi", ".svg": "SVG drawing", ".pdf": "PDF drawing", ".csv": "The data, as CSV"}
 _SIGNS = {
     "line": "━",
     "path": "━",
@@ -52,7 +56,10 @@ class FigureView(QWidget):
         self.board.setAcceptDrops(False)
         self.setLayout(column(self.caption, self.legend, (self.board, 1)))
         self._pool: list[Plot] = []  # plots are slow to make, and are used again
+        self._side_pool: list[Plot] = []
         self.plots: list[Plot] = []
+        self.sides: list[Plot] = []
+        self.subject = ""  # the title of a saved figure, where the window's heading is not
         self.show_figure(Figure([]))
 
     def say(self, text: str) -> None:
@@ -68,9 +75,10 @@ class FigureView(QWidget):
         for index in range(len(self.plots), len(panels)):
             self.board.ci.addItem(self._pool[index].frame, index, 0)
         self.plots = self._pool[: len(panels)]
+        self._show_sides(panels)
         last_timed = max((index for index, panel in enumerate(panels) if not panel.x_label), default=-1)
         for index, (plot, panel) in enumerate(zip(self.plots, panels, strict=True)):
-            plot.show(panel, bool(panel.x_label) or index == last_timed)
+            plot.show(panel, bool(panel.x_label or self.sides) or index == last_timed)
             plot.canvas.own_height &= keep_view
             plot.frame.setPreferredHeight(100 * panel.weight + 25 * (index == last_timed))
             self.board.ci.layout.setRowStretchFactor(index, panel.weight)
@@ -86,13 +94,43 @@ class FigureView(QWidget):
         self.board.setBackground(theme.colour("base"))
         self.show_all(view)
 
+    def replace_panel(self, index: int, panel: Panel) -> None:
+        """One of the same kind, with the view as it is."""
+        self.figure = replace(self.figure, panels=list(self.figure.panels))
+        self.figure.panels[index] = panel
+        self.plots[index].show(panel, True)
+        self.plots[index].redraw()
+
+    def fix_heights(self, heights: list[int]) -> None:
+        """For a view that scrolls, with controls beside its plots."""
+        for index, height in enumerate(heights):
+            self.board.ci.layout.setRowFixedHeight(index, height)
+        for index in range(len(heights), len(self._pool)):
+            self.board.ci.layout.setRowFixedHeight(index, 0)
+        self.board.setFixedHeight(sum(heights))
+        self.layout().setAlignment(self.board, Qt.AlignmentFlag.AlignTop)  # type: ignore[union-attr]
+
+    def _show_sides(self, panels: list[Panel]) -> None:
+        for plot in self.sides:
+            self.board.ci.removeItem(plot.frame)
+        wanted = {index: panel.beside for index, panel in enumerate(panels) if panel.beside}
+        self._side_pool += [Plot(self._plot_moved) for _ in range(len(wanted) - len(self._side_pool))]
+        self.sides = self._side_pool[: len(wanted)]
+        for plot, (index, panel) in zip(self.sides, wanted.items(), strict=True):
+            self.board.ci.addItem(plot.frame, index, 1)
+            plot.show(replace(panel, title=""), True)  # the title beside it has the room
+            plot.frame.setContentsMargins(0, 10, 6, 0)
+            plot.frame.setMinimumWidth(_SIDE_WIDTH)
+            plot.frame.setMaximumWidth(_SIDE_WIDTH)
+            plot.left.setWidth(58)
+
     @property
     def x_range(self) -> tuple[float, float] | None:
         return next((plot.x_range for plot in self.plots if plot.timed), None)
 
     def show_all(self, instead: tuple[float, float] | None = None) -> None:
         """Time runs over the first plot's record; the loads beneath it may be longer."""
-        for plot in self.plots:
+        for plot in (*self.plots, *self.sides):
             plot.canvas.own_height &= instead is not None
             if not plot.timed:
                 left, right = plot.extent() or (0, 1)
@@ -122,17 +160,24 @@ class FigureView(QWidget):
     def copy_image(self) -> None:
         QGuiApplication.clipboard().setPixmap(self.grab())
 
-    def save_image(self) -> None:
-        name, _ = QFileDialog.getSaveFileName(self, tr("Save the plot"), "plot.png", tr("PNG image (*.png)"))
-        if name and not self.grab().save(name if Path(name).suffix else f"{name}.png"):
-            raise DamQCError(
-                tr("{} could not be written. Choose another folder, and a name that ends in .png.").format(name)
-            )
+    def save(self, first: str = ".png") -> None:
+        """The window writes it, as it knows the project, and has the threads."""
+        if not self.figure.panels:
+            raise DamQCError(tr("There is no plot to save here."))
+        filters = {f"{tr(_FORMATS[suffix])} (*{suffix})": suffix for suffix in dict.fromkeys([first, *_FORMATS])}
+        name, chosen = QFileDialog.getSaveFileName(self, tr("Save the plot"), "plot", ";;".join(filters))
+        if name:
+            path = Path(name if Path(name).suffix.lower() in _FORMATS else name + filters.get(chosen, first))
+            window: Any = self.window()
+            while window.parent():
+                window = window.parent().window()
+            window.save_figure(self, path)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.addAction(tr("Show the whole record"), lambda: self.show_all())
         menu.addAction(tr("Copy as an image"), self.copy_image)
-        menu.addAction(tr("Save as an image…"), self.save_image)
+        menu.addAction(tr("Save as PNG, SVG or PDF…"), lambda: self.save())
+        menu.addAction(tr("Save its data as CSV…"), lambda: self.save(".csv"))
         menu.popup(event.globalPos())

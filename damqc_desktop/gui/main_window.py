@@ -1,5 +1,6 @@
 """The main window: it lays out the views and connects them to each other."""
 
+import json
 import logging
 import traceback
 from pathlib import Path
@@ -269,6 +270,28 @@ class MainWindow(QMainWindow):
     @property
     def figure_view(self) -> FigureView:
         return self.cracks.detail.view if self.pages.currentWidget() is self.cracks else self.sensor_page.figure_view
+
+    def save_figure(self, view: FigureView, path: Path) -> None:
+        """With the separator and the decimal mark of the last export."""
+        from damqc_desktop.gui.saving_figures import save_sheet
+        from damqc_desktop.report.csv_files import CsvStyle
+        from damqc_desktop.report.figure_files import Sheet
+
+        last = json.loads(str(preferences().value("export", "{}")))
+        style = CsvStyle(last.get("csv_separator", "comma"), last.get("csv_decimal", "point"))
+        title = view.subject or (
+            self.sensor_page.subject if self.sensor_page.isAncestorOf(view) else view.window().windowTitle()
+        )
+        sheet = Sheet(view.figure, title, view.x_range or (0, 1))
+        sources = (
+            [Path(each.path) for each in self.session.project.sources if each.path] if self.session.is_open else []
+        )
+        self.session.jobs.start(
+            f"save {path}",
+            tr("Saving the plot"),
+            lambda job: save_sheet(sheet, path, style, sources, job),
+            lambda _: self.session.said.emit(tr("Saved {}").format(path)),
+        )
 
     def show_decomposition(self) -> None:
         self.pages.setCurrentWidget(self.sensor_page)

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QGraphicsPathItem, QGraphicsSimpleTextItem
 from damqc_desktop.gui import theme
 from damqc_desktop.gui.widgets import tr
 from damqc_desktop.model.figures import STYLES, Panel, Trace, style_colour
-from damqc_desktop.numerics.axes import number_ticks, padded, time_ticks
+from damqc_desktop.numerics.axes import padded, x_ticks, y_ticks
 from damqc_desktop.numerics.thinning import Line, distinct_points
 
 _DOTS_BELOW = 150  # readings in view
@@ -222,6 +222,7 @@ class Plot:
         self.bottom.setStyle(showValues=show_x)
         self.bottom.setHeight(36 if panel.x_label else 20 if show_x else 1)
         self.title.setText(html.escape(tr(panel.title)), color=faint)
+        self.title.setToolTip(html.escape(tr(panel.title)))
         self.title.setMinimumSize(0, 0)
         self.title.setMaximumHeight(18 if panel.title else 0)
 
@@ -250,9 +251,9 @@ class Plot:
         self.inset.setVisible(self.inset.boundingRect().width() > height + 8)
         self.left.label.setOpacity(not self.inset.isVisible())
         edge = (top - bottom) * 5 / height  # a label nearer the edge would run into the next plot's
-        ticks = number_ticks(bottom, top, max(height // 26, 4 + (height > 80)))
+        ticks = y_ticks(self.panel, bottom, top, max(height // 26, 4 + (height > 80)))
         self.left.setTicks(
             [[tick for tick in ticks if bottom + edge < tick[0] < top - edge][:: 1 + (len(ticks) * 13 > height)]]
         )
-        self.bottom.setTicks([(time_ticks if self.timed else number_ticks)(left, right, max(width // 88, 3))])
+        self.bottom.setTicks([x_ticks(self.panel, left, right, max(width // (45 if self.panel.log_x else 88), 3))])
         self._drawing = False

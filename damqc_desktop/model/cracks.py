@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from damqc_desktop.model import words
 from damqc_desktop.model.crack_advice import Advice, advise
@@ -12,10 +12,29 @@ from damqc_desktop.model.crack_answer import ACCELERATING, CLOSING, OPENING, STI
 from damqc_desktop.model.crack_trends import NO_DATA, NOT_RATED, STATUSES, TRENDS, trend_of
 from damqc_desktop.model.events import Verdict
 from damqc_desktop.model.messages import say
-from damqc_desktop.model.times import from_ticks, show_date
+from damqc_desktop.model.times import from_ticks, show_date, show_time
 
 _GROWING = {ACCELERATING: True, OPENING: True, CLOSING: False, STILL: False, UNKNOWN: None}
 OVER, WITHIN, NOT_CHECKED = "over", "within", "not checked"
+
+
+class Anomaly(NamedTuple):
+    """One reading that a periodic analysis has found. The scores are those of the last run that found it."""
+
+    tick: int
+    size: float  # mm
+    alone: float
+    with_history: float  # 0 where there was nothing to compare with
+    status: str
+    statuses: list[str]  # when the record is judged up to each of the last three cycles
+    temperature: float | None = None
+    humidity: float | None = None
+    temperature_difference: float | None = None  # since the reading before
+    humidity_difference: float | None = None
+
+    @property
+    def trend(self) -> str:
+        return trend_of(self.statuses)
 
 
 @dataclass
@@ -30,8 +49,7 @@ class CrackRating:
     counts: list[int]
     scores: list[float | None]
     widths: list[float | None]
-    # time, size, score alone, score with the history, status, and its status in the last three runs
-    detections: list[list] = field(default_factory=list)
+    detections: list[list] = field(default_factory=list)  # the fields of each anomaly
     silent_days: float = 0.0
     answer: CrackAnswer = field(default_factory=CrackAnswer)
     standing: Standing = field(default_factory=Standing)
@@ -46,7 +64,13 @@ class CrackRating:
         """Without the cycles that start after this time."""
         kept = slice(sum(edge <= tick for edge in self.edges[:-1]))
         lists: dict = {name: getattr(self, name)[kept] for name in ("cycles", "statuses", "counts", "scores", "widths")}
-        return replace(self, **lists)
+        return replace(self, **lists, detections=[each for each in self.detections if each[0] <= tick])
+
+    @property
+    def anomalies(self) -> list[Anomaly]:
+        # A rating stored by an earlier release may have no statuses.
+        found = (Anomaly(*each) for each in self.detections)
+        return [each if each.statuses else each._replace(statuses=[NO_DATA, NO_DATA, each.status]) for each in found]
 
     @property
     def is_rated(self) -> bool:
@@ -167,3 +191,29 @@ def shared_columns(ratings: Sequence[CrackRating]) -> tuple[list[str], list[int]
         return longest.cycles, longest.edges[: len(longest.cycles) + 1]
     visits = dict(sorted({pair for each in ratings for pair in zip(each.edges, each.cycles, strict=False)}))
     return list(visits.values()), [*visits, max(visits, default=0) + 1]
+
+
+def anomaly_rows(anomalies: Sequence[Anomaly]) -> list[list[str]]:
+    """For the screen and the page. The first row is the heading."""
+
+    def weather(value: float | None, difference: float | None) -> str:
+        return (
+            ""
+            if value is None
+            else f"{value:.1f}" + ("" if difference is None else f" ({words.signed(difference, 1)})")
+        )
+
+    rows = [
+        [
+            show_time(from_ticks(each.tick)),
+            words.signed(each.size, 3),
+            ", ".join(each.statuses),
+            each.trend,
+            f"{each.alone:.2f}" + f" / {each.with_history:.2f}" * bool(each.with_history),
+            weather(each.temperature, each.temperature_difference),
+            weather(each.humidity, each.humidity_difference),
+        ]
+        for each in anomalies
+    ]
+    heading = ["Time", "Size (mm)", "Last three cycles", "Trend", "Score alone / with history"]
+    return [[*heading, "Temperature (change)", "Humidity (change)"], *rows]

@@ -62,6 +62,9 @@ class Panel:
     x_label: str = ""
     weight: int = 1
     downwards: bool = False  # y is a depth
+    log_x: bool = False  # the traces hold the common logarithm of what the axis shows
+    log_y: bool = False
+    beside: "Panel | None" = None  # a small one to its right
 
 
 @dataclass(eq=False)

@@ -28,6 +28,7 @@ class Result:
     why_unchecked: Message | None = None  # what the checks for movement had to leave out
     steps: list[int] = field(default_factory=list)  # when a thermometer or a battery stepped, with an event or not
     crack: CrackAnswer | None = None
+    flags_from: float | None = None  # how far off its curve the method needs a reading to be; not stored
     evidence: Figure | None = None  # how the method decided; not stored
 
     @classmethod

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from damqc_desktop.model.figures import Panel
 from damqc_desktop.model.times import TIME, to_seconds
 
 _TIME_STEPS = (
@@ -25,6 +26,20 @@ def number_ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
     return [
         (value, f"{value:.{decimals}f}" if decimals < 9 and abs(value) < 1e10 else f"{value:.4g}") for value in values
     ]
+
+
+def log_ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
+    """For an axis of common logarithms."""
+    powers = range(math.ceil(low), math.floor(high) + 1, math.ceil((high - low) / most))
+    return [(float(power), f"{10.0**power:g}") for power in powers]
+
+
+def x_ticks(panel: Panel, low: float, high: float, most: int) -> list[tuple[float, str]]:
+    return (log_ticks if panel.log_x else number_ticks if panel.x_label else time_ticks)(low, high, most)
+
+
+def y_ticks(panel: Panel, low: float, high: float, most: int) -> list[tuple[float, str]]:
+    return (log_ticks if panel.log_y else number_ticks)(low, high, most)
 
 
 def time_ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:

@@ -11,14 +11,14 @@ MOST_TEMPLATES = 2048
 _GOLDEN = (5**0.5 - 1) / 2
 
 
-def envelope_entropy(spectra: np.ndarray) -> np.ndarray:
-    """-Σ p log₂ p of each mode's Hilbert envelope, from the modes' cosine spectra."""
+def envelope_entropy(spectra: np.ndarray, weighted: bool = True) -> np.ndarray:
+    """-Σ p log₂ p of each mode's Hilbert envelope, from the modes' cosine spectra; or else -Σ log₂ p."""
     # The Hilbert transform of a cosine series is the sine series with the same coefficients.
     shifted = np.zeros_like(spectra)
     shifted[..., :-1] = spectra[..., 1:]
     envelope = np.sqrt(to_series(spectra.copy()) ** 2 + scipy.fft.idst(shifted, norm="ortho") ** 2) + 1e-150
     share = envelope / envelope.sum(-1, keepdims=True)
-    return -(share * np.log2(share)).sum(-1)
+    return -(np.log2(share) * (share if weighted else 1)).sum(-1)
 
 
 @vector_kernel

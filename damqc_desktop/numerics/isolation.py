@@ -1,7 +1,7 @@
 """Isolation Forest (Liu, Ting and Zhou, 2008) that scores the rows it is grown on.
 
-By default each tree sees every row, since a sample of 256 usually leaves the rare ones out. Equal
-rows are passed once, with their count.
+The published presets run scikit-learn's. In ours each tree sees every row, since a sample of 256 usually leaves the
+rare ones out, and equal rows are passed once, with their count.
 """
 
 import numpy as np
@@ -18,19 +18,14 @@ def _expected_depth(count: float) -> float:
 
 @kernel
 def _mean_depths(
-    rows: np.ndarray, counts: np.ndarray, wanted: np.ndarray, samples: np.ndarray, deepest: int, seed: int
+    rows: np.ndarray, counts: np.ndarray, wanted: np.ndarray, trees: int, deepest: int, seed: int
 ) -> np.ndarray:
-    """`samples` has, for each tree, the rows that it is grown on; with none, it is grown on `counts`."""
     np.random.seed(seed)
     size, features = rows.shape
     depths = np.zeros(size)
     order = np.arange(size)
     stack = np.empty((deepest + 2, 3), np.int64)
-    for sample in samples:
-        if len(sample):
-            counts = np.zeros(size)
-            for row in sample:
-                counts[row] += 1
+    for _ in range(trees):
         stack[0, 0], stack[0, 1], stack[0, 2] = 0, size, 0
         top = 0
         while top >= 0:
@@ -44,8 +39,7 @@ def _mean_depths(
                 low, high, total = np.inf, -np.inf, 0.0
                 for i in range(start, stop):
                     row = order[i]
-                    if counts[row]:
-                        low, high = min(low, rows[row, feature]), max(high, rows[row, feature])
+                    low, high = min(low, rows[row, feature]), max(high, rows[row, feature])
                     total += counts[row]
                     needed |= wanted[row]
                 if high > low or not needed:
@@ -66,7 +60,7 @@ def _mean_depths(
             stack[top + 1, 0], stack[top + 1, 1], stack[top + 1, 2] = start, middle, depth + 1
             stack[top + 2, 0], stack[top + 2, 1], stack[top + 2, 2] = middle, stop, depth + 1
             top += 2
-    return depths / len(samples)
+    return depths / trees
 
 
 @kernel
@@ -100,18 +94,22 @@ def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 def isolation_scores(
-    rows: np.ndarray, counts: np.ndarray, trees: int, seed: int, wanted: np.ndarray | None = None, sample: int = 0
+    rows: np.ndarray, counts: np.ndarray, trees: int, seed: int, wanted: np.ndarray | None = None
 ) -> np.ndarray:
     """Near 1 for a row that is easily isolated, 0.5 or less for an ordinary one.
 
-    With `wanted`, only the branches that lead to those rows are grown, and the rest score NaN.
-    With `sample`, each tree is grown on that many rows, drawn afresh."""
-    wanted = np.ones(len(rows), bool) if wanted is None else wanted
-    total, samples = max(int(counts.sum()), 2), np.empty((trees, 0), np.int64)
-    if 0 < sample < total:
-        random = np.random.default_rng(seed)
-        draws = [random.choice(total, sample, replace=False) for _ in range(trees)]
-        total, samples = sample, np.cumsum(counts).searchsorted(draws, "right")
-    deepest = int(np.ceil(np.log2(total)))
-    depths = _mean_depths(np.ascontiguousarray(rows), counts.astype(float), wanted, samples, deepest, seed)
+    With `wanted`, only the branches that lead to those rows are grown, and the rest score NaN."""
+    wanted, total = np.ones(len(rows), bool) if wanted is None else wanted, max(int(counts.sum()), 2)
+    depths = _mean_depths(
+        np.ascontiguousarray(rows), counts.astype(float), wanted, trees, int(np.ceil(np.log2(total))), seed
+    )
     return np.where(wanted, 2 ** (-depths / _expected_depth(float(total))), np.nan)
+
+
+def library_outliers(rows: np.ndarray, trees: int, contamination: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """The scores and the outliers that scikit-learn's `fit_predict` gives, with each distinct row scored once."""
+    from sklearn.ensemble import IsolationForest
+
+    distinct, place, _ = distinct_rows(rows)
+    scores = IsolationForest(n_estimators=trees, random_state=seed).fit(rows).score_samples(distinct)[place]
+    return -scores, scores < np.percentile(scores, 100 * contamination)

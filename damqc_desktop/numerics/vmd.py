@@ -15,6 +15,7 @@ from damqc_desktop.numerics.jit import vector_kernel
 
 # Spectra are scaled to this peak, so that in single precision no square overflows or goes subnormal.
 _PEAK = 1e12
+_LANES = 32
 
 
 @dataclass(frozen=True)
@@ -26,33 +27,35 @@ class Decomposition:
 
 @vector_kernel
 def _update(
-    mode: np.ndarray, residual: np.ndarray, frequencies: np.ndarray, centre: float, alpha: float
+    mode: np.ndarray, residual: np.ndarray, positions: np.ndarray, centre: float, with_change: bool
 ) -> tuple[float, float, float]:
+    """`positions` and `centre` are frequencies times √α. The moment is about the centre."""
     real = mode.dtype.type
-    one, middle, width = real(1), real(centre), real(alpha)
+    one, middle = real(1), real(centre)
     power = moment = change = real(0)
     for j in range(len(mode)):
-        offset = frequencies[j] - middle
+        offset = positions[j] - middle
         target = residual[j] + mode[j]
-        new = target / (one + width * offset * offset)
-        change += (new - mode[j]) * (new - mode[j])
+        new = target / (one + offset * offset)
+        if with_change:
+            change += (new - mode[j]) * (new - mode[j])
         mode[j] = new
         residual[j] = target - new
         power += new * new
-        moment += new * new * frequencies[j]
+        moment += new * new * offset
     return power, moment, change
 
 
 @vector_kernel
 def _sweep(
-    modes: np.ndarray, residual: np.ndarray, frequencies: np.ndarray, centres: np.ndarray, alpha: float
+    modes: np.ndarray, residual: np.ndarray, positions: np.ndarray, centres: np.ndarray, with_change: bool
 ) -> float:
-    """One iteration over all modes. Returns their summed relative squared change."""
+    """One iteration over all modes. Returns their summed relative squared change, if that is wanted."""
     relative_change = 0.0
     for k in range(len(centres)):
-        power, moment, change = _update(modes[k], residual, frequencies, centres[k], alpha)
+        power, moment, change = _update(modes[k], residual, positions, centres[k], with_change)
         if power > 0:
-            centres[k] = moment / power
+            centres[k] += moment / power
             relative_change += change / power
     return relative_change
 
@@ -62,16 +65,15 @@ def _iterate(
     modes: np.ndarray,
     residual: np.ndarray,
     half_multiplier: np.ndarray,
-    frequencies: np.ndarray,
+    positions: np.ndarray,
     centres: np.ndarray,
-    alpha: float,
     tau: float,
     tol: float,
     most: int,
 ) -> int:
     """`residual` is the spectrum, less the modes, plus half the Lagrange multiplier."""
     for iteration in range(most):
-        change = _sweep(modes, residual, frequencies, centres, alpha)
+        change = _sweep(modes, residual, positions, centres, tol > 0)
         if tau:
             for j in range(len(residual)):
                 ascent = tau / 2 * (residual[j] - half_multiplier[j])
@@ -80,6 +82,14 @@ def _iterate(
         if change < tol:
             return iteration + 1
     return most
+
+
+def _aligned_zeros(rows: int, length: int) -> np.ndarray:
+    """Each row starts on a cache line and fills whole vectors. A store across two lines costs as much as two."""
+    length = -(-length // _LANES) * _LANES
+    room = np.zeros(rows * length + 16, np.float32)
+    start = -room.ctypes.data % 64 // 4
+    return room[start : start + rows * length].reshape(rows, length)
 
 
 def solve(
@@ -96,16 +106,16 @@ def solve(
     All iterations but the last run in single precision, which is twice as fast. The last starts
     from the exact residual, so that the modes keep the digits of a datum of millions."""
     scale = _PEAK / (np.abs(spectrum).max() or 1.0)
-    centres = centres.copy()
-    coarse = np.zeros((len(centres), len(spectrum)), np.float32)
-    half_multiplier = np.zeros(len(spectrum), np.float32)
-    residual = (spectrum * scale).astype(np.float32)
+    root, count = np.sqrt(alpha), len(spectrum)
+    centres, work = centres * root, _aligned_zeros(len(centres) + 3, count)
+    coarse, (residual, half_multiplier, positions) = work[:-3], work[-3:]
+    residual[:count], positions[:count] = spectrum * scale, frequencies * root
     used = _iterate(
-        coarse, residual, half_multiplier, frequencies.astype(np.float32), centres,
-        float(alpha), float(tau), float(tol), int(max_iterations) - 1,
-    )  # fmt: skip
-    modes = np.divide(coarse, scale, dtype=float)
-    _sweep(modes, spectrum - modes.sum(0) + half_multiplier / scale, frequencies, centres, float(alpha))
+        coarse, residual, half_multiplier, positions, centres, float(tau), float(tol), int(max_iterations) - 1
+    )
+    modes = np.divide(coarse[:, :count], scale, dtype=float)
+    _sweep(modes, spectrum - modes.sum(0) + half_multiplier[:count] / scale, frequencies * root, centres, False)
+    centres /= root
     order = np.argsort(centres, kind="stable")
     return modes[order], centres[order], used + 1
 

@@ -78,9 +78,9 @@ def own_thermometers(sensors: Collection["SensorInfo"]) -> dict[int, int]:
     return found
 
 
-def crack_thermometers(sensors: Collection["SensorInfo"]) -> dict[int, int]:
-    found = [info for info in sensors if info.kind == "temperature" or info.role == "temperature"]
-    found.sort(key=lambda info: info.role != "temperature")
+def beside_cracks(sensors: Collection["SensorInfo"], kind: str) -> dict[int, int]:
+    """Each crack's nearest sensor of this kind, such as its thermometer."""
+    found = sorted((info for info in sensors if kind in (info.kind, info.role)), key=lambda info: info.role != kind)
     cracks = [info for info in sensors if info.kind == "crack"]
     paired = pair_with_thermometers(*([(info.site, *info.identity[1:3]) for info in each] for each in (cracks, found)))
     return {info.id: found[at].id for info, at in zip(cracks, paired, strict=True) if at is not None}

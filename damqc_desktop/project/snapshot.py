@@ -429,7 +429,7 @@ class Project:
     @property
     def _crack_thermometers(self) -> dict[int, int]:
         if "crack thermometers" not in self._channels:
-            self._channels["crack thermometers"] = channels.crack_thermometers(self.sensors.values())
+            self._channels["crack thermometers"] = channels.beside_cracks(self.sensors.values(), "temperature")
         return self._channels["crack thermometers"]
 
     def thermometer(self, sensor: int) -> int | None:

@@ -432,6 +432,7 @@ class Contents:
                 else {}
             ),
             **({"crack_trends": lambda: cracks.trend_table(self.ratings.values())} if self.ratings else {}),
+            **({"crack_anomalies": lambda: cracks.anomaly_table(self.ratings.values())} if self.ratings else {}),
             **({"crack_sites": lambda: cracks.site_table(self.crack_sites)} if self.ratings else {}),
             **(
                 {"visits": lambda: cracks.visit_table(self.selection, self.period)}

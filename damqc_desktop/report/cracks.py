@@ -7,7 +7,7 @@ import numpy as np
 
 from damqc_desktop.model.crack_answer import CHANGE_DAYS
 from damqc_desktop.model.cracks import CrackRating
-from damqc_desktop.model.times import Period, show_date
+from damqc_desktop.model.times import Period, from_ticks, show_date
 from damqc_desktop.model.visits import Visit
 from damqc_desktop.review.cracks import CrackSite
 from damqc_desktop.review.selection import Selection
@@ -33,6 +33,23 @@ def trend_table(ratings: Iterable[CrackRating]) -> list[Sequence[Any]]:
         )
 
     return [_TREND_COLUMNS, *map(row, ratings)]
+
+
+def anomaly_table(ratings: Iterable[CrackRating]) -> list[Sequence[Any]]:
+    heading = (
+        "site", "crack", "time", "status_1", "status_2", "status_3", "trend", "size", "score_alone",
+        "score_with_history", "temperature", "humidity", "temperature_difference", "humidity_difference",
+    )  # fmt: skip
+    rows = (
+        (
+            *(rating.site, rating.crack, from_ticks(each.tick), *each.statuses, each.trend),
+            *(round(each.size, 4), round(each.alone, 4), round(each.with_history, 4) or None),
+            *(each.temperature, each.humidity, each.temperature_difference, each.humidity_difference),
+        )
+        for rating in ratings
+        for each in rating.anomalies
+    )
+    return [heading, *rows]
 
 
 def _date(time: np.datetime64 | None) -> str:

@@ -14,6 +14,7 @@ from damqc_desktop.project.history import read_history
 from damqc_desktop.project.snapshot import Project
 from damqc_desktop.report.contents import READING_COLUMNS, Contents, reading_columns
 from damqc_desktop.report.csv_files import ROWS_AT_ONCE, CsvStyle, has_fractions
+from damqc_desktop.report.modes import MODE_COLUMNS, mode_columns
 from damqc_desktop.report.options import ExportOptions
 from damqc_desktop.review.queue import Review
 from damqc_desktop.review.selection import Selection
@@ -60,6 +61,13 @@ def export(
                 if options.wide:
                     known = np.flatnonzero(~np.isnan(history.accepted[rows])) + rows.start
                     cleaned[history.info.name] = history.sensor.times[known], history.accepted[known]
+        if options.write_modes:
+            with (scratch / "modes.csv").open("wb") as file:
+                style.start(file, MODE_COLUMNS)
+                for done, key in enumerate(keys):
+                    job.step(done / len(keys), "Writing the modes")
+                    for part in mode_columns(project, read_history(project, key), contents.period, job):
+                        style.write_columns(file, part, any_fractions)
         for name, table in contents.tables().items():
             with (scratch / f"{name}.csv").open("wb") as file:
                 style.write_table(file, table, any_fractions)

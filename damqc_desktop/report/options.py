@@ -24,6 +24,9 @@ class ExportOptions:
     pdf: bool = setting(True, "PDF report", "Writes report.pdf.")
     workbook: bool = setting(False, "Excel workbook", "Writes report.xlsx, with the same tables as the CSV files.")
     wide: bool = setting(False, "Wide table", "Writes cleaned.csv, with a column for each sensor.")
+    write_modes: bool = setting(
+        False, "IMFs", "Writes modes.csv, with each sensor's OVMD modes. So does --modes with no number after it."
+    )
     csv_separator: str = setting(
         "comma",
         "CSV separator",

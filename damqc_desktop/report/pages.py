@@ -31,8 +31,13 @@ def _load_font() -> None:
 _UNIT_SIGNS = {code: unicodedata.normalize("NFKC", chr(code)) for code in (0x2103, 0x2109, *range(0x3380, 0x33E0))}
 
 
+def spelt_out(text: str) -> str:
+    return text.translate(_UNIT_SIGNS)
+
+
 @lru_cache(maxsize=8192)
 def text_width(text: str, size: float) -> float:
+    _load_font()
     return float(pdfmetrics.stringWidth(text.translate(_UNIT_SIGNS), FACE, size))
 
 

@@ -15,7 +15,7 @@ from damqc_desktop.model.about import VERSION
 from damqc_desktop.model.crack_trends import STATUS_COLOURS
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.events import WHOLE_RECORD_RULES
-from damqc_desktop.model.figures import Panel
+from damqc_desktop.model.figures import Figure, Panel
 from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.kinds import ROLES
@@ -29,8 +29,8 @@ from damqc_desktop.report.contents import Contents
 from damqc_desktop.report.cracks import visits_in
 from damqc_desktop.report.findings import findings
 from damqc_desktop.report.options import SECTIONS, ExportOptions
-from damqc_desktop.report.pages import ACCENT, ALERT, FAINT, MARGIN, Pages
-from damqc_desktop.report.plots import draw_panel
+from damqc_desktop.report.page_plots import draw_panel
+from damqc_desktop.report.pages import ACCENT, ALERT, FAINT, Pages
 from damqc_desktop.review.amendments import period_text
 from damqc_desktop.review.life import in_full
 from damqc_desktop.review.queue import Item
@@ -193,6 +193,14 @@ class Report:
     def visits(self) -> None:
         crack_pages.write_visits(self.pages, self.contents, self.job)
 
+    def _decomposition(self, evidence: Figure, span: Period) -> None:
+        self.pages.heading(f"Decomposition. {evidence.caption}", level=2, room=220 if evidence.panels else 30)
+        if found := evidence.facts.get("decomposed"):
+            for panel in (*found.mode_panels(), found.noise_panel(evidence.facts["mu"])):
+                draw_panel(self.pages, panel, span, 52)
+            draw_panel(self.pages, found.density_panel(evidence.facts["mu"]), span, 100)
+            self.pages.table(evidence.table[0], evidence.table[1:], (9, 13, 12, 12, 8, 46))
+
     def _stack(self, panels: list[Panel], span: Period, heights: list[int]) -> None:
         self.pages.need(sum(heights) + 20 * len(heights))
         for index, (panel, height) in enumerate(zip(panels, heights, strict=True)):
@@ -266,20 +274,8 @@ class Report:
             for panel in profile_panels(profile, AXES.index(project.latest("conversions", key)["axis"]), surveys):
                 draw_panel(pages, panel, span, 125)
         if facts.method == "ovmd-kde":
-            evidence = engine.explain(
-                history.sensor, project.analysed[key, "readings"].stored.settings, facts.method, self.job.quiet()
-            )
-            timed = [panel for panel in evidence.panels if not panel.x_label]
-            pages.heading(f"Decomposition. {evidence.caption}", level=2, room=60 + 72 * min(len(timed), 3))
-            while timed:  # as many as the page has room for, so that each page has its own time axis
-                pages.need(2 * 72)
-                count = max(int(pages.y - MARGIN) // 72, 1)
-                shown, timed = timed[:count], timed[count:]
-                self._stack(shown, span, [52] * len(shown))
-            for panel in [panel for panel in evidence.panels if panel.x_label][:1]:
-                draw_panel(pages, panel, span, 100)
-            if evidence.table:
-                pages.table(evidence.table[0], evidence.table[1:], [1] * len(evidence.table[0]))
+            chosen = project.analysed[key, "readings"].stored.settings
+            self._decomposition(engine.explain(history.sensor, chosen, facts.method, self.job.quiet()), span)
         rows = [
             (
                 f"{item.event.kind}\n{item.id}",

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import damqc_desktop as damqc
-from damqc_desktop.analysis.comparison import compare
+from damqc_desktop.analysis.comparison import compare, explain
 from damqc_desktop.analysis.outliers.patterns import PATTERNS, features, forest, train
 from damqc_desktop.model.job import Job
 from damqc_desktop.numerics.metrics import pcc, snr
@@ -22,11 +22,12 @@ def test_ovmd_kde_matches_the_paper_on_its_own_case():
 
 
 def test_the_published_preset_runs_the_papers_search():
-    case, _, outliers = paper_case(0)
+    case, truth, outliers = paper_case(0)
     result = damqc.analyse(case, "ovmd-kde", preset="published")
     search = result.evidence.panels[-1]
     assert (search.y_label, len(search.traces), len(search.traces[0].y)) == ("Envelope entropy", 5, 21)
     assert np.isin(outliers, flagged(result)).mean() >= 0.9
+    assert snr(truth, result.denoised) > snr(truth, damqc.analyse(case, "vmd").denoised)
 
 
 def test_the_papers_parameters_give_its_correlations():
@@ -34,7 +35,7 @@ def test_the_papers_parameters_give_its_correlations():
     values = paper_case(0)[0].values
     correlations = [pcc(values, mode) for mode in damqc.vmd(values, 7, 65_600).modes[:2]]
     assert correlations == pytest.approx([0.207, 0.964], abs=0.02)
-    assert [row[4] for row in table[1:3]] == ["kept", "kept"]
+    assert [row[4] for row in table[1:]] == ["kept"] * 2 + ["noise"] * 5
 
 
 def test_ovmd_kde_on_an_awkward_record():
@@ -65,11 +66,14 @@ def test_each_class_is_named_and_its_outliers_found(pattern):
         named.append(result.pattern == pattern)
         scores.append(2 * np.isin(flagged(result), outliers).sum() / (len(flagged(result)) + len(outliers)))
     assert np.mean(named) >= 0.9
-    assert np.mean(scores) >= 0.97
+    assert np.mean(scores) >= (0.95 if pattern == "disordered" else 0.97)  # its own turns are sharp too
 
 
 @pytest.mark.parametrize(
-    ("pattern", "method"), list(zip(PATTERNS, ("k-medoids", "3-sigma", "isolation-forest", "trend-cycle"), strict=True))
+    ("pattern", "method"),
+    list(
+        zip(PATTERNS, ("k-medoids", "3-sigma", "isolation-forest", "trend-cycle", "historical-extremes"), strict=True)
+    ),
 )
 def test_an_overruled_class_routes_to_its_detector(pattern, method):
     case = paper_case(3)[0]
@@ -101,7 +105,7 @@ def test_stored_trees_give_scikit_learns_probabilities_and_training_repeats():
 
 def test_the_comparison_has_the_papers_baselines():
     table = compare(paper_case(0, 400)[0], {}, Job()).table
-    assert {"Plain VMD", "EMD", "EEMD", "Wavelet"} <= {row[0] for row in table}
+    assert {"Plain VMD", "EMD", "EEMD"} <= {row[0] for row in table}
     assert all(0.95 < float(row[4]) <= 1 for row in table[1:])
 
 
@@ -111,3 +115,24 @@ def test_the_comparison_has_the_papers_baselines():
 def test_a_wrong_setting_is_named(wrong):
     with pytest.raises(damqc.DamQCError):
         damqc.analyse(sensor(noise(50)), **wrong)
+
+
+@pytest.mark.parametrize("method", ["ovmd-kde", "3-sigma", "k-medoids", "isolation-forest", "historical-extremes"])
+def test_as_published_every_outlier_is_eliminated(method):
+    values = noise(600)
+    values[[350, 500]] += (9, -9)
+    flags = damqc.analyse(sensor(values), method, preset="published").flags
+    assert flags[[350, 500]].tolist() == [4, 4]
+    assert 3 not in flags
+
+
+def test_the_pattern_figure_has_the_true_readings_and_the_daily_cycle(real_data):
+    lower = damqc.read_sensors(real_data / "crack/zion_crackmeters_toa5.dat", columns="Disp_Lower")[0]
+    figure = explain(lower, {}, "preclassified", Job())
+    assert figure.facts["period_days"] == pytest.approx(1)
+    np.testing.assert_allclose(figure.panels[0].traces[0].y, lower.values[figure.facts["rows"]], atol=1e-9)
+
+
+def test_compare_says_why_a_method_flags_nothing():
+    figure = compare(sensor(np.sin(np.arange(300) / 20) + noise(300, size=0.05)), {}, Job(), ("auto", "ovmd-kde"))
+    assert "OVMD-KDE flags nothing itself: no reading is over" in figure.caption

@@ -172,9 +172,9 @@ def test_thinning_keeps_sparse_readings_and_never_bridges_a_gap():
     assert np.diff(shown)[joins[:-1]].max() <= 1e4
 
 
-def test_a_forest_grown_on_samples_scores_as_scikit_learns_does():
-    rows = np.round(np.random.default_rng(0).standard_t(3, (3000, 3)), 1)
-    distinct, place, counts = isolation.distinct_rows(rows)
-    ours = isolation.isolation_scores(distinct, counts, 1000, 0, sample=256)[place]
-    theirs = -IsolationForest(n_estimators=1000, random_state=0).fit(rows).score_samples(rows)
-    np.testing.assert_allclose(ours, theirs, atol=0.025)
+def test_scoring_each_distinct_row_once_gives_scikit_learns_own_outliers():
+    rows = np.round(np.random.default_rng(0).standard_t(3, (3000, 3)))
+    scores, outliers = isolation.library_outliers(rows, 100, 0.01, 4)
+    model = IsolationForest(contamination=0.01, random_state=4).fit(rows)
+    np.testing.assert_allclose(scores, -model.score_samples(rows))
+    np.testing.assert_array_equal(outliers, model.predict(rows) < 0)

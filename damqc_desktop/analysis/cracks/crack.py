@@ -1,11 +1,12 @@
 """One crack's sound readings in millimetres, its width through repairs and changes of gauge, and its variation."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from damqc_desktop.analysis.cracks.weather import Weather
 from damqc_desktop.model.crack_settings import (
     WIDTH,
     CrackSettings,
@@ -37,6 +38,7 @@ class Crack:
     gauge_reads: str = ""
     by_visit: bool = False
     works: Sequence[Work] = ()  # oldest first
+    read_weather: Callable[[], Weather] = Weather  # few cracks need it
 
     @cached_property
     def days(self) -> np.ndarray:
@@ -127,13 +129,21 @@ class Crack:
         at_midnight = np.repeat((change - step)[starts], np.diff(starts, append=len(change)))
         return np.column_stack([change, step, change - at_midnight])
 
-    def scaled_measures(self) -> np.ndarray:
-        measures = self.measures()
+    @cached_property
+    def weather(self) -> np.ndarray:
+        return self.read_weather().at(self.days)
+
+    def scaled_measures(self, with_weather: bool = False) -> np.ndarray:
+        """By the median and the interquartile range."""
+        measures, published = self.measures(), self.settings.published
+        if with_weather:
+            measures = np.hstack([measures, np.nan_to_num(self.weather[:, 2:])])
         if not len(measures):
             return measures
-        low, middle, high = np.quantile(robust.thinned(measures, 2000), [0.25, 0.5, 0.75], axis=0)
-        # Most cracks rest on one value, so the interquartile range is often zero.
-        spread = high - low if self.settings.published else np.maximum(high - low, max(self.resolution, 0.002))
+        low, middle, high = np.quantile(measures if published else robust.thinned(measures, 2000), [0.25, 0.5, 0.75], 0)
+        spread = high - low
+        if not published:  # most cracks rest on one value, so the interquartile range is often zero
+            spread[:3] = np.maximum(spread[:3], max(self.resolution, 0.002))
         return (measures - middle) / np.where(spread > 0, spread, 1)
 
 

@@ -126,15 +126,9 @@ def _rating(
         scores,
         [round(float(total / size), 4) if size else None for total, size in zip(summed, sizes, strict=True)],
         [
-            [
-                ticks(crack.times[each.row]),
-                each.size,
-                each.alone,
-                each.with_history,
-                each.status,
-                list(each.persistence),
-            ]
-            for each in detections
+            [ticks(crack.times[row]), each.size, each.alone, each.with_history, each.status, list(each.persistence)]
+            + [None if np.isnan(value) else round(value, 4) for value in crack.weather[row].tolist()]
+            for row, each in sorted({each.row: each for each in detections}.items())
         ],
         silent,
         gauge.answer,

@@ -4,7 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from damqc_desktop.analysis.baseline.constants import BEND_Z, BESIDE, RATE_DAYS, STILL_GOING, UNSEEN_SEASON
+from damqc_desktop.analysis.baseline.constants import (
+    BEND_Z,
+    BESIDE,
+    OWN_EVENT,
+    RATE_DAYS,
+    SEASONS_KNOWN,
+    STILL_GOING,
+    UNSEEN_SEASON,
+)
 from damqc_desktop.analysis.movement.findings import Findings
 from damqc_desktop.analysis.movement.shapes import as_columns
 from damqc_desktop.model.times import YEAR_DAYS
@@ -30,20 +38,26 @@ def _unseen_season(days: np.ndarray, spread: float) -> tuple[np.ndarray, np.ndar
 
 
 def _bend(days: np.ndarray, values: np.ndarray, columns: np.ndarray, after: float, least: float) -> float | None:
-    """The day after this on which the rate has changed, if that halves the misfit and makes a difference of `least`."""
+    """The day after this on which the rate has changed, if that halves the misfit and makes a difference of `least`.
+
+    The first column is time. In a young record, one that goes back as fast as it came is the turn of a season."""
     tried = robust.thinned(days[2:-2][days[2:-2] > after], _MOST_READINGS)
     if not len(tried):
         return None
     left = np.column_stack([np.maximum(days[:, None] - tried, 0), values])
-    columns = np.column_stack([np.ones(len(days)), columns])
-    left -= columns @ np.linalg.lstsq(columns, left, rcond=None)[0]
+    columns = np.column_stack([columns, np.ones(len(days))])
+    fitted = np.linalg.lstsq(columns, left, rcond=None)[0]
+    left -= columns @ fitted
     match, energy = left[:, -1] @ left[:, :-1], (left[:, :-1] ** 2).sum(0) + 1e-12
     best = int((match**2 / energy).argmax())
-    difference = abs(match[best] / energy[best]) * min(tried[best] - days[0], days[-1] - tried[best])
+    change = match[best] / energy[best]
+    before = fitted[0, -1] - change * fitted[0, best]
+    turns = (
+        np.ptp(days) < SEASONS_KNOWN * YEAR_DAYS and 1 / OWN_EVENT < -before / (before + change + 1e-300) < OWN_EVENT
+    )
+    matters = abs(change) * min(tried[best] - days[0], days[-1] - tried[best]) >= least
     return (
-        float(tried[best])
-        if 2 * match[best] ** 2 / energy[best] > left[:, -1] @ left[:, -1] and difference >= least
-        else None
+        float(tried[best]) if matters and not turns and 2 * change * match[best] > left[:, -1] @ left[:, -1] else None
     )
 
 

@@ -11,6 +11,8 @@ from damqc_desktop.model.figures import Figure
 from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.job import Job
 
+_FAIL_DEPTH = 3.0
+
 
 @dataclass(eq=False)
 class Detection:
@@ -19,6 +21,7 @@ class Detection:
     scores: np.ndarray  # how many times the ordinary scatter each flagged reading is off
     pattern: str = ""
     evidence: Figure | None = None
+    flags_from: float | None = None  # how far off its curve a reading must be, where one size says that
 
 
 @dataclass(frozen=True)
@@ -33,9 +36,9 @@ class Detector:
     from_paper: bool = True  # False: there is no published form, and the preset is ignored
 
 
-def grade(depth: np.ndarray, fail_depth: float) -> np.ndarray:
-    """Flags from each reading's distance, where 1 is the detector's threshold."""
+def grade(depth: np.ndarray, published: bool) -> np.ndarray:
+    """Flags from each reading's distance, where 1 is the detector's threshold. The papers fail all beyond it."""
     flags = np.full(len(depth), Flag.GOOD, np.uint8)
     flags[depth > 1] = Flag.SUSPECT
-    flags[depth > fail_depth] = Flag.FAIL
+    flags[depth > (1 if published else _FAIL_DEPTH)] = Flag.FAIL
     return flags

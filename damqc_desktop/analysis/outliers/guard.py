@@ -18,7 +18,7 @@ def guarded(detector: Detector, series: Series, shapes: Shapes, settings: Any, j
     taken_out = levels(shapes.steps, len(series))
     series = replace(series, spike_flags=shapes.flags, spike_scores=shapes.scores)
     if taken_out is not None:
-        series = replace(series, values=series.values - taken_out)
+        series = replace(series, values=series.values - taken_out, taken_out=taken_out)
     detection = detector.detect(series, settings, job)
     if taken_out is not None:
         detection.denoised = detection.denoised + taken_out

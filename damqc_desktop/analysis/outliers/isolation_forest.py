@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from damqc_desktop.analysis.outliers.detector import Detection, Detector, grade
-from damqc_desktop.analysis.outliers.residuals import FAIL_DEPTH, residuals
+from damqc_desktop.analysis.outliers.residuals import residuals
 from damqc_desktop.analysis.series import Series
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.settings import CommonSettings, setting
-from damqc_desktop.numerics.isolation import distinct_rows, isolation_scores
+from damqc_desktop.numerics.isolation import distinct_rows, isolation_scores, library_outliers
 
 
 @dataclass(frozen=True)
@@ -30,12 +30,15 @@ class ForestSettings(CommonSettings):
 
 def detect(series: Series, settings: ForestSettings, job: Job) -> Detection:
     found = residuals(series, settings.published)
-    rows, place, counts = distinct_rows(np.round(found.z, 2)[:, None])
-    scores = isolation_scores(rows, counts, settings.trees, settings.seed)[place]
-    isolated = scores >= np.quantile(scores, 1 - settings.contamination)
-    size = np.abs(found.z)
-    depth = size * settings.sensitivity / settings.least_size if settings.least_size else 1.001
-    return Detection(grade(isolated * depth, FAIL_DEPTH), found.baseline, size)
+    if settings.published:
+        _, isolated = library_outliers(found.z[:, None], settings.trees, settings.contamination, settings.seed)
+    else:
+        rows, place, counts = distinct_rows(np.round(found.z, 2)[:, None])
+        scores = isolation_scores(rows, counts, settings.trees, settings.seed)[place]
+        isolated = scores >= np.quantile(scores, 1 - settings.contamination)
+    size, limit = np.abs(found.z), settings.least_size / settings.sensitivity
+    depth = isolated * (size / limit if limit else 1.001)
+    return Detection(grade(depth, settings.published), found.baseline, size, flags_from=limit * found.scale)
 
 
 ISOLATION_FOREST = Detector("Isolation Forest", ForestSettings, detect)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from damqc_desktop.analysis.outliers.detector import Detection, Detector, grade
-from damqc_desktop.analysis.outliers.residuals import FAIL_DEPTH, residuals
+from damqc_desktop.analysis.outliers.residuals import residuals
 from damqc_desktop.analysis.series import Series
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.settings import CommonSettings, setting
@@ -30,8 +30,11 @@ def detect(series: Series, settings: MedoidSettings, job: Job) -> Detection:
     centres = kmedoids.medoids(found.z if settings.published else np.clip(found.z, -2, 2), settings.clusters)
     distances = np.abs(found.z - kmedoids.nearest(found.z, centres))
     usual = max(float(np.quantile(distances, 0.8)), 1e-9 if settings.published else 0.5)
-    depth = distances * settings.sensitivity / (settings.distance * usual)
-    return Detection(grade(depth, FAIL_DEPTH), found.baseline, np.abs(found.z))
+    limit = settings.distance * usual / settings.sensitivity
+    flags_from = (limit + float(np.abs(centres).max())) * found.scale
+    return Detection(
+        grade(distances / limit, settings.published), found.baseline, np.abs(found.z), flags_from=flags_from
+    )
 
 
 K_MEDOIDS = Detector("K-medoids", MedoidSettings, detect)

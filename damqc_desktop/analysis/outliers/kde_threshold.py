@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from damqc_desktop.analysis.outliers.detector import grade
+from damqc_desktop.analysis.outliers.detector import Detection, grade
 from damqc_desktop.model.settings import CommonSettings, setting
 from damqc_desktop.numerics import kde, robust
 
@@ -65,7 +65,10 @@ class Threshold:
         return depth
 
     def flags(self, mu: float) -> np.ndarray:
-        return grade(self.depth(mu), fail_depth=3.0)
+        return grade(self.depth(mu), self.literal)
 
-    def scores(self, mu: float) -> np.ndarray:
-        return 3 * self.margin * self.depth(mu)
+    def detection(self, values: np.ndarray, mu: float) -> Detection:
+        low, _, high = self.limits(mu)
+        return Detection(
+            self.flags(mu), values - self.noise, 3 * self.margin * self.depth(mu), flags_from=(high - low) / 2
+        )

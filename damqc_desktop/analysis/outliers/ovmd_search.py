@@ -2,19 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
+from damqc_desktop.analysis.outliers.mode_screening import ABOVE_NOISE
 from damqc_desktop.model.job import Job
 from damqc_desktop.numerics import jaya, robust, vmd
 from damqc_desktop.numerics.entropy import envelope_entropy
 
 MODES = (2, 10)
 _LOG_ALPHA = (2.0, 6.5)
-_PUBLISHED_LOG_ALPHA = (2.0, 5.0)
+PAPER_ALPHA = 2.0  # the paper's filter has 2α where ours has α
+_PUBLISHED_LOG_ALPHA = tuple(np.log10(PAPER_ALPHA * np.array([1e2, 1e5])))
 PAPER_TOLERANCE = 0.01
 _BINS = 2048
-ABOVE_NOISE = 5.0  # times the power that noise alone would put in a mode's band
 
 
 @dataclass(frozen=True)
@@ -60,13 +62,15 @@ def _cross_validated_error(spectrum: Spectrum, modes: int, alpha: float) -> floa
     return float(((spectrum.sizes - signal) ** 2).sum() * count / spare**2 * (1 + 0.5 * modes / count))
 
 
-def _envelope_entropy(spectrum: Spectrum, modes: int, alpha: float) -> float:
-    return float(envelope_entropy(spectrum.decompose(modes, alpha, PAPER_TOLERANCE, 498)[0][:2]).sum())
+def _envelope_entropy(spectrum: Spectrum, modes: int, alpha: float, weighted: bool = True) -> float:
+    return float(envelope_entropy(spectrum.decompose(modes, alpha, PAPER_TOLERANCE, 498)[0][:2], weighted).sum())
 
 
 OBJECTIVES: dict[str, Callable[[Spectrum, int, float], float]] = {
     "cross-validation": _cross_validated_error,
     "envelope-entropy": _envelope_entropy,
+    # As printed, the entropy has no factor p. It is then least for an even envelope, and not for a sparse one.
+    "equation-6": partial(_envelope_entropy, weighted=False),
 }
 
 

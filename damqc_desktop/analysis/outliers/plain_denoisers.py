@@ -1,4 +1,4 @@
-"""The denoisers that the OVMD paper compares itself with, each followed by the same KDE threshold."""
+"""The OVMD paper's baselines, and a wavelet denoiser, each followed by the same KDE threshold."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,25 +9,25 @@ import numpy as np
 from damqc_desktop.analysis.outliers.detector import Detection, Detector
 from damqc_desktop.analysis.outliers.even_spacing import evenly_spaced
 from damqc_desktop.analysis.outliers.kde_threshold import Threshold, ThresholdSettings
+from damqc_desktop.analysis.outliers.mode_screening import Indicators
+from damqc_desktop.analysis.outliers.ovmd_search import PAPER_ALPHA, PAPER_TOLERANCE
 from damqc_desktop.analysis.series import Series
 from damqc_desktop.model.errors import NotEvaluated
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.messages import message
-from damqc_desktop.numerics import metrics, robust, vmd
-from damqc_desktop.numerics.entropy import sample_entropy
+from damqc_desktop.numerics import robust, vmd
 
 _LONGEST_EMD = 100_000
 _LONGEST_EEMD = 20_000
 
 
 def _signal_modes(values: np.ndarray, modes: np.ndarray) -> np.ndarray:
-    """The sum of the modes up to the fastest that is both orderly and correlated. Slowest comes first."""
-    signal = [sample_entropy(mode) <= 0.2 and metrics.pcc(values, mode) >= 0.2 for mode in modes]
-    return modes[: max(np.flatnonzero(signal), default=0) + 1].sum(0)
+    """Slowest comes first."""
+    return modes[Indicators.of(values, modes).as_published().kept].sum(0)
 
 
 def _plain_vmd(values: np.ndarray, seed: int, job: Job) -> np.ndarray:
-    return _signal_modes(values, vmd.vmd(values, 10, 3000, init="uniform").modes)
+    return _signal_modes(values, vmd.vmd(values, 10, 3000 * PAPER_ALPHA, init="uniform", tol=PAPER_TOLERANCE).modes)
 
 
 def _emd(values: np.ndarray, seed: int, job: Job, ensemble: bool = False) -> np.ndarray:
@@ -68,8 +68,7 @@ def _detect(
 ) -> Detection:
     even = evenly_spaced(series, settings.seed)
     denoised = denoiser(even.values, settings.seed, job)[even.slots] * even.scale + even.datum
-    threshold = Threshold.fit(series.values - denoised, series.resolution, settings)
-    return Detection(threshold.flags(settings.mu), denoised, threshold.scores(settings.mu))
+    return Threshold.fit(series.values - denoised, series.resolution, settings).detection(series.values, settings.mu)
 
 
 VMD = Detector("Plain VMD", ThresholdSettings, partial(_detect, _plain_vmd))

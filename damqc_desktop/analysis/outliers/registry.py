@@ -2,6 +2,7 @@
 
 from damqc_desktop.analysis.outliers import (
     auto,
+    historical_extremes,
     isolation_forest,
     k_medoids,
     ovmd_kde,
@@ -18,6 +19,7 @@ DETECTORS = {
     "k-medoids": k_medoids.K_MEDOIDS,
     "isolation-forest": isolation_forest.ISOLATION_FOREST,
     "trend-cycle": three_sigma.TREND_CYCLE,
+    "historical-extremes": historical_extremes.HISTORICAL_EXTREMES,
     "vmd": plain_denoisers.VMD,
     "emd": plain_denoisers.EMD,
     "eemd": plain_denoisers.EEMD,

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from damqc_desktop.analysis.outliers.detector import Detection, Detector, grade
-from damqc_desktop.analysis.outliers.residuals import FAIL_DEPTH, residuals
+from damqc_desktop.analysis.outliers.residuals import residuals
 from damqc_desktop.analysis.series import Series
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.settings import CommonSettings, setting
@@ -21,8 +21,10 @@ class SigmaSettings(CommonSettings):
 
 def detect(series: Series, settings: SigmaSettings, job: Job, local: bool = False) -> Detection:
     found = residuals(series, settings.published and not local, local)
-    size = np.abs(found.z)
-    return Detection(grade(size * settings.sensitivity / settings.sigmas, FAIL_DEPTH), found.baseline, size)
+    size, limit = np.abs(found.z), settings.sigmas / settings.sensitivity
+    return Detection(
+        grade(size / limit, settings.published and not local), found.baseline, size, flags_from=limit * found.scale
+    )
 
 
 THREE_SIGMA = Detector("3σ", SigmaSettings, detect)

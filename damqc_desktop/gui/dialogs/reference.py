@@ -21,6 +21,7 @@ _PAGES = (
     "instruments",
     "movement",
     "methods",
+    "papers",
     "reports",
     "command",
     "project-format",

@@ -23,7 +23,9 @@ class CrackDetail(QWidget):
         self.view, self.detections = FigureView(), Table()
         self.detections.setMaximumHeight(96)
         self.scores = button(
-            tr("Scores"), self._draw, tr("The paper's variation measures, and each detection's scores")
+            tr("Anomalies"),
+            self._draw,
+            tr("The variation measures, and each anomaly's trend over the last three cycles"),
         )
         self.scores.setCheckable(True)
         self._figure = Figure([])
@@ -39,11 +41,13 @@ class CrackDetail(QWidget):
         figure, with_scores = self._figure, self.scores.isChecked()
         self.view.show_figure(Figure(figure.panels[: None if with_scores else -1], figure.caption))
         self.detections.show_rows(figure.table)
+        self.scores.setText(tr("Anomalies ({})").format(len(figure.table) - 1) if figure.table else tr("Anomalies"))
         self.detections.setVisible(with_scores and len(figure.table) > 1)
 
     def show_crack(self, key: int, rating: CrackRating, span: tuple[int, int] | None = None) -> None:
         project, self.key = self.session.project, key
         self.title.setText(f"{rating.site} {rating.crack}".strip())
+        self.view.subject = self.title.text()
         self.reason.setText(f"{rating.reason} {rating.note}")
         self.advice.setText(rating.advice)
         changes = [

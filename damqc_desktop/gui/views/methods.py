@@ -3,10 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QSplitter, QWidget
+from PySide6.QtWidgets import QComboBox, QSplitter, QWidget
 
 from damqc_desktop import engine
 from damqc_desktop.analysis.outliers.patterns import PATTERNS
@@ -14,17 +12,16 @@ from damqc_desktop.gui import theme
 from damqc_desktop.gui.figure_view import FigureView
 from damqc_desktop.gui.session import Session
 from damqc_desktop.gui.widgets import Table, button, column, holding, label, row, scrolling, tr
-from damqc_desktop.model import words
 from damqc_desktop.model.figures import Figure
-from damqc_desktop.model.flags import is_flagged
 from damqc_desktop.model.job import Job
 from damqc_desktop.project import edits
 from damqc_desktop.project.history import History
 
-_MODE_HEIGHT = 54
+_PATTERN = "Each shape of record has a check for bad readings that suits it, so the shape is named first."
+_COMPARE = "Each method draws its own smooth curve through the same record, and flags the readings far off it."
 
 
-def _beside(view: QWidget, other: QWidget, width: int) -> QSplitter:
+def beside(view: QWidget, other: QWidget, width: int) -> QSplitter:
     splitter = QSplitter()
     splitter.addWidget(view)
     splitter.addWidget(other)
@@ -86,135 +83,19 @@ class MethodTab(QWidget):
         self.present(Figure([], text))
 
 
-class DecompositionTab(MethodTab):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session, tr("Decomposition"))
-        self.view.captioned = False
-        self.noise, self.density, self.search = (FigureView(captioned=False) for _ in range(3))
-        self.summary = label(look="faint")
-        self.use = button(tr("Use OVMD-KDE for this sensor"), lambda: self.save_trial("ovmd-kde"))
-        self.reset = button(
-            tr("Reset"),
-            lambda: self.try_setting("ovmd-kde", keep="", mu=0.01),
-            tr("Screen the modes again, with μ = 0.01"),
-        )
-        self.switches: list[QCheckBox] = []
-        self._switch_column = column(None)
-        self._switch_column.setSpacing(0)
-        side = holding(self._switch_column)
-        side.setFixedWidth(self.fontMetrics().horizontalAdvance("entropy 0.000 · correlation 0.000") + 34)
-        self.noise.setFixedHeight(125)
-        self._scroll = scrolling(holding(row(side, (self.view, 1))))
-        self._scroll.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        self.hint = label(
-            tr("What the kept modes leave. Drag the threshold on the right to move the flags."), "faint", wrap=True
-        )
-        self.hint.setFixedWidth(side.maximumWidth())
-        below = row(self.hint, (self.noise, 1))
-        below.addSpacing(self._scroll.verticalScrollBar().sizeHint().width())
-        panes = _beside(
-            holding(column((self._scroll, 1), below)), holding(column((self.density, 3), (self.search, 2))), 300
-        )
-        self.setLayout(column(row((self.summary, 1), self.reset, self.use), (panes, 1), margin=4))
-        self.threshold = pg.InfiniteLine(
-            angle=0,
-            movable=True,
-            bounds=(-5, np.log10(0.5)),
-            pen=pg.mkPen("#d48f00", width=3),
-            hoverPen=pg.mkPen("#d55e00", width=5),
-        )
-        self.threshold.setZValue(100)
-        self.threshold.setCursor(Qt.CursorShape.SizeVerCursor)
-        self.threshold.sigDragged.connect(lambda: self._show_threshold(self._mu))
-        self.threshold.sigPositionChangeFinished.connect(lambda: self.try_setting("ovmd-kde", mu=self._mu))
-        self.view.moved.connect(self.noise.follow)
-        self.noise.moved.connect(self.view.follow)
-        self.evidence = Figure([])
-        self.flagged = 0
-
-    @property
-    def _mu(self) -> float:
-        return float(f"{10 ** self.threshold.value():.2g}")
-
-    def task(self) -> Callable[[Job], Figure]:
-        assert self.history
-        sensor, chosen = self.history.sensor, self.chosen
-        return lambda job: engine.explain(sensor, chosen, "ovmd-kde", job)
-
-    def _show_threshold(self, mu: float) -> None:
-        facts = self.evidence.facts
-        noise, density = facts["panels_at"](mu)
-        density.traces = [trace for trace in density.traces if trace.shape != "dashes"]
-        self.noise.show_figure(Figure([noise]), keep_view=True)
-        self.density.show_figure(Figure([density]))
-        if self.threshold.scene() is None:
-            self.density.plots[0].canvas.addItem(self.threshold, ignoreBounds=True)
-        self.flagged = int(is_flagged(facts["threshold"].flags(mu)).sum())
-        self.summary.setText(
-            tr(
-                "K = {}, α = {}, μ = {}: {} beyond the threshold, which never comes within 3.5 steps of the resolution."
-                if facts["threshold"].at_floor(mu)
-                else "K = {}, α = {}, μ = {}: {} beyond the threshold."
-            ).format(
-                len(facts["kept"]), words.amount(facts["alpha"]), words.amount(mu), words.count(self.flagged, "reading")
-            )
-        )
-
-    def _switched(self) -> None:
-        kept = [
-            str(number)
-            for number, switch in enumerate(self.switches, 1)
-            if switch.isChecked() and not switch.isHidden()
-        ]
-        self.try_setting("ovmd-kde", keep=",".join(kept) or "0")
-
-    def present(self, evidence: Figure) -> None:
-        again, self.evidence = bool(self.evidence.panels), evidence
-        count = len(evidence.table[1:])
-        while len(self.switches) < count:
-            self.switches.append(QCheckBox())
-            self.switches[-1].setFixedHeight(_MODE_HEIGHT)
-            self.switches[-1].clicked.connect(self._switched)
-            self._switch_column.insertWidget(len(self.switches) - 1, self.switches[-1])
-        for index, switch in enumerate(self.switches):
-            switch.setVisible(index < count)
-            if index < count:
-                name, period, entropy, correlation, use = evidence.table[index + 1]
-                switch.setText(
-                    tr("{}: {} · {}\nentropy {} · correlation {}").format(name, tr(use), period, entropy, correlation)
-                )
-                switch.setChecked(use == "kept")
-        self.view.show_figure(Figure(evidence.panels[:count], evidence.caption), again)
-        for plot in self.view.plots:
-            plot.bottom.setStyle(showValues=False)
-            plot.bottom.setHeight(1)
-            plot.left.setLabel(None)
-            plot.inset.setText("")
-            plot.frame.setPreferredHeight(_MODE_HEIGHT)
-        self.view.board.setFixedHeight(count * _MODE_HEIGHT)
-        self.view.layout().setAlignment(self.view.board, Qt.AlignmentFlag.AlignTop)  # type: ignore[union-attr]
-        self.search.show_figure(Figure(evidence.panels[count + 2 :]))
-        for each in (self.noise, self.density, self.hint, self.reset, self.summary):
-            each.setVisible(count > 0)
-        self.use.setVisible(count > 0 and self.chosen.get("method") != "ovmd-kde")
-        if count:
-            self.threshold.setValue(np.log10(evidence.facts["mu"]))
-            self._show_threshold(evidence.facts["mu"])
-            self.noise.follow(*(self.view.x_range or (0, 1)))
-
-
 class PatternTab(MethodTab):
     def __init__(self, session: Session) -> None:
         super().__init__(session, tr("Pattern"))
         self.table, self.pattern = Table(), QComboBox()
         for name in ("classify", *PATTERNS):
-            self.pattern.addItem(tr("As the forest says") if name == "classify" else tr(name), name)
+            self.pattern.addItem(tr("Choose automatically") if name == "classify" else tr(name), name)
         self.pattern.activated.connect(lambda: self.try_setting("preclassified", pattern=self.pattern.currentData()))
         self.use = button(tr("Use pre-classification for this sensor"), lambda: self.save_trial("preclassified"))
         self.setLayout(
             column(
+                label(tr(_PATTERN), wrap=True),
                 row(label(tr("Class")), self.pattern, None, self.use),
-                (_beside(self.view, self.table, 350), 1),
+                (beside(self.view, self.table, 400), 1),
                 margin=4,
             )
         )
@@ -239,7 +120,7 @@ class LoadsTab(MethodTab):
         self.which.activated.connect(self._show_chosen)
         self.views: dict[str, Figure] = {}
         self.setLayout(
-            column(row(label(tr("View")), self.which, None), (_beside(self.view, self.table, 220), 1), margin=4)
+            column(row(label(tr("View")), self.which, None), (beside(self.view, self.table, 220), 1), margin=4)
         )
 
     def task(self) -> Callable[[Job], dict[str, Figure]]:
@@ -292,8 +173,13 @@ class CompareTab(MethodTab):
         super().__init__(session, tr("Compare"))
         self.table, self.caption = Table(), label(look="faint", wrap=True)
         self.view.captioned = False
+        self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.setLayout(
-            column((_beside(scrolling(self.view), holding(column((self.table, 1), self.caption)), 500), 1), margin=4)
+            column(
+                label(tr(_COMPARE), wrap=True),
+                (beside(scrolling(self.view), holding(column((self.table, 1), (scrolling(self.caption), 1))), 500), 1),
+                margin=4,
+            )
         )
 
     def task(self) -> Callable[[Job], Figure]:

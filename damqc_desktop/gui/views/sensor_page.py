@@ -10,7 +10,8 @@ from damqc_desktop.figures.series import load_panel, readings_panel
 from damqc_desktop.gui import theme
 from damqc_desktop.gui.figure_view import FigureView
 from damqc_desktop.gui.session import Session
-from damqc_desktop.gui.views.methods import CompareTab, DecompositionTab, LoadsTab, MethodTab, PatternTab, VelocityTab
+from damqc_desktop.gui.views.decomposition import DecompositionTab
+from damqc_desktop.gui.views.methods import CompareTab, LoadsTab, MethodTab, PatternTab, VelocityTab
 from damqc_desktop.gui.views.profiles import ProfilesTab
 from damqc_desktop.gui.views.series import SeriesView
 from damqc_desktop.gui.widgets import button, column, holding, label, message, row, tr
@@ -117,6 +118,11 @@ class SensorPage(QStackedWidget):
     def tab(self) -> MethodTab | None:
         page = self.tabs.currentWidget()
         return page.tab if isinstance(page, _Later) else None
+
+    @property
+    def subject(self) -> str:
+        shown = [self.session.project.sensors[key] for key in self.keys]
+        return ", ".join(dict.fromkeys(filter(None, [*(each.site for each in shown), *(each.name for each in shown)])))
 
     @property
     def figure_view(self) -> FigureView:
