@@ -36,6 +36,8 @@ def _why_nothing(sensor: Sensor, result: Result, elsewhere: np.ndarray) -> str:
     largest, limit = (words.amount(each, sensor.unit, 2) for each in (off.max(), result.flags_from))
     if off.max() > 1.05 * result.flags_from:
         return f"what lies over {limit} off its curve is part of a step or a peak, which is never flagged"
+    if off.max() > result.flags_from:
+        return f"its furthest reading, {largest} off its curve, is just within its threshold"
     worst = int(elsewhere.argmax())
     follows = ", as it bends to follow the readings that others flag" * bool(off[worst] < elsewhere[worst] / 2)
     return f"no reading is over {largest} off its curve{follows}, and it flags from {limit}"

@@ -145,7 +145,9 @@ def _rate_cracks(project: Project, others: Sequence[Sensor], job: Job) -> Iterat
                 read_history(project, key, with_result=False),
                 project.settings(project.sensors[key].scopes),
             )
-            cycles = {name: value for name, value in vars(rating).items() if name not in ("answer", "standing")}
+            cycles = {
+                name: value for name, value in vars(rating).items() if name not in ("answer", "standing", "judged_at")
+            }
             stored = StoredResult(bases[key], in_force(settings, True), cycles)
             yield _Outcome(history, CRACK, stored, with_digests(events, history.sensor))
 

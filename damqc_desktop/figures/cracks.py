@@ -56,4 +56,4 @@ def crack_plots(
     measures = zip(MEASURES, crack.measures().T, ("noise", "expected", "warning"), strict=True)
     traces = [Trace(name.split()[0], x, values, style, breaks=breaks) for name, values, style in measures]
     panels.append(Panel("Variation (mm)", traces, weight=2))
-    return Figure(panels, "", anomaly_rows(rated.anomalies))
+    return Figure(panels, "", anomaly_rows(rated))

@@ -62,9 +62,12 @@ def against_loads(history: History, loads: Loads, period: BaselinePeriod | None)
         Trace("", until.x, until.y, "movement", "marks"),
     ]
     names = [name for name in ("level", "season", "rain", "time") if name in model.terms.components]
+    # Rounded, or a load with no effect would fill its plot with the last digits of the arithmetic.
+    digits = 4 - int(np.log10(model.band or 1))
     components = [
         Panel(
-            axis_label(name.capitalize(), unit), [Trace("", x, values - np.nanmean(values), "denoised", breaks=breaks)]
+            axis_label(f"Effect of {name}", unit),
+            [Trace("", x, np.round(values - np.nanmean(values), digits), "denoised", breaks=breaks)],
         )
         for name, values in zip(names, map(model.component, names), strict=True)
     ]

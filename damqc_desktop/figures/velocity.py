@@ -52,7 +52,7 @@ def velocity_figure(history: History) -> Figure:
         [
             Panel(axis_label("Net of the loads" if net else "Reading", unit), [Trace("", seconds, values)]),
             Panel(f"Velocity ({f'{unit} {per}'.strip()})", [Trace("", x, speeds, "denoised")]),
-            Panel("Inverse velocity", inverse),
+            Panel(f"Inverse velocity ({'hours' if scale > 1 else 'days'}/{unit or 'unit'})", inverse),
         ],
         speeding.reason
         if speeding

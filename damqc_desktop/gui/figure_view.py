@@ -59,6 +59,7 @@ class FigureView(QWidget):
         self._side_pool: list[Plot] = []
         self.plots: list[Plot] = []
         self.sides: list[Plot] = []
+        self.scrolls = False  # then each plot has its own dates
         self.subject = ""  # the title of a saved figure, where the window's heading is not
         self.show_figure(Figure([]))
 
@@ -78,7 +79,7 @@ class FigureView(QWidget):
         self._show_sides(panels)
         last_timed = max((index for index, panel in enumerate(panels) if not panel.x_label), default=-1)
         for index, (plot, panel) in enumerate(zip(self.plots, panels, strict=True)):
-            plot.show(panel, bool(panel.x_label or self.sides) or index == last_timed)
+            plot.show(panel, bool(panel.x_label) or index == last_timed or self.scrolls)
             plot.canvas.own_height &= keep_view
             plot.frame.setPreferredHeight(100 * panel.weight + 25 * (index == last_timed))
             self.board.ci.layout.setRowStretchFactor(index, panel.weight)

@@ -8,7 +8,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainterPath
-from PySide6.QtWidgets import QGraphicsPathItem, QGraphicsSimpleTextItem
+from PySide6.QtWidgets import QGraphicsPathItem, QGraphicsSimpleTextItem, QSizePolicy
 
 from damqc_desktop.gui import theme
 from damqc_desktop.gui.widgets import tr
@@ -159,6 +159,7 @@ class Plot:
             pg.AxisItem(side, linkView=self.canvas, maxTickLength=-3) for side in ("left", "bottom")
         )
         self.title = pg.LabelItem(justify="left")
+        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)  # a long one widens nothing
         self.frame = pg.GraphicsLayout()
         self.frame.setContentsMargins(0, 2, 10, 2)
         self.frame.setSpacing(0)
@@ -255,5 +256,5 @@ class Plot:
         self.left.setTicks(
             [[tick for tick in ticks if bottom + edge < tick[0] < top - edge][:: 1 + (len(ticks) * 13 > height)]]
         )
-        self.bottom.setTicks([x_ticks(self.panel, left, right, max(width // (45 if self.panel.log_x else 88), 3))])
+        self.bottom.setTicks([x_ticks(self.panel, left, right, max(width // 88, 3 if self.timed else 5))])
         self._drawing = False

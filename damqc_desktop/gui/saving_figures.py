@@ -6,9 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, QSize, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QPen
-from PySide6.QtSvg import QSvgGenerator
 
 from damqc_desktop.model.files import staged
 from damqc_desktop.model.job import Job
@@ -16,6 +15,7 @@ from damqc_desktop.report.csv_files import CsvStyle
 from damqc_desktop.report.figure_files import WIDTH, Sheet
 from damqc_desktop.report.pages import spelt_out
 from damqc_desktop.report.surface import Ink
+from damqc_desktop.report.svg import as_svg
 
 _DOTS_PER_INCH, _POINTS_PER_INCH, _INCH = 300, 72, 0.0254
 _FONT_PIXELS = 40  # text is scaled from one size, as Qt's fonts come in whole pixels
@@ -66,7 +66,7 @@ class _PainterSurface:
             yield
 
 
-def _paint(device: QPaintDevice, sheet: Sheet, height: int, scale: float = 1) -> None:
+def _paint(device: QPaintDevice, sheet: Sheet, height: int, scale: float) -> None:
     with QPainter(device) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.scale(scale, scale)
@@ -77,15 +77,7 @@ def _paint(device: QPaintDevice, sheet: Sheet, height: int, scale: float = 1) ->
 def _picture(sheet: Sheet, suffix: str) -> bytes:
     buffer, height, scale = QBuffer(), sheet.height, _DOTS_PER_INCH / _POINTS_PER_INCH
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    if suffix == ".svg":
-        drawing = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
-        drawing.setOutputDevice(buffer)
-        drawing.setSize(QSize(WIDTH, height))
-        drawing.setViewBox(QRectF(0, 0, WIDTH, height))
-        drawing.setTitle(sheet.title)
-        drawing.setDescription(sheet.figure.caption or sheet.title)
-        _paint(drawing, sheet, height)
-    elif suffix == ".pdf":
+    if suffix == ".pdf":
         document = QPdfWriter(buffer)
         document.setTitle(sheet.title)
         document.setCreator("DamQC")
@@ -108,5 +100,7 @@ def save_sheet(sheet: Sheet, path: Path, style: CsvStyle, keep_safe: list[Path],
     with staged(path.parent, keep_safe) as scratch, (scratch / path.name).open("wb") as file:
         if path.suffix.lower() == ".csv":
             sheet.write_data(file, style, job)
+        elif path.suffix.lower() == ".svg":
+            file.write(as_svg(sheet))
         else:
             file.write(_picture(sheet, path.suffix.lower()))

@@ -50,10 +50,12 @@ class CrackSettings(CommonSettings):
         0.04, "Least movement", "A periodic detection needs a lasting movement this large.", unit="mm", bounds=(0, 1e4)
     )
     cycle: str = setting("1 month", "Cycle", "Such as '1 month', '2 weeks' or '10 days'. Set it for the whole project.")
-    weather: bool = setting(
-        False,
-        "Score the weather too",
-        "The forests also see the differences in temperature and humidity. Set it for the whole project.",
+    weather: str = setting(
+        "report",
+        "Weather",
+        "'report' gives the differences in temperature and humidity beside each anomaly; with 'score' the forests see "
+        "them too. Set it for the whole project.",
+        choices=("report", "score"),
     )
     visit_days: int = setting(
         180,

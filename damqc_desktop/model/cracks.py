@@ -53,6 +53,7 @@ class CrackRating:
     silent_days: float = 0.0
     answer: CrackAnswer = field(default_factory=CrackAnswer)
     standing: Standing = field(default_factory=Standing)
+    judged_at: list[str] = field(default_factory=list)  # the last three cycles, where `until` has cut them off
 
     @classmethod
     def of(cls, cycles: Mapping[str, Any], answer: Mapping[str, Any] | None) -> "CrackRating":
@@ -64,7 +65,15 @@ class CrackRating:
         """Without the cycles that start after this time."""
         kept = slice(sum(edge <= tick for edge in self.edges[:-1]))
         lists: dict = {name: getattr(self, name)[kept] for name in ("cycles", "statuses", "counts", "scores", "widths")}
-        return replace(self, **lists, detections=[each for each in self.detections if each[0] <= tick])
+        judged_at = self.judged_at or self.cycles[-3:]
+        return replace(
+            self, **lists, detections=[each for each in self.detections if each[0] <= tick], judged_at=judged_at
+        )
+
+    @property
+    def last_cycles(self) -> str:
+        """Those that its anomalies' statuses belong to."""
+        return ", ".join(self.judged_at or self.cycles[-3:])
 
     @property
     def anomalies(self) -> list[Anomaly]:
@@ -193,7 +202,15 @@ def shared_columns(ratings: Sequence[CrackRating]) -> tuple[list[str], list[int]
     return list(visits.values()), [*visits, max(visits, default=0) + 1]
 
 
-def anomaly_rows(anomalies: Sequence[Anomaly]) -> list[list[str]]:
+ABOUT_ANOMALIES = (
+    "Each anomaly is judged again at the end of each of the last three cycles: X is not found or not yet there, Ac "
+    "unusual in one analysis, Ap in both. Its trend says whether it still stands out, not whether the crack "
+    "still moves. "
+    "Alarms (Ao) are no part of it."
+)
+
+
+def anomaly_rows(rating: CrackRating, newest: int | None = None) -> list[list[str]]:
     """For the screen and the page. The first row is the heading."""
 
     def weather(value: float | None, difference: float | None) -> str:
@@ -213,7 +230,6 @@ def anomaly_rows(anomalies: Sequence[Anomaly]) -> list[list[str]]:
             weather(each.temperature, each.temperature_difference),
             weather(each.humidity, each.humidity_difference),
         ]
-        for each in anomalies
+        for each in rating.anomalies[-newest if newest else 0 :]
     ]
-    heading = ["Time", "Size (mm)", "Last three cycles", "Trend", "Score alone / with history"]
-    return [[*heading, "Temperature (change)", "Humidity (change)"], *rows]
+    return [["Time", "Size (mm)", "Statuses", "Trend", "Scores", "Temp. (change)", "Humidity (change)"], *rows]

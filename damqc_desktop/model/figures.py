@@ -29,6 +29,10 @@ STYLES = {
     "action": ("#d55e00", "#ff7a33", "o"),
 }
 SERIES_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8c6d31", "#7f7f7f")
+ABOUT_IMFS = (
+    "The record is split into waves, from slow to fast, called IMFs; those that are kept add up to the denoised curve, "
+    "and a reading that stands far off that curve is flagged."
+)
 
 
 def style_colour(style: str, dark: bool = False) -> str:

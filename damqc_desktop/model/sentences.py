@@ -95,8 +95,10 @@ _LIMITS_AND_CRACKS = {
     "crack.jump": "Alarm (Ao): the crack {size:opens|closes} by {size:size} between two readings.",
     "crack.jumps": "Alarm (Ao): the crack {size:opens|closes} by {size:size} in {count:,} "
     "jumps{is_back:, and comes back|}.",
-    "crack.unusual": "Unusual ({status}): the crack {size:opens|closes} by {size:size}, with an anomaly score of "
-    "{alone:.2f} in its cycle and {with_history:.2f} against the history.",
+    "crack.unusual": "Anomaly ({status}): the crack {size:opens|closes} by {size:size}, with a score of "
+    "{alone:.2f} among its own readings and {with_history:.2f} against the history.",
+    "crack.unusual_alone": "Anomaly ({status}): the crack {size:opens|closes} by {size:size}, with a score of "
+    "{alone:.2f} among its own readings. There is no history to compare it with.",
     "crack.rezeroed": "The reading {size:rises|falls} by {size:size} between two readings. As an instrument change, "
     "that is left out of the crack's width.",
     "crack.unknown_unit": "Not rated: '{unit}' is not known as a unit of length.",

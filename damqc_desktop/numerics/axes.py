@@ -23,6 +23,8 @@ def number_ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
     step = next(size * 10.0**power for size in (1, 2, 5, 10) if size * 10.0**power >= rough)
     decimals = max(0, -math.floor(math.log10(step) + 1e-9))
     values = np.arange(math.ceil(low / step), math.floor(high / step) + 1) * step + 0.0
+    if len(values) < 3 and most < 8:  # one or two numbers are no scale
+        return number_ticks(low, high, most + 1)
     return [
         (value, f"{value:.{decimals}f}" if decimals < 9 and abs(value) < 1e10 else f"{value:.4g}") for value in values
     ]

@@ -27,6 +27,8 @@ def spare_confirmed(project: "Project", key: int, times: np.ndarray, result: Res
     spikes = [event for event in result.events if event.kind == "spike" and event.message["code"] != "bad_pass"]
     if not spikes or not project.is_independent(key) or not (result.flags == Flag.FAIL).any():
         return
+    if project.settings(project.sensors[key].scopes).get("preset") == "published" and result.method != "auto":
+        return  # as published, a method's flags are its own
     info, starts = project.sensors[key], np.array([ticks(event.start) for event in spikes])
     others = [other for other in project.sensors.values() if other.id != key and other.site in (info.site, "")]
     witnesses = [

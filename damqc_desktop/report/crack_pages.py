@@ -8,7 +8,7 @@ from reportlab.lib.utils import ImageReader
 from damqc_desktop.model.crack_advice import Urgency
 from damqc_desktop.model.crack_answer import CHANGE_DAYS
 from damqc_desktop.model.crack_trends import STATUS_COLOURS, STATUSES
-from damqc_desktop.model.cracks import anomaly_rows, shared_columns
+from damqc_desktop.model.cracks import ABOUT_ANOMALIES, anomaly_rows, shared_columns
 from damqc_desktop.model.job import Job
 from damqc_desktop.project.photos import read_photo
 from damqc_desktop.report.contents import Contents
@@ -26,22 +26,20 @@ _FILLS = {each.label: STATUS_COLOURS[code][0] for code, each in STATUSES.items()
 
 
 def _anomalies(pages: Pages, site: CrackSite, job: Job) -> None:
-    rows = [
-        (rating.crack, *row)
-        for rating in site.ratings
-        for row in anomaly_rows(rating.anomalies[-_ANOMALIES_SHOWN:])[1:]
-    ]
+    rows = [(rating.crack, *row) for rating in site.ratings for row in anomaly_rows(rating, _ANOMALIES_SHOWN)[1:]]
     if rows:
         count = sum(len(rating.detections) for rating in site.ratings)
         more = f" These are each crack's newest {_ANOMALIES_SHOWN}; crack_anomalies.csv has all {count:,}."
         pages.need(70)
         pages.paragraph(
-            "Each anomaly, as judged at the end of each of the last three cycles." + more * (count > len(rows)),
+            ABOUT_ANOMALIES + more * (count > len(rows)),
             8,
             FAINT,
             2,
         )
-        pages.table(("Crack", *anomaly_rows([])[0]), rows, (13, 15, 8, 13, 17, 12, 12, 10), each_row=job.check)
+        pages.table(
+            ("Crack", *anomaly_rows(site.ratings[0], 1)[0]), rows, (13, 15, 8, 13, 17, 12, 12, 10), each_row=job.check
+        )
 
 
 def _site(pages: Pages, site: CrackSite, name: str, job: Job) -> None:

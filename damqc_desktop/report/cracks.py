@@ -38,13 +38,14 @@ def trend_table(ratings: Iterable[CrackRating]) -> list[Sequence[Any]]:
 def anomaly_table(ratings: Iterable[CrackRating]) -> list[Sequence[Any]]:
     heading = (
         "site", "crack", "time", "status_1", "status_2", "status_3", "trend", "size", "score_alone",
-        "score_with_history", "temperature", "humidity", "temperature_difference", "humidity_difference",
+        "score_with_history", "temperature", "humidity", "temperature_difference", "humidity_difference", "cycles",
     )  # fmt: skip
     rows = (
         (
             *(rating.site, rating.crack, from_ticks(each.tick), *each.statuses, each.trend),
             *(round(each.size, 4), round(each.alone, 4), round(each.with_history, 4) or None),
             *(each.temperature, each.humidity, each.temperature_difference, each.humidity_difference),
+            rating.last_cycles,
         )
         for rating in ratings
         for each in rating.anomalies

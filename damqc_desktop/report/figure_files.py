@@ -12,12 +12,12 @@ from damqc_desktop.model.job import Job
 from damqc_desktop.model.times import SECOND, TIME
 from damqc_desktop.report.contents import Texts
 from damqc_desktop.report.csv_files import ROWS_AT_ONCE, CsvStyle, has_fractions
-from damqc_desktop.report.pages import FAINT, INK, wrap
+from damqc_desktop.report.pages import FAINT, INK, text_width, wrap
 from damqc_desktop.report.plots import Column
 from damqc_desktop.report.surface import Ink, Surface
 
 WIDTH = 510  # points: 180 mm, the two columns of a journal's page
-_MARGIN = 12
+_MARGIN, _TABLE = 12, 7
 _DATA_COLUMNS = ("plot", "series", "time", "x", "y", "y_upper", "x_axis", "y_axis")
 
 
@@ -56,7 +56,16 @@ class Sheet:
         for panel, below in zip(panels, [*panels[1:], None], strict=True):
             height = max(unit * panel.weight, 110 * bool(panel.x_label))
             top = column.draw(surface, panel, top, height, below is None or bool(below.x_label) or column.has_side)
-        return _MARGIN / 2 - top
+        return _MARGIN / 2 - self._table(surface, top)
+
+    def _table(self, surface: Surface, top: float) -> float:
+        rows = self.figure.table
+        widths = [max(text_width(cell, _TABLE) for cell in cells) + 14 for cells in zip(*rows, strict=True)]
+        for index, row in enumerate(rows):
+            top -= 1.5 * _TABLE
+            for x, cell in zip(np.cumsum([_MARGIN, *widths]), row, strict=False):
+                surface.label(x, top, cell, _TABLE, INK if index else FAINT)
+        return top - 4 * bool(rows)
 
     def _traces(self) -> Iterator[tuple[Panel, Trace]]:
         panels = (each for panel in self.figure.panels for each in (panel, panel.beside) if each)

@@ -15,7 +15,7 @@ from damqc_desktop.model.about import VERSION
 from damqc_desktop.model.crack_trends import STATUS_COLOURS
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.events import WHOLE_RECORD_RULES
-from damqc_desktop.model.figures import Figure, Panel
+from damqc_desktop.model.figures import ABOUT_IMFS, Figure, Panel
 from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.kinds import ROLES
@@ -196,6 +196,7 @@ class Report:
     def _decomposition(self, evidence: Figure, span: Period) -> None:
         self.pages.heading(f"Decomposition. {evidence.caption}", level=2, room=220 if evidence.panels else 30)
         if found := evidence.facts.get("decomposed"):
+            self.pages.paragraph(ABOUT_IMFS, 8, FAINT, 2)
             for panel in (*found.mode_panels(), found.noise_panel(evidence.facts["mu"])):
                 draw_panel(self.pages, panel, span, 52)
             draw_panel(self.pages, found.density_panel(evidence.facts["mu"]), span, 100)

@@ -170,3 +170,9 @@ def test_hand_readings_that_lately_widen_are_no_routine_matter(rate):
     assert {name: each.advised.urgency.label for name, each in rate(rows).items()} == {
         "twice": "this week", "late": "this month", "creeping": "this month",
     }  # fmt: skip
+
+
+def test_a_crack_that_opens_over_several_readings_has_not_jumped(rate):
+    widths = np.repeat([0.19, 0.26, 0.34, 0.41], [8, 2, 2, 6]) + 0.002 * (np.arange(18) % 3)
+    rows = pd.DataFrame({"time": pd.date_range("2024-01-01", periods=18, freq="14D"), "crack width (mm)": widths})
+    assert "opened by 0.22 mm between 2024-04-22 and 2024-06-17" in rate(rows)["crack"].reason

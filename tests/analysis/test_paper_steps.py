@@ -163,7 +163,7 @@ def test_crack_step_a_the_variations_and_their_scaling(write):
 def test_crack_step_a_the_differences_in_temperature_and_humidity(write):
     rows = paper_crack(0).assign(temperature=noise(2720).round(2) + 20, humidity=noise(2720, 1).round(2) + 50)
     sensors, by_time = damqc.read_sensors(write(rows)), rows.set_index("time")[["temperature", "humidity"]]
-    plain, with_weather = (damqc.rate_cracks(sensors, preset="published", weather=on)[0] for on in (False, True))
+    plain, with_weather = (damqc.rate_cracks(sensors, preset="published", weather=on)[0] for on in ("report", "score"))
     assert plain.anomalies
     for each in plain.anomalies:
         time = pd.Timestamp(each.tick, unit="us")

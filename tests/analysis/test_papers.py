@@ -1,6 +1,7 @@
 """OVMD-KDE and pre-classification, by default and as published."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import damqc_desktop as damqc
@@ -8,7 +9,9 @@ from damqc_desktop.analysis.comparison import compare, explain
 from damqc_desktop.analysis.outliers.patterns import PATTERNS, features, forest, train
 from damqc_desktop.model.job import Job
 from damqc_desktop.numerics.metrics import pcc, snr
+from tests.helpers import damqc as command
 from tests.helpers import same
+from tests.helpers import table as sheet
 from tests.simulated import flagged, noise, paper_case, pattern_case, sensor
 
 
@@ -136,3 +139,16 @@ def test_the_pattern_figure_has_the_true_readings_and_the_daily_cycle(real_data)
 def test_compare_says_why_a_method_flags_nothing():
     figure = compare(sensor(np.sin(np.arange(300) / 20) + noise(300, size=0.05)), {}, Job(), ("auto", "ovmd-kde"))
     assert "OVMD-KDE flags nothing itself: no reading is over" in figure.caption
+
+
+def test_as_published_a_cycle_that_is_read_seldom_is_kept():
+    """Its sample entropy is high, but it follows the record."""
+    values = np.sin(np.arange(500) / 4) + noise(500, size=0.05)
+    assert damqc.analyse(sensor(values), "ovmd-kde", preset="published").denoised.std() > 0.6
+
+
+def test_as_published_outliers_are_eliminated_though_other_sensors_share_them(write, out):
+    spikes = 30 * np.isin(np.arange(300), [90, 200])
+    source = write(sheet(300, A=noise(300) + spikes, B=noise(300, 1) + spikes))
+    command("check", source, "--preset", "published", "--method", "3-sigma", "--no-pdf", "--out", out)
+    assert pd.read_csv(out / "readings.csv").cleaned.isna().sum() == 4

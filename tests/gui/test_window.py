@@ -143,7 +143,7 @@ def test_pattern_loads_compare_and_what_it_would_catch(user, demo):
     for name in ("Components", "Against reservoir level", "Year over year"):
         user.choose(loads.which, name)
         assert loads.view.figure is loads.views[name]
-    assert user.open_tab(4).table.cells.count == 7
+    assert user.open_tab(4).table.cells.count == 6
     user.click(user.window.sensor_page.catch)
     assert "would show a spike of" in user.dialog.text()
 

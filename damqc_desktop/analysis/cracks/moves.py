@@ -113,9 +113,10 @@ def _add_last_move(answer: CrackAnswer, crack: Crack, events: Sequence[Event], m
         run = run[max((at + 1 for at, each in enumerate(run) if each.size * last.size < 0), default=0) :]
         sizes = [(each.lasting_step or each.size) * millimetres for each in run]
         if abs(sum(sizes)) >= crack.settings.least_movement:
+            is_gradual = last.kind == "drift" or (last.kind == "shift" and last.end - last.start > _ONE_JUMP)
             answer.last_move = {
                 "start": ticks(last.start), "end": ticks(last.end), "size": sizes[-1],
-                "is_sudden": last.kind != "drift", "is_new": last.returned is None,
+                "is_sudden": not is_gradual, "is_new": last.returned is None,
                 "count": len(run), "total": sum(sizes), "since": ticks(run[0].start),
             }  # fmt: skip
             is_lately = ticks(last.end) > (answer.last_reading or 0) - YEAR_DAYS * DAY / 2

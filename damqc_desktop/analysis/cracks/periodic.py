@@ -67,7 +67,7 @@ def detect(
     found: list[list[Detection]] = [[] for _ in cracks]
     if not any(map(len, candidates)):
         return found
-    seed, with_weather = cracks[0].settings.seed, cracks[0].settings.weather
+    seed, with_weather = cracks[0].settings.seed, cracks[0].settings.weather == "score"
     measures = [crack.scaled_measures(with_weather) for crack in (*cracks, *history)]
     offsets = np.cumsum([0, *map(len, measures)])
     everywhere = np.concatenate([rows + offset for rows, offset in zip(candidates, offsets, strict=False)])
@@ -111,7 +111,9 @@ def detect_as_published(
         job.check()
         return library_outliers(rows, _TREES, _PAPER_CONTAMINATION, settings.seed)
 
-    measures, earlier = ([crack.scaled_measures(settings.weather) for crack in group] for group in (cracks, history))
+    measures, earlier = (
+        [crack.scaled_measures(settings.weather == "score") for crack in group] for group in (cracks, history)
+    )
     stops = np.array([np.append([0, 0], crack.times.searchsorted(edges))[-3:] for crack in cracks])
     votes = [np.zeros((3, len(own)), np.int8) for own in measures]
     hits: list[list[tuple[int, int, float, float]]] = [[] for _ in cracks]

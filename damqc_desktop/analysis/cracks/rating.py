@@ -141,7 +141,8 @@ def _published_events(gauge: Gauge, detections: list[Detection]) -> Iterator[Eve
     for found in {found.row: found for found in detections}.values() if gauge.crack.settings.published else ():
         time, scores = gauge.crack.times[found.row], {"alone": found.alone, "with_history": found.with_history}
         if not any(jump.start <= time <= jump.end for jump in jumps):
-            reason = message("crack.unusual", status=found.status, size=found.size, unit="mm", **scores)
+            code = "crack.unusual" if found.with_history else "crack.unusual_alone"
+            reason = message(code, status=found.status, size=found.size, unit="mm", **scores)
             yield Event("crack", time, time, found.size, max(scores.values()), reason, False)
 
 

@@ -52,9 +52,13 @@ class Threshold:
             centre + max(self.margin * (high - centre), floor),
         )
 
-    def at_floor(self, mu: float) -> bool:
+    def rule(self, mu: float) -> str:
         _, centre, high = self.limits(mu)
-        return not self.literal and high - centre <= self.floor * 1.001
+        if self.literal:
+            return "A reading is eliminated where the density is under μ."
+        if high - centre <= self.floor * 1.001:
+            return f"The threshold stays {robust.LEAST_DIGITS:g} steps of the resolution out, whatever μ is."
+        return f"The threshold is {self.margin:.2g} times as far out as where the density falls to μ."
 
     def depth(self, mu: float) -> np.ndarray:
         """How far into the tail each reading is, where 1 is the limit."""

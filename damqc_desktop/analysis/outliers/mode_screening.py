@@ -61,8 +61,10 @@ class Indicators:
         return Screened(kept, ["it carries the trend", *reasons[1:]])
 
 
-def as_chosen(keep: str, count: int) -> Screened:
+def as_chosen(keep: str, screened: Screened) -> Screened:
     numbers = keep.replace(",", " ").split()
     if not all(number.isdecimal() for number in numbers):
         raise DamQCError(f"Kept modes must be numbers such as 1,2,4, not '{keep}'.")
-    return Screened(np.isin(np.arange(1, count + 1), [int(number) for number in numbers]), ["you chose so"] * count)
+    kept = np.isin(np.arange(len(screened.kept)) + 1, [int(number) for number in numbers])
+    agreed = zip(screened.reasons, kept == screened.kept, strict=True)
+    return Screened(kept, [reason if same else "you chose so" for reason, same in agreed])

@@ -13,7 +13,7 @@ from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.times import show_duration
 
 OBJECTIVE_LABELS = {
-    "cross-validation": "Error",
+    "cross-validation": "Cross-validated error of the fit",
     "envelope-entropy": "Envelope entropy",
     "equation-6": "Envelope entropy",
 }
@@ -36,7 +36,8 @@ class Decomposed:
 
     def _flagged(self, values: np.ndarray, mu: float) -> list[Trace]:
         flags = self.threshold.flags(mu)
-        labels = {Flag.SUSPECT: "Suspect", Flag.FAIL: "Failed"}
+        # Not "suspect" and "failed": the checks that all methods share have the last word on those.
+        labels = {Flag.SUSPECT: "Outlier", Flag.FAIL: "Eliminated" if self.threshold.literal else "Far outlier"}
         return [self.series.points(label, values, flags == flag, flag.label) for flag, label in labels.items()]
 
     def record_panel(self, mu: float) -> Panel:
@@ -86,7 +87,8 @@ class Decomposed:
             beside = Panel(
                 axis_label("Amplitude", unit), [spectrum], f"Spectrum of {name}", "Period (days)", log_x=True
             )
-            title = f"{name}, {self._period(index)}. {'Kept' if kept else 'Noise'}: {reason}"
+            about = f"centred on {self._period(index)}" if index else "the slowest"
+            title = f"{name}, {about}. {'Kept' if kept else 'Noise'}: {reason}"
             panels.append(Panel(axis_label(name, unit), [self.series.trace("", mode, style)], title, beside=beside))
         return panels
 

@@ -69,7 +69,7 @@ def _decomposed(
     modes = vmd.to_series(spectra)
     indicators = Indicators.of(values, modes, settings.entropy_limit, settings.correlation_limit)
     screened = indicators.as_published() if settings.published else indicators.by_power(over_noise)
-    screened = as_chosen(settings.keep, count) if settings.keep else screened
+    screened = as_chosen(settings.keep, screened) if settings.keep else screened
     modes = modes[:, even.slots] * even.scale
     modes[0] -= _ANCHOR * even.scale
     threshold = Threshold.fit(series.values - even.datum - modes[screened.kept].sum(0), series.resolution, settings)

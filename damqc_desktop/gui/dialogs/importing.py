@@ -253,6 +253,7 @@ class ImportDialog(Dialog):
 
     def _show_column(self) -> None:
         chosen = self.columns.selected
+        self.view.subject = chosen[0].sensor.name if chosen else ""
         self.view.show_figure(preview(chosen[0].sensor)) if chosen else self.view.say(tr("No readings to show."))
 
     @property

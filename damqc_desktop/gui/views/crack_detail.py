@@ -7,7 +7,7 @@ from damqc_desktop.gui.figure_view import FigureView
 from damqc_desktop.gui.session import Session
 from damqc_desktop.gui.widgets import Table, button, column, label, row, tr
 from damqc_desktop.model.crack_answer import CHANGE_DAYS
-from damqc_desktop.model.cracks import CrackRating
+from damqc_desktop.model.cracks import ABOUT_ANOMALIES, CrackRating
 from damqc_desktop.model.figures import Figure
 from damqc_desktop.model.times import SECOND
 
@@ -21,7 +21,7 @@ class CrackDetail(QWidget):
         self.title, self.reason = label(look="title"), label(wrap=True)
         self.advice, self.facts = label(look="strong", wrap=True), label(look="faint", wrap=True)
         self.view, self.detections = FigureView(), Table()
-        self.detections.setMaximumHeight(96)
+        self.about = label(look="faint", wrap=True)
         self.scores = button(
             tr("Anomalies"),
             self._draw,
@@ -30,7 +30,7 @@ class CrackDetail(QWidget):
         self.scores.setCheckable(True)
         self._figure = Figure([])
         parts = row((self.title, 1), self.scores, *actions), self.reason, self.advice, self.facts
-        self.setLayout(column(*parts, (self.view, 1), self.detections))
+        self.setLayout(column(*parts, self.about, (self.view, 1), self.detections))
 
     def clear(self) -> None:
         self.session.jobs.drop("crack")
@@ -43,12 +43,19 @@ class CrackDetail(QWidget):
         self.detections.show_rows(figure.table)
         self.scores.setText(tr("Anomalies ({})").format(len(figure.table) - 1) if figure.table else tr("Anomalies"))
         self.detections.setVisible(with_scores and len(figure.table) > 1)
+        self.detections.setFixedHeight(
+            (min(len(figure.table), 5) + 1) * self.detections.verticalHeader().defaultSectionSize()
+        )
+        self.about.setVisible(with_scores)
+        for each in (self.reason, self.advice, self.facts):  # a small screen has no room for both
+            each.setVisible(not with_scores)
 
     def show_crack(self, key: int, rating: CrackRating, span: tuple[int, int] | None = None) -> None:
         project, self.key = self.session.project, key
         self.title.setText(f"{rating.site} {rating.crack}".strip())
         self.view.subject = self.title.text()
         self.reason.setText(f"{rating.reason} {rating.note}")
+        self.about.setText(f"{tr(ABOUT_ANOMALIES)} {tr('The cycles are {}.').format(rating.last_cycles)}")
         self.advice.setText(rating.advice)
         changes = [
             tr("{} mm in {} days").format(*each)

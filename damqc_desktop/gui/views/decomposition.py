@@ -14,21 +14,17 @@ from damqc_desktop.gui.session import Session
 from damqc_desktop.gui.views.methods import MethodTab, beside
 from damqc_desktop.gui.widgets import button, column, holding, label, row, scrolling, tr
 from damqc_desktop.model import words
-from damqc_desktop.model.figures import Figure
+from damqc_desktop.model.figures import ABOUT_IMFS, Figure
 from damqc_desktop.model.flags import is_flagged
 from damqc_desktop.model.job import Job
 
-_INTRODUCTION = (
-    "The record is split into waves, from slow to fast, called IMFs; those that are kept add up to the denoised curve, "
-    "and a reading that stands far off that curve is flagged."
-)
 _RECORD_HEIGHT, _MODE_HEIGHT = 140, 112
 
 
 class DecompositionTab(MethodTab):
     def __init__(self, session: Session) -> None:
         super().__init__(session, tr("Decomposition"))
-        self.view.captioned = False
+        self.view.captioned, self.view.scrolls = False, True
         self.density, self.search = FigureView(captioned=False), FigureView()
         self.summary = label(look="faint", wrap=True)
         self.use = button(tr("Use OVMD-KDE for this sensor"), lambda: self.save_trial("ovmd-kde"))
@@ -43,11 +39,12 @@ class DecompositionTab(MethodTab):
         self._switch_column.setContentsMargins(0, _RECORD_HEIGHT, 0, 0)
         plots = scrolling(holding(row(holding(self._switch_column), (self.view, 1))))
         self.decision = QTabWidget()
-        self.decision.addTab(self.density, tr("Threshold"))
+        self.rule = label(look="faint", wrap=True)
+        self.decision.addTab(holding(column((self.density, 1), self.rule)), tr("Threshold"))
         self.decision.addTab(self.search, tr("Search"))
         self.setLayout(
             column(
-                label(tr(_INTRODUCTION), wrap=True),
+                label(tr(ABOUT_IMFS), wrap=True),
                 row((self.summary, 1), self.view.legend, self.reset, self.use),
                 (beside(plots, self.decision, 290), 1),
                 margin=4,
@@ -83,16 +80,16 @@ class DecompositionTab(MethodTab):
         found = self.evidence.facts["decomposed"]
         self.view.replace_panel(0, found.record_panel(mu))
         self.view.replace_panel(-1, found.noise_panel(mu))
-        self.density.show_figure(Figure([found.density_panel(mu)]))
-        if self.threshold.scene() is None:
-            self.density.plots[0].canvas.addItem(self.threshold, ignoreBounds=True)
         self.flagged = int(is_flagged(found.threshold.flags(mu)).sum())
         told = tr("K = {}, α = {}, μ = {}: {} beyond the threshold.").format(
             len(found.modes), words.amount(found.alpha), words.amount(mu), words.count(self.flagged, "reading")
         )
-        floor = tr(" It never comes within 3.5 steps of the resolution.") * found.threshold.at_floor(mu)
-        self.summary.setText(told + floor)
+        self.summary.setText(told)
         self.view.figure = replace(self.view.figure, caption=told)
+        self.density.show_figure(Figure([found.density_panel(mu)], told))
+        if self.threshold.scene() is None:
+            self.density.plots[0].canvas.addItem(self.threshold, ignoreBounds=True)
+        self.rule.setText(found.threshold.rule(mu))
 
     def _switched(self) -> None:
         kept = [
@@ -124,7 +121,7 @@ class DecompositionTab(MethodTab):
         self.use.setVisible(bool(found) and self.chosen.get("method") != "ovmd-kde")
         if found:
             self.view.fix_heights([_RECORD_HEIGHT, *[_MODE_HEIGHT] * (len(timed) - 1)])
-            self.search.show_figure(Figure(evidence.panels[len(timed) + 1 :]))
+            self.search.show_figure(Figure(evidence.panels[len(timed) + 1 :], evidence.caption))
             self.decision.setTabVisible(1, bool(self.search.plots))
             self.threshold.setValue(np.log10(evidence.facts["mu"]))
             self._show_threshold(evidence.facts["mu"])

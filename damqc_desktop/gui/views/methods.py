@@ -172,11 +172,11 @@ class CompareTab(MethodTab):
     def __init__(self, session: Session) -> None:
         super().__init__(session, tr("Compare"))
         self.table, self.caption = Table(), label(look="faint", wrap=True)
-        self.view.captioned = False
+        self.view.captioned, self.view.scrolls = False, True
         self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.setLayout(
             column(
-                label(tr(_COMPARE), wrap=True),
+                row((label(tr(_COMPARE), wrap=True), 1), self.view.legend),
                 (beside(scrolling(self.view), holding(column((self.table, 1), (scrolling(self.caption), 1))), 500), 1),
                 margin=4,
             )
@@ -189,6 +189,8 @@ class CompareTab(MethodTab):
 
     def present(self, figure: Figure) -> None:
         self.view.show_figure(figure)
-        self.view.setMinimumHeight(90 * len(figure.panels))
+        self.view.legend.setWordWrap(False)
+        self.view.legend.show()
+        self.view.setMinimumHeight(105 * len(figure.panels))
         self.table.show_rows(figure.table)
         self.caption.setText(figure.caption if figure.panels else "")

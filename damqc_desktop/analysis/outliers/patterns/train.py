@@ -82,6 +82,7 @@ def simulate(pattern: str, random: np.random.Generator) -> tuple[np.ndarray, np.
             position ** random.uniform(2, 8),
             np.tanh(6 * position - 3),
             stairs,
+            np.maximum(position - random.uniform(0.6, 0.95), 0) ** random.uniform(1, 2),  # one that starts late
             1 / (1 + 10 ** random.uniform(-2.5, -1) - position),  # on its way to failure
         )
         trend, strength = trends[random.integers(len(trends))], random.uniform(0, 0.8) * (random.random() < 0.7)

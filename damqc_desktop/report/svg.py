@@ -1,0 +1,68 @@
+"""A figure as SVG, with its text as text that a drawing program can edit."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+import numpy as np
+
+from damqc_desktop.report.figure_files import WIDTH, Sheet
+from damqc_desktop.report.surface import Ink
+
+
+def _add(parent: Element, tag: str, **attributes: object) -> Element:
+    shown = {name.replace("_", "-"): f"{v:.2f}" if isinstance(v, float) else str(v) for name, v in attributes.items()}
+    return SubElement(parent, tag, shown)
+
+
+def _printable(text: str) -> str:
+    """XML can hold no control character."""
+    return "".join(each if each.isprintable() else " " for each in text)
+
+
+class _SvgSurface:
+    fineness = 4
+
+    def __init__(self, root: Element) -> None:
+        self.root = self.group = root
+
+    def path(self, x: np.ndarray, y: np.ndarray, joins: np.ndarray, ink: Ink) -> None:
+        verbs = np.where(np.append(False, joins[:-1]), "L", "M").tolist()
+        dots = np.where(joins | np.append(False, joins[:-1]), "", "h0").tolist()
+        steps = "".join(map("{}{:.2f} {:.2f}{}".format, verbs, x.tolist(), (-y).tolist(), dots))
+        if ink.fill:
+            _add(self.group, "path", d=steps, fill=ink.colour, fill_opacity=float(ink.fill))
+        else:
+            dashes = "3 2.5" if ink.dashed else "none"
+            _add(
+                self.group,
+                "path",
+                d=steps,
+                fill="none",
+                stroke=ink.colour,
+                stroke_width=ink.width,
+                stroke_dasharray=dashes,
+            )
+
+    def label(self, x: float, y: float, text: str, size: float, colour: str, upwards: bool = False) -> None:
+        place = f"translate({x:.2f} {-y:.2f})" + " rotate(-90)" * upwards
+        _add(self.group, "text", transform=place, font_size=size, fill=colour).text = _printable(text)
+
+    @contextmanager
+    def clipped(self, x: float, y: float, width: float, height: float) -> Iterator[None]:
+        name = f"plot{len(self.root)}"
+        _add(_add(self.root, "clipPath", id=name), "rect", x=x, y=-y - height, width=width, height=height, fill="none")
+        self.group = _add(self.root, "g", clip_path=f"url(#{name})")
+        yield
+        self.group = self.root
+
+
+def as_svg(sheet: Sheet) -> bytes:
+    height = sheet.height
+    size = {"width": f"{WIDTH}pt", "height": f"{height}pt", "viewBox": f"0 0 {WIDTH} {height}"}
+    style = {"font-family": "Arial, sans-serif", "stroke-linecap": "round", "stroke-linejoin": "round"}
+    root = Element("svg", {"xmlns": "http://www.w3.org/2000/svg", **size, **style})
+    _add(root, "title").text = _printable(sheet.title)
+    _add(root, "rect", width=WIDTH, height=height, fill="#ffffff")
+    sheet.draw(_SvgSurface(root))
+    return tostring(root, "utf-8", xml_declaration=True)
