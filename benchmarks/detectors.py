@@ -5,11 +5,12 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import saqc
+from sklearn.ensemble import IsolationForest
 
 import damqc_desktop as damqc
 from benchmarks.timing import REAL_DATA, best, race, show
-from damqc_desktop.analysis.outliers.patterns import PATTERNS
-from tests.simulated import dam_table, flagged, noise, pattern_case, sensor
+from damqc_desktop.numerics.isolation import distinct_rows, isolation_scores
+from tests.simulated import dam_table, flagged, noise, sensor
 
 
 def against_labels(name, record, labelled):
@@ -43,16 +44,10 @@ def main(scratch):
         f"{sum(len(flagged(damqc.analyse(sensor(noise(5000, seed), 'h')))) for seed in range(200))}",
         "100",
     )
-    named = []
-    for pattern in PATTERNS:
-        scores = []
-        for seed in range(100, 200):
-            case, outliers = pattern_case(pattern, seed)
-            result = damqc.analyse(case, "preclassified")
-            named.append(result.pattern == pattern)
-            scores.append(2 * np.isin(flagged(result), outliers).sum() / (len(flagged(result)) + len(outliers)))
-        show(f"Pre-classified, mean F1 on 100 simulated series: {pattern}", f"{np.mean(scores):.3f}", "0.97")
-    show("Classifier on a generator other than its training one", f"{np.mean(named):.3f}", "0.93")
+    rows = np.round(noise(87_600), 2)[:, None]
+    theirs = best(lambda: IsolationForest().fit(rows).score_samples(rows))
+    ours = best(lambda: isolation_scores(*distinct_rows(rows)[::2], 100, 0))
+    race("Isolation Forest on 87,600 residuals", ours, theirs, "scikit-learn")
     if REAL_DATA.is_dir():
         raw, validated = (
             damqc.read_sensors(REAL_DATA / f"labelled/traval_DEUR033_{name}.csv")[0] for name in ("raw", "validated")

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QContextMenuEvent, QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QLabel, QMenu, QWidget
 
@@ -62,6 +62,13 @@ class FigureView(QWidget):
         self.scrolls = False  # then each plot has its own dates
         self.subject = ""  # the title of a saved figure, where the window's heading is not
         self.show_figure(Figure([]))
+
+    def prepare(self, count: int) -> None:
+        """Makes that many plots and side plots ahead of need, one pair at a time, so that the window never stalls."""
+        for pool in (self._pool, self._side_pool):
+            pool += [Plot(self._plot_moved)] if len(pool) < count else []
+        if len(self._side_pool) < count:
+            QTimer.singleShot(0, self, lambda: self.prepare(count))
 
     def say(self, text: str) -> None:
         self.show_figure(Figure([], text))

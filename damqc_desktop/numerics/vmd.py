@@ -117,7 +117,9 @@ def solve(
     _sweep(modes, spectrum - modes.sum(0) + half_multiplier[:count] / scale, frequencies * root, centres, False)
     centres /= root
     order = np.argsort(centres, kind="stable")
-    return modes[order], centres[order], used + 1
+    moved = np.flatnonzero(order != np.arange(len(order)))
+    modes[moved] = modes[order[moved]]  # fresh memory for all of them costs a twentieth of the whole
+    return modes, centres[order], used + 1
 
 
 def to_spectrum(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

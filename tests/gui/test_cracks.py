@@ -7,6 +7,7 @@ from PIL import Image
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QSystemTrayIcon
 
+from damqc_desktop.model.crack_trends import TRENDS
 from tests.simulated import card_readings, crack_site, crack_table
 
 
@@ -30,6 +31,7 @@ def test_a_site_opens_into_its_grid_and_a_crack_into_its_plots(user, demo):
     assert (page.detail.title.text(), len(page.detail.view.plots)) == ("Spillway wall S3", 2)
     user.click(page.detail.scores)
     assert len(page.detail.view.plots) == 3
+    assert page.detail.detections.cells.text(0, 3) in TRENDS
     user.click(page.back)
     assert page.sites.isVisible()
 

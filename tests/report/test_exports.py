@@ -221,13 +221,13 @@ def test_an_export_never_overwrites_an_input(write, tmp_path, capsys):
 
 
 def test_every_option_in_the_manual_exists(request, capsys):
-    for command in ("demo", "check", "cracks", "import", "run", "decide", "sign", "export", "watch"):
+    for command in ("demo", "check", "cracks", "import", "run", "decide", "visit", "sign", "export", "watch"):
         with pytest.raises(SystemExit):
             damqc(command, "--help")
     offered = set(re.findall(r"--[a-z][a-z-]+", capsys.readouterr().out)) | {"--version"}
     pages = [
         request.config.rootpath / "docs" / f"{name}.md"
-        for name in ("review", "record", "importing", "reports", "methods", "command")
+        for name in ("review", "record", "importing", "reports", "methods", "papers", "command")
     ]
     assert {option for page in pages for option in re.findall(r"--[a-z][a-z-]+", page.read_text("utf-8"))} <= offered
 

@@ -18,6 +18,7 @@ from damqc_desktop.model.figures import ABOUT_IMFS, Figure
 from damqc_desktop.model.flags import is_flagged
 from damqc_desktop.model.job import Job
 
+_MOST_PLOTS = 12
 _RECORD_HEIGHT, _MODE_HEIGHT = 140, 112
 
 
@@ -66,6 +67,7 @@ class DecompositionTab(MethodTab):
         self.threshold.sigPositionChangeFinished.connect(lambda: self.try_setting("ovmd-kde", mu=self._mu))
         self.evidence = Figure([])
         self.flagged = 0
+        self.view.prepare(_MOST_PLOTS)
 
     @property
     def _mu(self) -> float:
