@@ -51,6 +51,8 @@ def smoke(scratch: Path) -> None:
         assert written >= {"report.pdf", "report.xlsx", "cleaned.csv", "readings.csv", "crack_trends.csv"}, written
         kernels = {file: file.stat().st_mtime for file in (scratch / "home").rglob("*.nbc")}
         assert kernels, "no kernel was cached"
+        published = ("--method", "preclassified", "--preset", "published", "--modes")
+        damqc("check", "demo/cleaned.csv", "--columns", "Pendulum P1", *published, "--out", "one")
         for method in METHODS:
             damqc(
                 "check", "demo/cleaned.csv", "--columns", "Pendulum P1", "--method", method, "--out", "one", "--no-pdf"

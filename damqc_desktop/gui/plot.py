@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtCore import QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QPainterPath
-from PySide6.QtWidgets import QGraphicsPathItem, QGraphicsSimpleTextItem, QSizePolicy
+from PySide6.QtWidgets import QGraphicsPathItem, QGraphicsSimpleTextItem
 
 from damqc_desktop.gui import theme
 from damqc_desktop.gui.widgets import tr
@@ -65,6 +65,14 @@ class Canvas(pg.ViewBox):
 class _Points(pg.ScatterPlotItem):
     def mouseClickEvent(self, event: Any) -> None:
         event.ignore()  # the canvas beneath works out which reading was meant
+
+
+class _Title(pg.LabelItem):
+    def updateMin(self) -> None:
+        """A long title must not widen its plot beyond the window."""
+
+    def sizeHint(self, which: Qt.SizeHint, constraint: QSizeF) -> QSizeF:
+        return QSizeF(-1, -1) if which == Qt.SizeHint.MaximumSize else QSizeF(0, 0)
 
 
 def _scatter(style: str, size: float) -> Any:
@@ -158,8 +166,7 @@ class Plot:
         self.left, self.bottom = (
             pg.AxisItem(side, linkView=self.canvas, maxTickLength=-3) for side in ("left", "bottom")
         )
-        self.title = pg.LabelItem(justify="left")
-        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)  # a long one widens nothing
+        self.title = _Title(justify="left")
         self.frame = pg.GraphicsLayout()
         self.frame.setContentsMargins(0, 2, 10, 2)
         self.frame.setSpacing(0)
@@ -224,8 +231,7 @@ class Plot:
         self.bottom.setHeight(36 if panel.x_label else 20 if show_x else 1)
         self.title.setText(html.escape(tr(panel.title)), color=faint)
         self.title.setToolTip(html.escape(tr(panel.title)))
-        self.title.setMinimumSize(0, 0)
-        self.title.setMaximumHeight(18 if panel.title else 0)
+        self.title.setFixedHeight(18 if panel.title else 0)
 
     def set_x_range(self, left: float, right: float) -> None:
         if self.timed:  # between two seconds and a thousand years, within the years that can be written

@@ -54,8 +54,8 @@ class Indicators:
         close = self.is_orderly & self.is_related & (over_noise > _JUST_ABOVE_NOISE) & (over_noise <= ABOVE_NOISE)
         kept = (over_noise > ABOVE_NOISE) | close | (np.arange(len(close)) == 0)
         reasons = [
-            f"it has {times:,.{int(times < 10)}f} times the power of noise"
-            + (", and is regular and follows the record" if is_close else "" if own else f", and needs {ABOVE_NOISE:g}")
+            f"{times:,.{int(times < 10)}f} times the power of noise"
+            + (", regular, and follows the record" if is_close else "" if own else f", under {ABOVE_NOISE:g}")
             for times, own, is_close in zip(over_noise.clip(max=1e9).tolist(), kept, close, strict=True)
         ]
         return Screened(kept, ["it carries the trend", *reasons[1:]])

@@ -87,7 +87,7 @@ class Decomposed:
             beside = Panel(
                 axis_label("Amplitude", unit), [spectrum], f"Spectrum of {name}", "Period (days)", log_x=True
             )
-            about = f"centred on {self._period(index)}" if index else "the slowest"
+            about = f"about {self._period(index)}" if index else "the slowest"
             title = f"{name}, {about}. {'Kept' if kept else 'Noise'}: {reason}"
             panels.append(Panel(axis_label(name, unit), [self.series.trace("", mode, style)], title, beside=beside))
         return panels
