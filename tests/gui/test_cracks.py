@@ -7,8 +7,7 @@ from PIL import Image
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QSystemTrayIcon
 
-from damqc_desktop.model.crack_trends import TRENDS
-from tests.simulated import card_readings, crack_site, crack_table
+from tests.simulated import card_readings, crack_site, crack_table, paper_crack
 
 
 def shown(grid):
@@ -31,9 +30,19 @@ def test_a_site_opens_into_its_grid_and_a_crack_into_its_plots(user, demo):
     assert (page.detail.title.text(), len(page.detail.view.plots)) == ("Spillway wall S3", 2)
     user.click(page.detail.scores)
     assert len(page.detail.view.plots) == 3
-    assert page.detail.detections.cells.text(0, 3) in TRENDS
     user.click(page.back)
     assert page.sites.isVisible()
+
+
+def test_each_anomaly_is_listed_with_its_own_trend(user, write):
+    user.load(write(paper_crack(0).rename(columns={"width": "crack width (mm)"})))
+    user.press("Ctrl+2")
+    page = user.window.cracks
+    user.click(page.grid.viewport(), page.grid.cell_rect(len(page.grid.rows) - 1, 0).center())
+    user.click(page.detail.scores)
+    cells = page.detail.detections.cells
+    listed = {cells.text(line, 0): (cells.text(line, 2), cells.text(line, 3)) for line in range(cells.count)}
+    assert listed["2023-07-05 10:00"] == ("X, X, Ap", "Rapid Escalation")
 
 
 def test_zion_with_enter_alone(user, real_data):
