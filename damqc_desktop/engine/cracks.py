@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from functools import lru_cache, partial
 from typing import Any
 
 from damqc_desktop.analysis.cracks import rating
@@ -66,7 +67,7 @@ def compared_with(sensors: Sequence[Sensor], chosen: Mapping[str, Any]) -> list[
     cracks = likely_cracks(sensors)
     blanks = (Result.blank(screen(sensor, to_days(sensor.times)).flags) for sensor in cracks)
     return [
-        replace(sound_crack(sensor, blank, chosen, Context()), read_weather=weather)
+        replace(sound_crack(sensor, blank, chosen, Context()), read_weather=partial(Weather, *weather))
         for sensor, blank, weather in zip(cracks, blanks, weather_among(cracks, sensors), strict=True)
     ]
 
@@ -75,6 +76,7 @@ def rate_project(project: Project, history: Sequence[Sensor], job: Job) -> dict[
     keys, shared = cracks_of(project), project.settings(["project"])
     hygrometers = beside_cracks(project.sensors.values(), "humidity")
 
+    @lru_cache(maxsize=4)  # the cracks of a site often share one thermometer
     def accepted(key: int | None) -> Sensor | None:
         own = None if key is None else read_history(project, key)
         return replace(own.sensor, values=own.accepted) if own else None

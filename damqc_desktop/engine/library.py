@@ -10,13 +10,13 @@ import numpy as np
 from damqc_desktop.analysis.baseline.loads import Loads, as_load
 from damqc_desktop.analysis.cracks import rating
 from damqc_desktop.analysis.cracks.pipeline import analyse_crack
-from damqc_desktop.analysis.cracks.weather import weather_among
+from damqc_desktop.analysis.cracks.weather import Weather, weather_among
 from damqc_desktop.analysis.pipeline import Context, analyse_with
 from damqc_desktop.analysis.screening import screen
 from damqc_desktop.analysis.settings import checked
 from damqc_desktop.engine.cracks import compared_with
 from damqc_desktop.model import words
-from damqc_desktop.model.crack_gauges import likely_cracks, pair_with_thermometers
+from damqc_desktop.model.crack_gauges import likely_cracks
 from damqc_desktop.model.cracks import CrackRating
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.job import Job, on_all_cores
@@ -77,27 +77,19 @@ def rate_cracks(sensors: Sequence[Sensor], history: Sequence[Sensor] = (), **set
     chosen, job, cracks = checked(settings), Job(), likely_cracks(sensors)
     if not cracks:
         raise DamQCError("None of these sensors looks like a crack gauge. Set `kind` to 'crack' on those that are.")
-    thermometers = [sensor for sensor in sensors if sensor.kind == "temperature"]
-    paired = pair_with_thermometers(
-        *([(each.site, each.logger, each.name) for each in own] for own in (cracks, thermometers))
-    )
 
     @cache
-    def loads(at: int | None) -> Loads:
-        return Loads({} if at is None else {"temperature": _as_load("temperature", thermometers[at])})
+    def loads(thermometer: Sensor | None) -> Loads:
+        return Loads({} if thermometer is None else {"temperature": _as_load("temperature", thermometer)})
 
-    def gauge_of(pair: tuple[Sensor, int | None]) -> rating.Gauge:
-        sensor, at = replace(pair[0], kind="crack"), pair[1]
-        context = Context(loads(at), thermometer=None if at is None else thermometers[at], with_curves=False)
+    def gauge_of(pair: tuple[Sensor, Weather]) -> rating.Gauge:
+        sensor, weather = replace(pair[0], kind="crack"), pair[1]
+        context = Context(loads(weather.thermometer), thermometer=weather.thermometer, with_curves=False)
         result, crack, _ = analyse_crack(sensor, chosen, job, context)
         assert result.crack
-        return rating.Gauge(sensor, crack, result.events, result.crack)
+        return rating.Gauge(sensor, replace(crack, read_weather=lambda: weather), result.events, result.crack)
 
     with one_thread_each():
-        gauges = list(on_all_cores(gauge_of, zip(cracks, paired, strict=True)))
-    gauges = [
-        each._replace(crack=replace(each.crack, read_weather=weather))
-        for each, weather in zip(gauges, weather_among(cracks, sensors), strict=True)
-    ]
+        gauges = list(on_all_cores(gauge_of, zip(cracks, weather_among(cracks, sensors), strict=True)))
     rated = rating.rate(gauges, compared_with(history, chosen), job)
     return sorted((each for each, _ in rated), key=lambda each: each.rank)

@@ -1,6 +1,5 @@
 """The main window: it lays out the views and connects them to each other."""
 
-import json
 import logging
 import traceback
 from pathlib import Path
@@ -273,19 +272,18 @@ class MainWindow(QMainWindow):
 
     def save_figure(self, view: FigureView, path: Path) -> None:
         """With the separator and the decimal mark of the last export."""
+        from damqc_desktop.gui.dialogs.exporting import last_export
         from damqc_desktop.gui.saving_figures import save_sheet
         from damqc_desktop.report.csv_files import CsvStyle
         from damqc_desktop.report.figure_files import Sheet
 
-        last = json.loads(str(preferences().value("export", "{}")))
+        last = last_export()
         style = CsvStyle(last.get("csv_separator", "comma"), last.get("csv_decimal", "point"))
         title = view.subject or (
             self.sensor_page.subject if self.sensor_page.isAncestorOf(view) else view.window().windowTitle()
         )
         sheet = Sheet(view.figure, title, view.x_range or (0, 1))
-        sources = (
-            [Path(each.path) for each in self.session.project.sources if each.path] if self.session.is_open else []
-        )
+        sources = list(self.session.project.source_paths) if self.session.is_open else []
         self.session.jobs.start(
             f"save {path}",
             tr("Saving the plot"),

@@ -9,7 +9,7 @@ import numpy as np
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.times import Period, show_date, show_time
 
-WORKS = MEASURED, REPAIRED, GAUGE_REPLACED = "measured", "repaired", "gauge replaced"
+MEASURED, REPAIRED, GAUGE_REPLACED = "measured", "repaired", "gauge replaced"
 DECIDED = "decided"  # a jump that a reviewer has put down to the instrument
 _WIDEST = 1e4
 

@@ -223,6 +223,10 @@ class Project:
         return next((source.utc_offset for source in self.sources if source.utc_offset is not None), None)
 
     @property
+    def source_paths(self) -> set[Path]:
+        return {Path(source.path) for source in self.sources if source.path}
+
+    @property
     def just_upgraded(self) -> Action | None:
         """The upgrade from an earlier format, if nothing has been done since."""
         upgrades = [self.actions[record.action] for record in self.records["upgrade"]]

@@ -417,6 +417,11 @@ class Contents:
         return table
 
     def _tables(self) -> dict[str, Callable[[], Table]]:
+        of_cracks = {
+            "crack_trends": lambda: cracks.trend_table(self.ratings.values()),
+            "crack_anomalies": lambda: cracks.anomaly_table(self.ratings.values()),
+            "crack_sites": lambda: cracks.site_table(self.crack_sites),
+        }
         return {
             "sensors": self.sensors,
             "events": self.events,
@@ -431,9 +436,7 @@ class Contents:
                 if any(map(self.project.has_profile, self.selection.shown))
                 else {}
             ),
-            **({"crack_trends": lambda: cracks.trend_table(self.ratings.values())} if self.ratings else {}),
-            **({"crack_anomalies": lambda: cracks.anomaly_table(self.ratings.values())} if self.ratings else {}),
-            **({"crack_sites": lambda: cracks.site_table(self.crack_sites)} if self.ratings else {}),
+            **(of_cracks if self.ratings else {}),
             **(
                 {"visits": lambda: cracks.visit_table(self.selection, self.period)}
                 if cracks.visits_in(self.selection, self.period)

@@ -35,7 +35,7 @@ def export(
         raise DamQCError(f"{project.path}: there are no sensors to export.")
     style = CsvStyle(options.csv_separator, options.csv_decimal)
     contents = Contents(Review(project), selection, Period.parse(options.start, options.end))
-    protected = [project.path, *inputs, *(Path(path) for path in {source.path for source in project.sources} if path)]
+    protected = [project.path, *inputs, *project.source_paths]
     with staged(folder, protected) as scratch, ExitStack() as stack:
         book = None
         if options.workbook:
@@ -44,8 +44,12 @@ def export(
             book = Workbook(scratch / "report.xlsx", contents.table_names)
             stack.callback(book.abandon)
         cleaned, any_fractions = {}, False
-        with (scratch / "readings.csv").open("wb") as file:
+        with ExitStack() as files:
+            file = files.enter_context((scratch / "readings.csv").open("wb"))
             style.start(file, READING_COLUMNS)
+            modes = files.enter_context((scratch / "modes.csv").open("wb")) if options.write_modes else None
+            if modes:
+                style.start(modes, MODE_COLUMNS)
             for done, key in enumerate(keys):
                 history = read_history(project, key)
                 contents.add(history)
@@ -58,16 +62,12 @@ def export(
                     style.write_columns(file, columns, fractions)
                     if book:
                         book.add_readings(columns)
+                if modes:
+                    for columns in mode_columns(project, history, contents.period, job):
+                        style.write_columns(modes, columns, fractions)
                 if options.wide:
                     known = np.flatnonzero(~np.isnan(history.accepted[rows])) + rows.start
                     cleaned[history.info.name] = history.sensor.times[known], history.accepted[known]
-        if options.write_modes:
-            with (scratch / "modes.csv").open("wb") as file:
-                style.start(file, MODE_COLUMNS)
-                for done, key in enumerate(keys):
-                    job.step(done / len(keys), "Writing the modes")
-                    for part in mode_columns(project, read_history(project, key), contents.period, job):
-                        style.write_columns(file, part, any_fractions)
         for name, table in contents.tables().items():
             with (scratch / f"{name}.csv").open("wb") as file:
                 style.write_table(file, table, any_fractions)

@@ -38,13 +38,13 @@ def spelt_out(text: str) -> str:
 @lru_cache(maxsize=8192)
 def text_width(text: str, size: float) -> float:
     _load_font()
-    return float(pdfmetrics.stringWidth(text.translate(_UNIT_SIGNS), FACE, size))
+    return float(pdfmetrics.stringWidth(spelt_out(text), FACE, size))
 
 
 def wrap(text: str, width: float, size: float) -> list[str]:
     """At spaces, or anywhere in a word that is too long, as Chinese sentences are."""
     lines = []
-    for paragraph in unicodedata.normalize("NFC", text).translate(_UNIT_SIGNS).replace("\t", " ").splitlines() or [""]:
+    for paragraph in spelt_out(unicodedata.normalize("NFC", text)).replace("\t", " ").splitlines() or [""]:
         line, used = "", 0.0
         for word in re.findall(r"\S+\s*", paragraph):
             for piece in word if text_width(word.rstrip(), size) > width else [word]:
@@ -75,7 +75,7 @@ class Pages:
         self._page_of: dict[str, int] = {}
 
     def text(self, x: float, y: float, text: str, size: float = 8, colour: str = INK, align: str = "left") -> None:
-        text = text.translate(_UNIT_SIGNS)
+        text = spelt_out(text)
         self.canvas.setFont(FACE, size)
         self.canvas.setFillColor(colour)
         self.canvas.drawString(x - text_width(text, size) * {"left": 0, "centre": 0.5, "right": 1}[align], y, text)

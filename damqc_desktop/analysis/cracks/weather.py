@@ -1,7 +1,6 @@
 """The temperature and humidity at a crack's readings, and their differences from one reading to the next."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -29,7 +28,7 @@ class Weather(NamedTuple):
         return np.hstack([values, np.diff(values, axis=0, prepend=values[:1])])
 
 
-def weather_among(cracks: Sequence[Sensor], sensors: Sequence[Sensor]) -> list[Callable[[], Weather]]:
+def weather_among(cracks: Sequence[Sensor], sensors: Sequence[Sensor]) -> list[Weather]:
     def nearest(kind: str) -> list[Sensor | None]:
         found = [sensor for sensor in sensors if sensor.kind == kind]
         paired = pair_with_thermometers(
@@ -37,4 +36,4 @@ def weather_among(cracks: Sequence[Sensor], sensors: Sequence[Sensor]) -> list[C
         )
         return [None if at is None else found[at] for at in paired]
 
-    return [partial(Weather, *pair) for pair in zip(nearest("temperature"), nearest("humidity"), strict=True)]
+    return [Weather(*pair) for pair in zip(nearest("temperature"), nearest("humidity"), strict=True)]

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
@@ -21,9 +22,13 @@ from damqc_desktop.model.times import Period
 from damqc_desktop.report.options import SECTIONS, ExportOptions
 
 
+def last_export() -> dict[str, Any]:
+    return json.loads(str(preferences().value("export", "{}")))
+
+
 class ExportDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, chosen: Sequence[int]) -> None:
-        remembered = json.loads(str(preferences().value("export", "{}")))
+        remembered = last_export()
         self._folders = remembered.get("folders", {})  # each project has its own
         self._replace = Path()
         self.form = Form({name: about for name, about in describe(ExportOptions).items() if name != "sections"})
