@@ -9,7 +9,7 @@ import numpy as np
 from damqc_desktop.analysis.outliers.registry import DETECTORS
 from damqc_desktop.analysis.pipeline import Context, analyse_with
 from damqc_desktop.model import words
-from damqc_desktop.model.figures import Figure, Panel, Trace, axis_label
+from damqc_desktop.model.figures import Figure, Panel, Trace
 from damqc_desktop.model.flags import Flag, is_flagged
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.result import Result
@@ -80,7 +80,7 @@ def compare(sensor: Sensor, chosen: Mapping[str, Any], job: Job, methods: Sequen
             Trace(name, x[result.flags == flag], sensor.values[result.flags == flag], flag.label, "points")
             for flag, name in ((Flag.SUSPECT, "Suspect"), (Flag.FAIL, "Failed"))
         ]
-        panels.append(Panel(axis_label("Reading", sensor.unit), traces, label))
+        panels.append(Panel(sensor.label, traces, label))
         # What the screening has flagged has no curve, and is no method's doing.
         own = np.nan_to_num(np.abs(sensor.values - result.denoised)) * is_flagged(result.flags)
         quiet += [] if own.any() else [(label, result)]

@@ -15,6 +15,7 @@ from damqc_desktop.model.settings import Setting, describe
 from damqc_desktop.model.sources import ImportChoices
 from damqc_desktop.report.options import ExportOptions
 
+SITE_COMMANDS = ("site", "event", "plot", "predict")
 VERDICTS = dict(zip(("bad", "valid", "instrument", "explained", "unexplained", "re-read"), Verdict, strict=True))
 
 
@@ -84,11 +85,16 @@ def _add_visit(parser: argparse.ArgumentParser) -> None:
 
 def parse(command: str, words: list[str]) -> argparse.Namespace:
     parser = _Parser(f"damqc {command}", description=COMMANDS[command], allow_abbrev=False)
-    if command in ("import", "run", "decide", "round", "visit", "sign", "export", "watch"):
+    if command in ("import", "run", "decide", "round", "visit", "sign", "export", "watch", *SITE_COMMANDS):
         parser.add_argument("project", type=Path, help="a *.damqc file")
     if command in ("check", "cracks", "import"):
         parser.add_argument("files", type=Path, nargs="+", metavar="FILE", help="data files, or folders of them")
     parser.add_argument("--reviewer", default="", help="the name in the audit log and the report")
+    if command in SITE_COMMANDS:
+        from damqc_desktop.cli.site import add_options
+
+        add_options(command, parser)
+        return parser.parse_args(_with_negative_values(words))
     if command == "decide":
         parser.add_argument("ids", nargs="+", metavar="ID", help="as in events.csv")
         parser.add_argument("--as", dest="verdict", required=True, type=str.lower, choices=VERDICTS, help="the verdict")

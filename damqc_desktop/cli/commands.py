@@ -11,7 +11,7 @@ from typing import Any
 from damqc_desktop import engine
 from damqc_desktop.analysis.settings import all_settings, checked
 from damqc_desktop.cli import reviewing
-from damqc_desktop.cli.arguments import given, parse
+from damqc_desktop.cli.arguments import SITE_COMMANDS, given, parse
 from damqc_desktop.cli.cracks import tell_cracks, visit
 from damqc_desktop.cli.opening import open_project
 from damqc_desktop.cli.terminal import tell
@@ -284,6 +284,10 @@ def run_command(command: str, words_after: list[str]) -> int:
         _run(_configure(open_project(arguments.project, arguments.reviewer), arguments), arguments)
     elif command in ("decide", "round", "sign"):
         {"decide": reviewing.decide, "round": reviewing.list_round, "sign": reviewing.sign}[command](arguments)
+    elif command in SITE_COMMANDS:
+        from damqc_desktop.cli import site
+
+        getattr(site, command)(arguments)
     elif command == "visit":
         visit(arguments)
     elif command == "export":

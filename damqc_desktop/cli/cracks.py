@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from damqc_desktop import engine
-from damqc_desktop.cli.opening import open_project
+from damqc_desktop.cli.opening import open_project, the_site
 from damqc_desktop.cli.reviewing import tell_last_action
 from damqc_desktop.cli.terminal import tell
 from damqc_desktop.model import words
@@ -76,16 +76,8 @@ def _on_crack(project: Project, site: str, what: str, text: str) -> OnCrack:
     return OnCrack(key, what, _WIDTH.checked(width) if width else None)
 
 
-def _site(project: Project, name: str | None) -> str:
-    if name:
-        return project.find_site(name)
-    if len(project.sites) != 1:
-        raise DamQCError(f"Name the site that was visited (--site): {words.listed(project.sites, 12)}.")
-    return project.sites[0]
-
-
 def _record(project: Project, arguments: Namespace) -> None:
-    site, date = _site(project, arguments.site), visit_date(arguments.date)
+    site, date = the_site(project, arguments.site), visit_date(arguments.date)
     same = [each.id for each in project.visits if (each.site, each.date) == (site, date)]
     if arguments.remove:
         if not same:

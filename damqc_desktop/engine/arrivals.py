@@ -11,8 +11,8 @@ from damqc_desktop.model.crack_advice import FAULTY, SILENT
 from damqc_desktop.model.times import DAY, show_duration
 from damqc_desktop.project.snapshot import Project
 from damqc_desktop.review.cracks import crack_ratings
-from damqc_desktop.review.overview import silent_sensors
 from damqc_desktop.review.queue import Review
+from damqc_desktop.review.silence import silent_sensors
 
 _SOONEST_DAYS, _FIRST_DAYS = 1 / 24, 2.0  # the least wait; and that until the files have shown how often they come
 _LATE = 3.0  # times the usual wait

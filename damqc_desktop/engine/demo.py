@@ -7,14 +7,18 @@ import numpy as np
 import pandas as pd
 
 from damqc_desktop.engine.demo_instruments import REGISTER, instrument_files
+from damqc_desktop.engine.demo_site import PLACES, furnish
 from damqc_desktop.engine.running import run
 from damqc_desktop.ingest import folders, importing
+from damqc_desktop.model.events import Verdict
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.records import Limit
 from damqc_desktop.numerics.lags import lagged
 from damqc_desktop.project import edits
 from damqc_desktop.project.registering import enter_register
 from damqc_desktop.project.snapshot import Project
+from damqc_desktop.review.decisions import decide
+from damqc_desktop.review.queue import Review
 
 TITLE = "Simulated dam"
 _END = "2025-01-01"
@@ -152,9 +156,14 @@ def build_demo(path: Path, job: Job, reviewer: str = "") -> Project:
         elif info.kind == "temperature":
             records.append(("sensor", key, {"name": f"{info.identity.logger} temperature"}))
     project.record(records)
-    enter_register(project.reloaded(), REGISTER)
-    project = project.reloaded()
+    enter_register(project.reloaded(), [*REGISTER, *PLACES])
+    furnish(project := project.reloaded(), TITLE)
     edits.set_loads(project, edits.suggested_loads(project, TITLE))
     edits.set_limits(project, {project.find("Piezometer PZ2").id: [Limit(warning_high=373.8, action_high=375.0)]})
     run(project.reloaded(), job)
+    review = Review(project := project.reloaded())
+    settling = [
+        item for item in review.open if project.sensors[item.sensor].name.startswith("CP") and item.may_be_movement
+    ]
+    decide(project, settling, Verdict.EXPLAINED, "The fill is settling, and more slowly each year.")
     return project.reloaded()

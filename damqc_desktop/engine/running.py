@@ -70,6 +70,13 @@ def project_loads(project: Project, roles: dict[str, int]) -> Loads:
     return Loads({role: as_load(role, each.sensor, each.result, each.decisions) for role, each in histories.items()})
 
 
+def loads_of_each(project: Project, keys: Sequence[int]) -> dict[int, Loads]:
+    """Sensors with the same loads share them."""
+    roles = {key: tuple(project.loads(key).items()) for key in keys}
+    loads = {each: project_loads(project, dict(each)) for each in set(roles.values())}
+    return {key: loads[roles[key]] for key in keys}
+
+
 def context_of(project: Project, history: History, loads: Loads, baselines: Sequence[Baseline]) -> Context:
     key = history.info.id
     thermometer = read_history(project, own, with_result=False).sensor if (own := project.thermometer(key)) else None
@@ -248,11 +255,8 @@ def _attempt(project: Project, job: Job, only: Collection[int] | None, others: S
     total = sum(map(len, rounds))
     part = job if total == 1 else job.quiet()
     for keys in filter(None, rounds):
-        ahead, roles = current.save(), {key: tuple(project.loads(key).items()) for key in keys}
-        loads = {each: project_loads(ahead, dict(each)) for each in set(roles.values())}
-        for outcome in on_all_cores(
-            lambda task: _analyse(*task), [(ahead, key, loads[roles[key]], part) for key in keys]
-        ):
+        loads = loads_of_each(ahead := current.save(), keys)
+        for outcome in on_all_cores(lambda task: _analyse(*task), [(ahead, key, loads[key], part) for key in keys]):
             current.add(outcome)
             job.step(current.report.analysed / total, f"Analysed {current.report.analysed:,} of {total:,} sensors")
     try:

@@ -21,9 +21,8 @@ def load_views(project: Project, history: History, job: Job) -> dict[str, Figure
     loads = project_loads(project, project.loads(key))
     context = context_of(project, history, loads, project.baselines(key))
     with one_thread_each():
-        return against_loads(
-            history, loads, newest_period(history.sensor, project.settings(history.info.scopes), context, job.quiet())
-        )
+        period = newest_period(history.sensor, project.settings(history.info.scopes), context, job.quiet())
+        return against_loads(history, loads, period, project.limits(key))
 
 
 def crack_figure(project: Project, key: int, rating: CrackRating, job: Job) -> Figure:

@@ -1,40 +1,35 @@
 """The views of a sensor against its loads."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from damqc_desktop.analysis.baseline.loads import Loads
 from damqc_desktop.analysis.movement.against_baseline import BaselinePeriod
-from damqc_desktop.figures.series import gaps_in, shade, year_over_year
+from damqc_desktop.figures.against_pool import ABOUT_THE_FIT, against_pool
+from damqc_desktop.figures.series import gaps_in, year_over_year
 from damqc_desktop.model import words
 from damqc_desktop.model.figures import Figure, Panel, Trace, axis_label
 from damqc_desktop.model.messages import say
-from damqc_desktop.model.times import DAY, SECOND, show_date, to_days, to_seconds
+from damqc_desktop.model.records import Limit
+from damqc_desktop.model.times import DAY, SECOND, to_seconds
 from damqc_desktop.project.history import History
 
 _NO_LOADS = (
     "Mark the reservoir level, air temperature or rain under Project ▸ Loads, to judge this sensor against them."
 )
-_SPELLS = 6
 
 
-def _against_level(history: History, level: np.ndarray, unit: str) -> Figure:
-    rows = np.flatnonzero(~np.isnan(history.accepted + level))
-    traces = []
-    for index, spell in enumerate(part for part in np.array_split(rows, _SPELLS) if len(part)):
-        label = " to ".join(show_date(time)[:7] for time in history.sensor.times[spell[[0, -1]]])
-        traces.append(Trace(label, level[spell], history.accepted[spell], shade(index / (_SPELLS - 1)), "points"))
-    return Figure(
-        [Panel(axis_label("Reading", history.info.unit), traces, x_label=axis_label("Reservoir level", unit))]
-    )
-
-
-def against_loads(history: History, loads: Loads, period: BaselinePeriod | None) -> dict[str, Figure]:
+def against_loads(
+    history: History, loads: Loads, period: BaselinePeriod | None, limits: Sequence[Limit]
+) -> dict[str, Figure]:
     views, unit = {"Year over year": year_over_year(history)}, history.info.unit
     history = history.since(period.baseline.since) if period else history  # the model shown is the newest
-    days, x = to_days(history.sensor.times), to_seconds(history.sensor.times)
-    if aligned := loads.at(days).get("level"):
-        level = np.where(aligned.silent, np.nan, aligned.columns[:, 0])
-        views = {"Against reservoir level": _against_level(history, level, loads.sensors["level"].unit)} | views
+    x = to_seconds(history.sensor.times)
+    if "level" in loads.sensors:
+        views = {
+            "Against reservoir level": Figure([against_pool(history, loads.sensors["level"], limits)], ABOUT_THE_FIT)
+        } | views
     model, note = (period.expectation, say(period.note)) if period else (None, "")
     if model is None:
         return {"Measured and expected": Figure([], note or _NO_LOADS)} | views
@@ -84,7 +79,10 @@ def against_loads(history: History, loads: Loads, period: BaselinePeriod | None)
         )
     return {
         "Measured and expected": Figure(
-            [Panel(axis_label("Reading", unit), measured, weight=2), Panel(axis_label("Residual", unit), residuals)],
+            [
+                Panel(history.sensor.label, measured, weight=2),
+                Panel(axis_label("Measured less expected", unit), residuals),
+            ],
             note,
         ),
         "Components": Figure(components, note, table),

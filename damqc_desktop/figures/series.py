@@ -1,6 +1,7 @@
 """The main plots of a sensor, as figure data for the screen and the PDF."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,12 +13,16 @@ from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.observations import BOUND, DRY, OVERFLOWING, STATE, STATES
 from damqc_desktop.model.records import Limit
 from damqc_desktop.model.sensor import Sensor
+from damqc_desktop.model.site import SiteEvent
 from damqc_desktop.model.times import DAY, SECOND, TIME, parse_time, show_time, to_seconds
 from damqc_desktop.model.visits import GAUGE_REPLACED, REPAIRED, Visit
 from damqc_desktop.numerics import schedule
 from damqc_desktop.project.history import History
 
-_LOAD_LABELS = {"level": "Level", "tailwater": "Tailwater", "temperature": "Air", "rain": "Rain"}
+_LOAD_LABELS = {"level": "Pool", "tailwater": "Tailwater", "temperature": "Air", "rain": "Rain"}
+_MOST_YEARS = 30
+_YEAR_STYLES = ("ink", "#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00")
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
 def gaps_in(x: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -25,7 +30,7 @@ def gaps_in(x: np.ndarray, values: np.ndarray) -> np.ndarray:
     return known[schedule.gaps(x[known])]
 
 
-def _limit_traces(times: np.ndarray, limits: Sequence[Limit]) -> list[Trace]:
+def limit_traces(times: np.ndarray, limits: Sequence[Limit]) -> list[Trace]:
     changes = [parse_time(limit.since) for limit in limits if limit.since]
     edges = np.unique(np.array([times[0], *changes, times[-1]], TIME).clip(times[0], times[-1]))
     x = np.repeat(to_seconds(edges), 2)[1:-1]
@@ -112,7 +117,7 @@ def readings_panel(history: History, limits: Sequence[Limit]) -> Panel:
         traces.append(
             Trace("Denoised", x, result.denoised, "denoised", breaks=np.union1d(breaks, gaps_in(x, result.denoised)))
         )
-    traces += _limit_traces(sensor.times, limits) if limits else []
+    traces += limit_traces(sensor.times, limits) if limits else []
     # Far above a quiet crack, the line would flatten its record.
     if history.allowable is not None and history.allowable < 2 * np.nanmax(history.accepted) - np.nanmin(
         history.accepted
@@ -138,7 +143,7 @@ def readings_panel(history: History, limits: Sequence[Limit]) -> Panel:
     traces += [Trace(label, x[where], values[where], style, "points") for label, where, style in marks if where.any()]
     traces += _observation_traces(sensor, x) if sensor.observations else []
     traces += visit_traces(history.visits, history.info.id)
-    return Panel(axis_label("Reading", sensor.unit), traces, weight=6)
+    return Panel(sensor.label, traces, weight=5)
 
 
 def preview(sensor: Sensor) -> Figure:
@@ -148,7 +153,7 @@ def preview(sensor: Sensor) -> Figure:
     traces += _observation_traces(sensor, x) if sensor.observations else []
     first, last = map(show_time, sensor.times[[0, -1]])
     caption = f"{sensor.name}: {words.count(len(sensor), 'reading')}, {first} to {last}."
-    return Figure([Panel(axis_label("Reading", sensor.unit), traces)], caption)
+    return Figure([Panel(sensor.label, traces)], caption)
 
 
 def load_panel(role: str, history: History) -> Panel:
@@ -177,23 +182,33 @@ def overlay(histories: Sequence[History]) -> Figure:
     return Figure(list(panels.values()), "Each sensor is drawn as its change since its first reading.")
 
 
-def shade(share: float) -> str:
-    """From pale blue for the earliest to deep orange for the latest, through grey."""
-    stops = np.array([[86, 180, 233], [120, 120, 140], [213, 94, 0]])
-    return "#" + "".join(f"{round(np.interp(share, [0, 0.5, 1], channel)):02x}" for channel in stops.T)
-
-
 def year_over_year(history: History) -> Figure:
+    """The newest year stands out, the few before it have colours of their own, and the rest are grey."""
     times, values = history.sensor.times, history.accepted
     years = times.astype("M8[Y]")
-    shown = np.unique(years[~np.isnan(values)])[-12:]
-    traces = []
-    for index, year in enumerate(shown):
+    shown, traces = np.unique(years[~np.isnan(values)])[-_MOST_YEARS:], []
+    for ago, year in zip(range(len(shown) - 1, -1, -1), shown, strict=True):
         rows = slice(*years.searchsorted([year, year + 1]))
-        day = (to_seconds(times[rows]) - to_seconds(year)) * SECOND / DAY + 1
-        traces.append(
-            Trace(
-                str(year), day, values[rows], shade(index / max(len(shown) - 1, 1)), breaks=gaps_in(day, values[rows])
-            )
+        day = (to_seconds(times[rows]) - to_seconds(year)) * SECOND / DAY
+        label, style = (str(year), _YEAR_STYLES[ago]) if ago < len(_YEAR_STYLES) else ("Earlier years", "rule")
+        traces.append(Trace(label, day, values[rows], style, breaks=gaps_in(day, values[rows])))
+    starts = np.arange("2001-01", "2002-01", dtype="M8[M]").astype("M8[D]") - np.datetime64("2001-01-01")
+    months = list(zip(starts.astype(float).tolist(), _MONTHS, strict=True))
+    return Figure([Panel(history.sensor.label, traces, x_label="Month", x_names=months)])
+
+
+def with_site_events(panels: Sequence[Panel], events: Sequence[SiteEvent]) -> list[Panel]:
+    """Upright lines on each plot against time, named on the first."""
+    edges = [(each.span.start, each.title) for each in events] + [(each.span.end, "") for each in events if each.end]
+    if not edges:
+        return list(panels)
+    x, names = to_seconds(np.array([time for time, _ in edges], TIME)), [name for _, name in edges]
+    first = next((panel for panel in panels if not panel.x_label), None)
+    return [
+        panel
+        if panel.x_label
+        else replace(
+            panel, traces=[*panel.traces, Trace("", x, 0 * x, "site event", "marks", texts=names * (panel is first))]
         )
-    return Figure([Panel(axis_label("Reading", history.info.unit), traces, x_label="Day of the year")])
+        for panel in panels
+    ]

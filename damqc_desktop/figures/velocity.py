@@ -50,7 +50,7 @@ def velocity_figure(history: History) -> Figure:
         )
     return Figure(
         [
-            Panel(axis_label("Net of the loads" if net else "Reading", unit), [Trace("", seconds, values)]),
+            Panel(axis_label("Net of the loads", unit) if net else history.sensor.label, [Trace("", seconds, values)]),
             Panel(f"Velocity ({f'{unit} {per}'.strip()})", [Trace("", x, speeds, "denoised")]),
             Panel(f"Inverse velocity ({'hours' if scale > 1 else 'days'}/{unit or 'unit'})", inverse),
         ],

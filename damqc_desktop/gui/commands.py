@@ -31,7 +31,19 @@ TOOLBAR = (
     "sign",
     "export",
 )
-TREE_MENU = ("properties", "settings", "limits", "run-chosen", "reading", "rezero", "convert", "life", "remove")
+KNOWN_BY_ICON = ("redo", "undo", "stop", "open", "watch", "settings", "limits", "loads", "run", "sign")
+TREE_MENU = (
+    "new-plot",
+    "properties",
+    "settings",
+    "limits",
+    "run-chosen",
+    "reading",
+    "rezero",
+    "convert",
+    "life",
+    "remove",
+)
 
 
 @dataclass(frozen=True)
@@ -48,7 +60,7 @@ class Command:
 def menus(window: "MainWindow") -> dict[str, list[Command | None]]:
     """None is a separator."""
     projects, editing, session, queue = window.projects, window.editing, window.session, window.queue
-    series = window.sensor_page.series
+    series, site = window.sensor_page.series, window.site
     about = tr("DamQC {}\n\nIt supports an engineer's judgement, and is not a dam's alarm system.").format(VERSION)
     return {
         tr("&File"): [
@@ -89,6 +101,9 @@ def menus(window: "MainWindow") -> dict[str, list[Command | None]]:
             Command("stop", tr("Ca&ncel the job"), session.jobs.cancel, "Esc", "nothing", tr("Cancel")),
             None,
             Command("instruments", tr("&Instruments…"), editing.instruments, "Ctrl+Shift+I", "project"),
+            Command("axis", tr("A&xis…"), site.edit_axis),
+            Command("drawing", tr("&Drawing under the plan…"), site.edit_drawing),
+            Command("new-plot", tr("New saved &plot…"), window.plots.set_up, "Ctrl+P"),
             Command("loads", tr("&Loads…"), editing.loads, "Ctrl+L", short=tr("Loads")),
             Command("limits", tr("Li&mits…"), editing.limits, "Ctrl+Shift+L", short=tr("Limits")),
             Command(
@@ -127,16 +142,23 @@ def menus(window: "MainWindow") -> dict[str, list[Command | None]]:
             Command("sign", tr("Sign o&ff a period…"), editing.sign_off, "Ctrl+Shift+F", short=tr("Sign off")),
         ],
         tr("&View"): [
+            Command("plan", tr("&Plan"), partial(window.show_site, site.plan), "Ctrl+0"),
+            Command("sections", tr("Sectio&ns"), partial(window.show_site, site.sections), "Ctrl+5"),
+            Command("crest", tr("&Along the crest"), partial(window.show_site, site.crest), "Ctrl+6"),
+            Command("site-events", tr("Site e&vents"), partial(window.show_site, site.events), "Ctrl+7"),
+            Command("what-if", tr("W&hat if the pool stood at…"), partial(window.show_site, site.what_if), "Ctrl+8"),
+            None,
             *(
                 Command(
                     f"page-{index}",
-                    window.pages.tabText(index),
-                    partial(window.pages.setCurrentIndex, index),
+                    window.pages.tabText(window.pages.indexOf(page)),
+                    partial(window.pages.setCurrentWidget, page),
                     f"Ctrl+{index + 1}",
                     "project",
                 )
-                for index in range(3)
+                for index, page in enumerate((window.overview, window.cracks, window.sensor_page, window.plots))
             ),
+            Command("together", tr("What &moves with this sensor"), window.show_together, "M"),
             Command("imfs", tr("IMFs and &density of this sensor"), window.show_decomposition, "D"),
             Command("table", tr("&Table of readings"), series.tools["table"].toggle, "T"),
             None,
@@ -147,7 +169,7 @@ def menus(window: "MainWindow") -> dict[str, list[Command | None]]:
             Command("earlier", tr("&Earlier"), lambda: window.figure_view.step(pan=-0.25), "Alt+Left"),
             Command("later", tr("&Later"), lambda: window.figure_view.step(pan=0.25), "Alt+Right"),
             Command("copy-plot", tr("&Copy the plot"), lambda: window.figure_view.copy_image(), "Ctrl+Shift+C"),
-            Command("save-plot", tr("&Save the plot…"), lambda: window.figure_view.save()),
+            Command("save-plot", tr("&Save the plot as a picture…"), lambda: window.figure_view.save()),
             None,
             Command("dark", tr("Dar&k theme"), window.toggle_theme, "", "nothing", checkable=True),
             Command("layout", tr("&Reset the layout"), window.reset_layout, "", "project"),

@@ -1,24 +1,27 @@
 """Draws a figure: a legend, and plots stacked on one time axis."""
 
 import html
+from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QContextMenuEvent, QGuiApplication
-from PySide6.QtWidgets import QFileDialog, QLabel, QMenu, QWidget
+from PySide6.QtWidgets import QLabel, QMenu
 
+from damqc_desktop.figures.series import with_site_events
 from damqc_desktop.gui import theme
+from damqc_desktop.gui.picture_view import PictureView
 from damqc_desktop.gui.plot import Plot
 from damqc_desktop.gui.widgets import column, label, tr
-from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.figures import STYLES, Figure, Panel, Trace, style_colour
+from damqc_desktop.model.site import SiteEvent
 from damqc_desktop.numerics.axes import padded
 
+if TYPE_CHECKING:
+    from damqc_desktop.report.figure_files import Sheet
+
 _SIDE_WIDTH = 215
-_FORMATS = {".png": "PNG image, 300 dpi", ".svg": "SVG drawing", ".pdf": "PDF drawing", ".csv": "The data, as CSV"}
 _SIGNS = {
     "line": "━",
     "path": "━",
@@ -41,14 +44,16 @@ def _legend_entry(trace: Trace) -> str:
     return f'<span style="color:{style_colour(trace.style, theme.is_dark())}">{sign}</span>&nbsp;{name}'
 
 
-class FigureView(QWidget):
+class FigureView(PictureView):
     moved = Signal(float, float)
+    has_data = True
 
     def __init__(self, captioned: bool = True) -> None:
         super().__init__()
         self.captioned = captioned
         self.caption = label(look="faint", wrap=True)
         self.legend = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
+        self.legend.setMinimumWidth(1)
         self.board = pg.GraphicsLayoutWidget()
         self.board.ci.setContentsMargins(0, 0, 0, 0)
         self.board.ci.setSpacing(0)
@@ -60,7 +65,7 @@ class FigureView(QWidget):
         self.plots: list[Plot] = []
         self.sides: list[Plot] = []
         self.scrolls = False  # then each plot has its own dates
-        self.subject = ""  # the title of a saved figure, where the window's heading is not
+        self.site_events: Sequence[SiteEvent] = ()  # marked on whatever is shown next
         self.show_figure(Figure([]))
 
     def prepare(self, count: int) -> None:
@@ -75,7 +80,7 @@ class FigureView(QWidget):
 
     def show_figure(self, figure: Figure, keep_view: bool = False) -> None:
         view = self.x_range if keep_view else None
-        self.figure, panels = figure, figure.panels
+        self.figure, panels = figure, with_site_events(figure.panels, self.site_events)
         self._pool += [Plot(self._plot_moved) for _ in range(len(panels) - len(self._pool))]
         for plot in self.plots[len(panels) :]:
             plot.show(Panel("", []), False)
@@ -106,7 +111,7 @@ class FigureView(QWidget):
         """One of the same kind, with the view as it is."""
         self.figure = replace(self.figure, panels=list(self.figure.panels))
         self.figure.panels[index] = panel
-        self.plots[index].show(panel, True)
+        self.plots[index].show(with_site_events(self.figure.panels, self.site_events)[index], True)
         self.plots[index].redraw()
 
     def fix_heights(self, heights: list[int]) -> None:
@@ -130,7 +135,7 @@ class FigureView(QWidget):
             plot.frame.setContentsMargins(0, 10, 6, 0)
             plot.frame.setMinimumWidth(_SIDE_WIDTH)
             plot.frame.setMaximumWidth(_SIDE_WIDTH)
-            plot.left.setWidth(58)
+            plot.least_axis_width = 58
 
     @property
     def x_range(self) -> tuple[float, float] | None:
@@ -142,7 +147,7 @@ class FigureView(QWidget):
             plot.canvas.own_height &= instead is not None
             if not plot.timed:
                 left, right = plot.extent() or (0, 1)
-                plot.set_x_range(*padded(left, right, 0.02))
+                plot.set_x_range(*padded(left, right, 0.03))
         if first := next((plot for plot in self.plots if plot.timed), None):
             left, right = first.extent() or (0, 1)
             self.set_x_range(*(instead or (padded(left, right, 0.01) if right > left else (left - 3600, left + 3600))))
@@ -151,8 +156,15 @@ class FigureView(QWidget):
         for plot in self.plots:
             if plot.timed:
                 plot.set_x_range(left, right)
+        self._line_up()
         if tell:
             self.moved.emit(left, right)
+
+    def _line_up(self) -> None:
+        """Plots on one time axis must be equally wide, however long their numbers."""
+        timed = [plot for plot in self.plots if plot.timed]
+        for plot in timed:
+            plot.make_room(max(each.needed[0] for each in timed), max(each.needed[1] for each in timed))
 
     def follow(self, left: float, right: float) -> None:
         self.set_x_range(left, right, tell=False)
@@ -165,27 +177,12 @@ class FigureView(QWidget):
             middle, half = sum(view) / 2 + pan * (view[1] - view[0]), (view[1] - view[0]) / 2 * zoom
             self.set_x_range(middle - half, middle + half)
 
-    def copy_image(self) -> None:
-        QGuiApplication.clipboard().setPixmap(self.grab())
+    def sheet(self, title: str) -> "Sheet | None":
+        from damqc_desktop.report.figure_files import Sheet
 
-    def save(self, first: str = ".png") -> None:
-        """The window writes it, as it knows the project, and has the threads."""
-        if not self.figure.panels:
-            raise DamQCError(tr("There is no plot to save here."))
-        filters = {f"{tr(_FORMATS[suffix])} (*{suffix})": suffix for suffix in dict.fromkeys([first, *_FORMATS])}
-        name, chosen = QFileDialog.getSaveFileName(self, tr("Save the plot"), "plot", ";;".join(filters))
-        if name:
-            path = Path(name if Path(name).suffix.lower() in _FORMATS else name + filters.get(chosen, first))
-            window: Any = self.window()
-            while window.parent():
-                window = window.parent().window()
-            window.save_figure(self, path)
+        marked = replace(self.figure, panels=with_site_events(self.figure.panels, self.site_events))
+        return Sheet(marked, title, self.x_range or (0, 1)) if self.figure.panels else None
 
-    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    def fill_menu(self, menu: QMenu) -> None:
         menu.addAction(tr("Show the whole record"), lambda: self.show_all())
-        menu.addAction(tr("Copy as an image"), self.copy_image)
-        menu.addAction(tr("Save as PNG, SVG or PDF…"), lambda: self.save())
-        menu.addAction(tr("Save its data as CSV…"), lambda: self.save(".csv"))
-        menu.popup(event.globalPos())
+        super().fill_menu(menu)

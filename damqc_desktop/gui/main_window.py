@@ -5,7 +5,7 @@ import traceback
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSize, Qt
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import (
     QApplication,
     QDockWidget,
@@ -21,29 +21,33 @@ from damqc_desktop.gui import commands, theme
 from damqc_desktop.gui.dialogs import reference
 from damqc_desktop.gui.dialogs.exporting import ExportDialog
 from damqc_desktop.gui.editing import Editing
-from damqc_desktop.gui.figure_view import FigureView
+from damqc_desktop.gui.picture_view import PictureView
 from damqc_desktop.gui.projects import Projects
 from damqc_desktop.gui.session import Session
 from damqc_desktop.gui.views.cracks import CracksPage
 from damqc_desktop.gui.views.notice import Notice
 from damqc_desktop.gui.views.overview import OverviewPage
 from damqc_desktop.gui.views.queue import QueuePanel
+from damqc_desktop.gui.views.saved_plots import SavedPlotsPage
 from damqc_desktop.gui.views.sensor_page import SensorPage
+from damqc_desktop.gui.views.site.page import SitePage
 from damqc_desktop.gui.views.start import StartPage
 from damqc_desktop.gui.views.tree import ProjectTree
 from damqc_desktop.gui.watching import Watching
-from damqc_desktop.gui.widgets import column, holding, label, message, preferences, tooltip, tr
+from damqc_desktop.gui.widgets import column, holding, label, message, plain_tab, preferences, tooltip, tr
 from damqc_desktop.model import words
 from damqc_desktop.model.about import user_folder
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.times import Period
 from damqc_desktop.project import edits
+from damqc_desktop.project.layout import has_places
 from damqc_desktop.project.undo import next_to_undo
 from damqc_desktop.review.audit import describe
 from damqc_desktop.review.cracks import is_a_crack_project
 from damqc_desktop.review.queue import Item
 
 LOG_NAME = "damqc.log"
+_LAYOUT_VERSION = 2  # a layout that was saved with other panels is not restored
 log = logging.getLogger(__name__)
 
 
@@ -57,13 +61,17 @@ class MainWindow(QMainWindow):
         self.watching = watching = Watching(self, session, self.projects.take)
         self.overview, self.sensor_page = OverviewPage(session), SensorPage(session)
         self.cracks = CracksPage(session, self.editing)
+        self.site, self.plots = SitePage(session), SavedPlotsPage(session, self.tree.selected)
         self.pages = QTabWidget()
         for page, title in (
+            (self.site, tr("Site")),
             (self.overview, tr("Overview")),
             (self.cracks, tr("Cracks")),
+            (self.plots, tr("Saved plots")),
             (self.sensor_page, tr("Sensor")),
         ):
             self.pages.addTab(page, title)
+        self.pages.setCurrentWidget(self.overview)
         self.commands: dict[str, commands.Command] = {}
         self.command_actions: dict[str, QAction] = {}
         self._build_commands()
@@ -71,7 +79,7 @@ class MainWindow(QMainWindow):
         self.centre = QStackedWidget()
         self.centre.addWidget(self.start)
         self.centre.addWidget(
-            holding(column(watching.alarm, watching.held, watching.late, self.notice, (self.pages, 1)))
+            holding(column(watching.alarm, watching.held, watching.late, self.notice, (self.pages, 1), self.queue.bar))
         )
         self.setCentralWidget(self.centre)
         self.docks = [self._dock("tree", tr("Project"), self.tree), self._dock("queue", tr("Review queue"), self.queue)]
@@ -80,15 +88,15 @@ class MainWindow(QMainWindow):
         self.statusBar().addPermanentWidget(self.progress)
         self.statusBar().addPermanentWidget(watching.status)
         self.statusBar().addPermanentWidget(self.where)
-        self._loads_offered = self._cracks_shown = False
+        self._loads_offered = self._front_page_shown = False
         self.setAcceptDrops(True)
         self._connect()
         self.resize(QSize(1500, 900).boundedTo(self.screen().availableSize() - QSize(8, 40)))
-        self.reset_layout()
         geometry, state = (preferences().value(name) for name in ("geometry", "layout"))
-        if isinstance(geometry, QByteArray) and isinstance(state, QByteArray):
+        if isinstance(geometry, QByteArray):
             self.restoreGeometry(geometry)
-            self.restoreState(state)
+        self.reset_layout()
+        self._is_laid_out = isinstance(state, QByteArray) and self.restoreState(state, _LAYOUT_VERSION)
         self._show_icons()
         self._opened()
         self._changed()
@@ -101,10 +109,16 @@ class MainWindow(QMainWindow):
         return dock
 
     def reset_layout(self) -> None:
+        """The queue has a side of its own only where that leaves the plot enough."""
+        line, is_wide = self.fontMetrics().height(), self.width() >= 110 * self.fontMetrics().height()
         self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, self.docks[0])
-        self.addDockWidget(Qt.DockWidgetArea.BottomDockWidgetArea, self.docks[1])
-        self.resizeDocks(self.docks[:1], [240], Qt.Orientation.Horizontal)
-        self.resizeDocks(self.docks[1:], [176], Qt.Orientation.Vertical)
+        self.addDockWidget(
+            Qt.DockWidgetArea.RightDockWidgetArea if is_wide else Qt.DockWidgetArea.LeftDockWidgetArea, self.docks[1]
+        )
+        side = min(22 * line, self.width() * 2 // 7)
+        self.resizeDocks(self.docks, [16 * line if is_wide else side, side], Qt.Orientation.Horizontal)
+        if not is_wide:
+            self.resizeDocks(self.docks, [self.height() * 3 // 10, self.height() // 2], Qt.Orientation.Vertical)
 
     def _build_commands(self) -> None:
         for title, entries in commands.menus(self).items():
@@ -126,7 +140,7 @@ class MainWindow(QMainWindow):
                 action.triggered.connect(lambda _=False, command=command: command.act())
                 menu.addAction(action)
                 self.commands[command.name], self.command_actions[command.name] = command, action
-        toolbar = self.addToolBar(tr("Main"))
+        self.toolbar = toolbar = self.addToolBar(tr("Main"))
         toolbar.setObjectName("toolbar")
         toolbar.setMovable(False)
         toolbar.toggleViewAction().setVisible(False)
@@ -136,6 +150,18 @@ class MainWindow(QMainWindow):
             toolbar.addAction(self.command_actions[name]) if name else toolbar.addSeparator()
         self.command_actions["redo"].setShortcuts([QKeySequence("Ctrl+Y"), QKeySequence("Ctrl+Shift+Z")])
         self.tree.tree.addActions([self.command_actions[name] for name in commands.TREE_MENU])
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Where the toolbar is short of room, its buttons lose their words, the best known first."""
+        super().resizeEvent(event)
+        for count in range(len(commands.KNOWN_BY_ICON) + 1):
+            for at, name in enumerate(commands.KNOWN_BY_ICON):
+                self.command_actions[name].setPriority(
+                    QAction.Priority.LowPriority if at < count else QAction.Priority.NormalPriority
+                )
+            buttons = map(self.toolbar.widgetForAction, self.toolbar.actions())
+            if sum(each.sizeHint().width() + 4 for each in buttons) + 10 < self.width():
+                break
 
     def _connect(self) -> None:
         session, series = self.session, self.sensor_page.series
@@ -147,13 +173,16 @@ class MainWindow(QMainWindow):
         session.jobs.failed.connect(self.show_error)
         session.jobs.cancelled.connect(lambda: session.said.emit(tr("Cancelled. Nothing was changed.")))
         self.sensor_page.named.connect(self._name_sensor_tab)
-        # Keys must reach the review, not the first text field of a page.
-        self.pages.currentChanged.connect(
-            lambda index: index < 2 and (self.overview.grid, self.cracks)[index].setFocus()
-        )
+        self.pages.currentChanged.connect(self._page_changed)
         self.pages.tabBar().setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tree.chosen.connect(self._sensors_chosen)
         self.queue.chosen.connect(self._event_chosen)
+        self.queue.pointed.connect(self._event_pointed_at)
+        self.queue.selected.connect(self.site.plan.show_incident)
+        self.site.event_opened.connect(self._open_event)
+        self.site.sensor_opened.connect(self._open_sensor)
+        self.plots.saved.connect(lambda: self.pages.setCurrentWidget(self.plots))
+        self.projects.drawing_dropped.connect(self._drawing_dropped)
         self.queue.moving_on.connect(self.sensor_page.hold)
         self.queue.rezero_wanted.connect(self.editing.rezero)
         self.overview.chosen.connect(self._month_chosen)
@@ -161,6 +190,13 @@ class MainWindow(QMainWindow):
         series.note_wanted.connect(self.editing.note)
         self.watching.switched.connect(self.command_actions["watch"].setChecked)
         self.cracks.event_wanted.connect(self._crack_events_wanted)
+
+    def _page_changed(self) -> None:
+        """Keys must reach the review, and must never decide an event that is not in view."""
+        page = self.pages.currentWidget()
+        if page is not self.sensor_page:
+            (self.site.tab if page is self.site else page).setFocus()
+            self.queue.table.clearSelection()
 
     def warm_up(self) -> None:
         """Called once the window is on screen."""
@@ -172,12 +208,15 @@ class MainWindow(QMainWindow):
         self.session.jobs.start("warm", "", lambda job: engine.method_labels(), loaded)
 
     def _opened(self) -> None:
-        self._loads_offered = self._cracks_shown = False
+        self._loads_offered = self._front_page_shown = False
         self.centre.setCurrentIndex(self.session.is_open)
-        self.pages.setCurrentIndex(0)
+        self.pages.setCurrentWidget(self.overview)
         self.notice.hide()
         for dock in self.docks:
             dock.setVisible(self.session.is_open)
+        if self.session.is_open and not self._is_laid_out:  # hidden panels take no sizes
+            self._is_laid_out = True
+            self.reset_layout()
         self.statusBar().clearMessage()
         self.start.refresh()
         self.queue.table.setFocus()
@@ -204,10 +243,10 @@ class MainWindow(QMainWindow):
             self.command_actions[name].setToolTip(
                 tooltip(f"{self.commands[name].short}: {describe(project, action)}" if action else "")
             )
-        if not self._cracks_shown and project.analysed:
-            self._cracks_shown = True
-            if self.pages.currentWidget() is self.overview and is_a_crack_project(project):
-                self.pages.setCurrentWidget(self.cracks)
+        if not self._front_page_shown and project.analysed and self.pages.currentWidget() is self.overview:
+            front = self.cracks if is_a_crack_project(project) else self.site if has_places(project) else None
+            self._front_page_shown = front is not None
+            self.pages.setCurrentWidget(front or self.overview)
         if any(info.role for info in project.sensors.values()):
             self.notice.hide()
         elif project.sensors and not self._loads_offered:
@@ -234,9 +273,12 @@ class MainWindow(QMainWindow):
         self.progress.setFormat(tr(text).replace("%", "％") or self.session.jobs.title)
 
     def _name_sensor_tab(self, name: str, about: str) -> None:
-        name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 520).replace("&", "&&")
-        self.pages.setTabText(2, tr("Sensor: {}").format(name) if name else tr("Sensor"))
-        self.pages.setTabToolTip(2, tooltip(about))
+        name, at = (
+            plain_tab(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 300)),
+            self.pages.indexOf(self.sensor_page),
+        )
+        self.pages.setTabText(at, tr("Sensor: {}").format(name) if name else tr("Sensor"))
+        self.pages.setTabToolTip(at, tooltip(about))
 
     def _sensors_chosen(self, keys: list[int]) -> None:
         self.queue.follow(keys)
@@ -255,6 +297,32 @@ class MainWindow(QMainWindow):
         else:  # it has been removed, and another's plot must not stand in for it
             self.sensor_page.show_sensors([])
 
+    def _event_pointed_at(self, item: Item) -> None:
+        """On the plan it lights up its instruments, and Enter opens it."""
+        view = self.site.state.view
+        if not (self.site.plan.isVisible() and view and item.sensor in view.layout.index):
+            self._event_chosen(item)
+
+    def _open_event(self, item: Item) -> None:
+        self.queue.select(lambda other: other.id == item.id, quietly=True)
+        self._event_chosen(item)
+        self.queue.table.setFocus()
+
+    def _open_sensor(self, key: int, span: Period | None) -> None:
+        if key in self.session.project.sensors:
+            self.queue.follow([key])
+            self._go_to(key, span, True)
+            self.tree.tree.setFocus()
+
+    def _drawing_dropped(self, path: Path) -> None:
+        self.pages.setCurrentWidget(self.site)
+        self.site.edit_drawing(path)
+
+    def show_site(self, tab: QWidget) -> None:
+        self.pages.setCurrentWidget(self.site)
+        self.site.tabs.setCurrentWidget(tab)
+        tab.setFocus()
+
     def _crack_events_wanted(self, key: int) -> None:
         self._month_chosen(key, None)
         if self.queue.items:
@@ -267,22 +335,25 @@ class MainWindow(QMainWindow):
         self.queue.table.setFocus()
 
     @property
-    def figure_view(self) -> FigureView:
-        return self.cracks.detail.view if self.pages.currentWidget() is self.cracks else self.sensor_page.figure_view
+    def figure_view(self) -> PictureView:
+        page = self.pages.currentWidget()
+        return (
+            self.cracks.detail.view
+            if page is self.cracks
+            else getattr(page, "figure_view", self.sensor_page.figure_view)
+        )
 
-    def save_figure(self, view: FigureView, path: Path) -> None:
+    def save_figure(self, view: PictureView, path: Path) -> None:
         """With the separator and the decimal mark of the last export."""
         from damqc_desktop.gui.dialogs.exporting import last_export
         from damqc_desktop.gui.saving_figures import save_sheet
         from damqc_desktop.report.csv_files import CsvStyle
-        from damqc_desktop.report.figure_files import Sheet
 
         last = last_export()
         style = CsvStyle(last.get("csv_separator", "comma"), last.get("csv_decimal", "point"))
-        title = view.subject or (
-            self.sensor_page.subject if self.sensor_page.isAncestorOf(view) else view.window().windowTitle()
-        )
-        sheet = Sheet(view.figure, title, view.x_range or (0, 1))
+        pages = (page.subject for page in (self.sensor_page, self.site) if page.isAncestorOf(view))
+        if not (sheet := view.sheet(view.subject or next(pages, view.window().windowTitle()))):
+            return
         sources = list(self.session.project.source_paths) if self.session.is_open else []
         self.session.jobs.start(
             f"save {path}",
@@ -296,6 +367,10 @@ class MainWindow(QMainWindow):
         self.sensor_page.tabs.setCurrentIndex(
             int(len(self.sensor_page.keys) == 1 and self.sensor_page.tabs.currentIndex() != 1)
         )
+
+    def show_together(self) -> None:
+        self.pages.setCurrentWidget(self.sensor_page)
+        self.sensor_page.tabs.setCurrentIndex((self.sensor_page.tabs.count() - 1) * (len(self.sensor_page.keys) == 1))
 
     def undo(self) -> None:
         before = self.queue.events
@@ -337,6 +412,8 @@ class MainWindow(QMainWindow):
         self.overview.refresh()
         self.sensor_page.retheme()
         self.cracks.retheme()
+        self.site.refresh()
+        self.plots.refresh()
 
     def show_error(self, error: BaseException) -> None:
         parent = QApplication.activeModalWidget() or self
@@ -360,7 +437,7 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         preferences().setValue("geometry", self.saveGeometry())
         if self.session.is_open:
-            preferences().setValue("layout", self.saveState())
+            preferences().setValue("layout", self.saveState(_LAYOUT_VERSION))
         self.hide()
         self.watching.stop()
         self.session.stop()

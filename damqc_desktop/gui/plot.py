@@ -7,16 +7,18 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QColor, QPainterPath
-from PySide6.QtWidgets import QGraphicsPathItem, QGraphicsSimpleTextItem
+from PySide6.QtGui import QColor, QFontMetrics, QPainterPath
+from PySide6.QtWidgets import QApplication, QGraphicsPathItem, QGraphicsSimpleTextItem
 
 from damqc_desktop.gui import theme
 from damqc_desktop.gui.widgets import tr
 from damqc_desktop.model.figures import STYLES, Panel, Trace, style_colour
-from damqc_desktop.numerics.axes import padded, x_ticks, y_ticks
+from damqc_desktop.numerics.axes import padded, right_ticks, x_ticks, y_ticks
 from damqc_desktop.numerics.thinning import Line, distinct_points
+from damqc_desktop.report.text import spelt_out
 
 _DOTS_BELOW = 150  # readings in view
+_MOST_TEXTS = 60
 
 
 class Canvas(pg.ViewBox):
@@ -121,6 +123,12 @@ class _Layer:
                 *([_scatter(trace.style, 4)] if trace.shape == "line" and trace.style != "denoised" else []),
             ]
 
+        self.texts = [
+            pg.TextItem(text, colour if trace.shape == "marks" else theme.colour("text"))
+            for text in trace.texts[:_MOST_TEXTS]
+        ]
+        self.items += self.texts
+
     def draw_lines(self, left: float, right: float, pixels: int) -> np.ndarray:
         """Returns the heights that should be in view."""
         trace = self.trace
@@ -144,7 +152,7 @@ class _Layer:
         if trace.shape == "dashes":  # Qt works out every dash, even far off the screen
             x, inside = x.clip(2 * left - right, 2 * right - left), joins | np.roll(joins, 1)
         self.items[0].setData(x, y, connect=joins, skipFiniteCheck=True)
-        if len(self.items) > 1:
+        if len(self.items) - len(self.texts) > 1:
             dots = inside if len(x) < _DOTS_BELOW else ~joins & ~np.roll(joins, 1)
             if dots.any() or len(self.items[1].data):
                 self.items[1].setData(x[dots], y[dots])
@@ -157,26 +165,46 @@ class _Layer:
             # A point beyond a range that the user chose stays on its edge.
             self.items[0].setData(trace.x[rows], trace.y[rows].clip(box[2], box[3]))
         elif trace.shape == "marks":
-            self.items[0].setData(np.repeat(trace.x, 2), np.tile(box[2:], len(trace.x)), connect="pairs")
+            x = trace.x[(trace.x >= box[0]) & (trace.x <= box[1])]
+            self.items[0].setData(np.repeat(x, 2), np.tile(box[2:], len(x)), connect="pairs")
+
+    def place_texts(self, left: float, right: float, bottom: float, top: float, pixels: int) -> None:
+        """One that would run into the last is left out."""
+        trace, free = self.trace, -np.inf
+        for at in np.argsort(trace.x[: len(self.texts)]).tolist() if self.texts else ():
+            text, across = self.texts[at], (trace.x[at] - left) / (right - left) * pixels
+            width, y = text.textItem.boundingRect().width(), top if trace.shape == "marks" else trace.y[at]
+            leftwards = across + width > pixels
+            text.setVisible(
+                bool(trace.texts[at] and 0 <= across <= pixels and across - width * leftwards > free and np.isfinite(y))
+            )
+            if text.isVisible():
+                text.setAnchor((float(leftwards), float((y - bottom) / (top - bottom) < 0.8)))
+                text.setPos(trace.x[at], y)
+                free = across + width * (not leftwards)
 
 
 class Plot:
     def __init__(self, moved: Callable[["Plot"], None]) -> None:
         self.canvas = Canvas()
-        self.left, self.bottom = (
-            pg.AxisItem(side, linkView=self.canvas, maxTickLength=-3) for side in ("left", "bottom")
+        self.left, self.bottom, self.right = (
+            pg.AxisItem(side, linkView=self.canvas, maxTickLength=-3) for side in ("left", "bottom", "right")
         )
         self.title = _Title(justify="left")
         self.frame = pg.GraphicsLayout()
         self.frame.setContentsMargins(0, 2, 10, 2)
         self.frame.setSpacing(0)
-        for item, place in ((self.title, (0, 1)), (self.left, (1, 0)), (self.canvas, (1, 1)), (self.bottom, (2, 1))):
+        places = {self.title: (0, 1), self.left: (1, 0), self.canvas: (1, 1), self.right: (1, 2), self.bottom: (2, 1)}
+        for item, place in places.items():
             self.frame.addItem(item, *place)
+        self.right.enableAutoSIPrefix(False)
+        self.least_axis_width = 70
+        self.needed = self._room = 0, 0  # the widths of its left and right axes
+        self._metrics = QFontMetrics(QApplication.font())
         for axis in (self.left, self.bottom):
             axis.enableAutoSIPrefix(False)
             axis.setZValue(-1000)
             axis.setGrid(255)
-        self.left.setWidth(78)
         self.left.setStyle(hideOverlappingLabels=False)
         self.inset = QGraphicsSimpleTextItem(self.canvas)  # the axis label, where the plot is too low for it
         self.inset.setPos(4, 0)
@@ -204,7 +232,7 @@ class Plot:
         spans = [
             (np.nanmin(trace.x), np.nanmax(trace.x)) if trace.shape in ("points", "path") else trace.x[[0, -1]]
             for trace in self.panel.traces
-            if len(trace.x)
+            if len(trace.x) and trace.shape != "marks"
         ]
         return (float(np.min(spans)), float(np.max(spans))) if spans else None
 
@@ -220,18 +248,22 @@ class Plot:
                 item.setZValue(depth)
         faint, grid = theme.colour("faint"), QColor(theme.colour("line"))
         grid.setAlpha(110)
-        for axis, text in ((self.left, panel.y_label), (self.bottom, panel.x_label)):
+        self.right.setVisible(panel.right is not None)
+        self.right.setTicks([[]])
+        labels = panel.y_label, panel.x_label, panel.right.label if panel.right else ""
+        for axis, text in zip((self.left, self.bottom, self.right), labels, strict=True):
             axis.setPen(theme.colour("line"))
             axis.setTickPen(grid)
             axis.setTextPen(faint)
-            axis.setLabel(html.escape(tr(text)) or None, color=faint, **{"font-size": "8pt"})
+            axis.setLabel(html.escape(spelt_out(tr(text))) or None, color=faint, **{"font-size": "8pt"})
         self.inset.setText(tr(panel.y_label))
         self.inset.setBrush(QColor(faint))
         self.bottom.setStyle(showValues=show_x)
-        self.bottom.setHeight(36 if panel.x_label else 20 if show_x else 1)
+        line = self._metrics.height() + 4
+        self.bottom.setHeight(2 * line if panel.x_label else line if show_x else 1)
         self.title.setText(html.escape(tr(panel.title)), color=faint)
         self.title.setToolTip(html.escape(tr(panel.title)))
-        self.title.setFixedHeight(18 if panel.title else 0)
+        self.title.setFixedHeight(line + 2 if panel.title else 0)
 
     def set_x_range(self, left: float, right: float) -> None:
         if self.timed:  # between two seconds and a thousand years, within the years that can be written
@@ -255,12 +287,34 @@ class Plot:
         bottom, top = self.canvas.viewRange()[1]
         for layer in self.layers:
             layer.draw_marks((left, right, bottom, top), (width // 4, height // 4))
+            layer.place_texts(left, right, *((top, bottom) if self.panel.downwards else (bottom, top)), width)
         self.inset.setVisible(self.inset.boundingRect().width() > height + 8)
         self.left.label.setOpacity(not self.inset.isVisible())
-        edge = (top - bottom) * 5 / height  # a label nearer the edge would run into the next plot's
-        ticks = y_ticks(self.panel, bottom, top, max(height // 26, 4 + (height > 80)))
-        self.left.setTicks(
-            [[tick for tick in ticks if bottom + edge < tick[0] < top - edge][:: 1 + (len(ticks) * 13 > height)]]
-        )
-        self.bottom.setTicks([x_ticks(self.panel, left, right, max(width // 88, 3 if self.timed else 5))])
+        self._label_axes(left, right, bottom, top, width, height)
         self._drawing = False
+        if not self.timed or any(need > room for need, room in zip(self.needed, self._room, strict=True)):
+            self.make_room(*self.needed)
+
+    def _label_axes(self, left: float, right: float, bottom: float, top: float, width: int, height: int) -> None:
+        line, letter = self._metrics.height(), self._metrics.horizontalAdvance("0")
+        edge = (top - bottom) * line / 3 / height  # a label nearer the edge would run into the next plot's
+        most, widths = max(height // (2 * line), 4 + (height > 80)), [0, 0]
+        for at, axis in enumerate((self.left, self.right)[: 1 + bool(self.panel.right)]):
+            ticks = (y_ticks, right_ticks)[at](self.panel, bottom, top, most)
+            axis.setTicks(
+                [[tick for tick in ticks if bottom + edge < tick[0] < top - edge][:: 1 + (len(ticks) * line > height)]]
+            )
+            widths[at] = max(
+                letter * max((len(text) for _, text in ticks), default=0) + line + 14, self.least_axis_width
+            )
+        self.needed = widths[0], widths[1]
+        self.bottom.setTicks(
+            [x_ticks(self.panel, left, right, max(width // (11 * letter), 3 if self.timed else 5), width / letter)]
+        )
+
+    def make_room(self, left: int, right: int) -> None:
+        if self._room != (left, right):
+            self._room = left, right
+            self.left.setWidth(left)
+            self.right.setWidth(right)
+            self.frame.setContentsMargins(0, 2, 10 + right * (not self.panel.right), 2)

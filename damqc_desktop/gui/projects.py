@@ -5,7 +5,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from damqc_desktop import engine
@@ -17,6 +17,7 @@ from damqc_desktop.gui.widgets import preferences, tr
 from damqc_desktop.model.about import remembered_reviewer, user_folder
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.job import Job
+from damqc_desktop.model.site import DRAWING_SUFFIXES
 from damqc_desktop.model.sources import SUFFIXES
 from damqc_desktop.project.database import Database
 from damqc_desktop.project.snapshot import Project
@@ -31,6 +32,8 @@ def _unnamed_path(name: str) -> Path:
 
 
 class Projects(QObject):
+    drawing_dropped = Signal(object)
+
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
         self.window, self.session = window, session
@@ -123,6 +126,8 @@ class Projects(QObject):
                 lambda: self._import(files, unasked).rejected.connect(self._discard_if_empty),
                 create=True,
             )
+        elif len(files) == 1 and files[0].suffix.lower() in DRAWING_SUFFIXES:
+            self.drawing_dropped.emit(files[0])
         elif len(files) == 1 and engine.is_a_register(files[0]):
             (dialog := RegisterDialog(self.window, self.session)).open()
             dialog.load(files[0])

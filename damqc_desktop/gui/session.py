@@ -68,10 +68,11 @@ class Session(QObject):
     def witnesses(self) -> Witnesses:
         # Decisions change no event, so the index outlives them.
         known = self._witnesses
-        if not known or (known.project.sensors, known.project.contents_key) != (
-            self.project.sensors,
-            self.project.contents_key,
-        ):
+
+        def basis(project: Project) -> tuple:
+            return project.sensors, project.contents_key, project.records["instrument"], project.records["axis"]
+
+        if not known or basis(known.project) != basis(self.project):
             known = self._witnesses = Witnesses(self.review)
         return known
 

@@ -30,8 +30,9 @@ QToolBar {{ border: none; spacing: 2px; padding: 3px; }}
 QToolButton {{ border: none; border-radius: 4px; padding: 4px 6px; }}
 QToolButton:hover, QToolButton:checked {{ background: {hover}; }}
 QTabWidget::pane {{ border: none; border-top: 1px solid {line}; }}
-QTabBar::tab {{ padding: 6px 13px; border: none; border-bottom: 2px solid transparent; color: {faint}; }}
+QTabBar::tab {{ padding: 5px 10px; border: none; border-bottom: 2px solid transparent; color: {faint}; }}
 QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent}; }}
+QTabBar::tab:focus {{ background: {hover}; }}
 QTabBar::tab:hover {{ background: {hover}; }}
 QHeaderView::section {{ background: {window}; color: {faint};
     border: none; border-bottom: 1px solid {line}; padding: 3px 5px; }}
@@ -48,6 +49,8 @@ QLabel[look="strong"] {{ font-weight: 600; }}
 QLabel[look="title"] {{ font-size: 12pt; font-weight: 600; }}
 QLabel[look="hero"] {{ font-size: 26pt; font-weight: 600; }}
 QFrame#alarm {{ background: {alarm}; border: 2px solid {alert}; border-radius: 4px; }}
+QFrame#card {{ background: {base}; border: 1px solid {disabled}; border-radius: 5px; }}
+QFrame#decision {{ border-top: 1px solid {line}; }}
 QFrame#notice {{ background: {notice}; border-radius: 4px; }}
 """
 

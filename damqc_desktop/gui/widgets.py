@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import (
     QAbstractTableModel,
@@ -31,8 +31,10 @@ from PySide6.QtWidgets import (
 )
 
 from damqc_desktop.model.about import user_folder
+from damqc_desktop.report.text import spelt_out
 
 Index = QModelIndex | QPersistentModelIndex
+Widget = TypeVar("Widget", bound=QWidget)
 Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
 _DISPLAY, _TOOLTIP = int(Role.DisplayRole), int(Role.ToolTipRole)
@@ -166,7 +168,7 @@ class Cells(QAbstractTableModel):
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         if role == _DISPLAY:
-            return self.text(index.row(), index.column())
+            return spelt_out(self.text(index.row(), index.column()))
         if role in self.extras:
             return self.extras[role](index.row(), index.column())
         return tooltip(self.text(index.row(), index.column())) if role == _TOOLTIP else None
@@ -201,6 +203,8 @@ class Table(QTableView):
     def show_rows(self, rows: Sequence[Sequence[Any]]) -> None:
         self.cells.show_rows(rows)
         self.resizeColumnsToContents()
+        for at in range(len(self.cells.headings) - 1):
+            self.setColumnWidth(at, self.columnWidth(at) + 10)
 
     def size_columns(self, *samples: str) -> None:
         for index, sample in enumerate(samples):
@@ -239,3 +243,14 @@ def for_a_sheet(cell: str) -> str:
     except ValueError:
         return "'" * cell.startswith(("=", "+", "-", "@")) + " ".join(cell.split())
     return cell
+
+
+def plain_tab(text: str) -> str:
+    """For the title of a tab, where an ampersand would mark a key."""
+    return spelt_out(text).replace("&", "&&")
+
+
+def named(widget: Widget, name: str) -> Widget:
+    """For a screen reader, where no label stands beside it."""
+    widget.setAccessibleName(name)
+    return widget

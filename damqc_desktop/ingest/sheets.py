@@ -3,18 +3,30 @@
 import csv
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from damqc_desktop.ingest.readers.grid import Grid
 from damqc_desktop.ingest.readers.opening import File
 from damqc_desktop.ingest.readers.register import Sheet, heading_row, read_sheet
 from damqc_desktop.model.errors import DamQCError
+from damqc_desktop.model.outlines import Point, with_points
 from damqc_desktop.model.records import Limit
-from damqc_desktop.model.register_columns import COLUMNS, LEVELS
+from damqc_desktop.model.register_columns import COLUMNS, LEVELS, NUMBER, TEXT, Column
+from damqc_desktop.model.site import Section
+from damqc_desktop.project.journal import id_from
 from damqc_desktop.project.registering import limits_in
+from damqc_desktop.project.site import kept
 from damqc_desktop.project.snapshot import Project
 
 _LARGEST_REGISTER = 500_000  # bytes
+_SECTIONS = {
+    "elevation": Column("Elevation", NUMBER, "level|elev|el|rl|z", "m"),
+    "chainage": COLUMNS["chainage"],
+    "offset": COLUMNS["offset"],
+    "line": Column("Line", TEXT, "zone|line or zone|material"),
+    "section": Column("Section", TEXT, "name|section name"),
+}
 
 
 @contextmanager
@@ -66,3 +78,22 @@ def is_a_register(path: Path) -> bool:
         )
     except (DamQCError, OSError):
         return False
+
+
+def sections_from_sheet(project: Project, site: str, path: Path) -> list[Section]:
+    """Each replaces the outlines of the site's section at its chainage. An empty cell repeats the one above."""
+    points: dict[float, list[Point]] = {}
+    names, chainage = dict[float, str](), None
+    with _naming(path):
+        for row in read_sheet(File.open(path).grids(), "auto", _SECTIONS, _SECTIONS).rows:
+            chainage = chainage if row.get("chainage") is None else row["chainage"]
+            if chainage is None or row.get("offset") is None or row["elevation"] is None:
+                raise DamQCError(f"{row['place']}: a point needs its chainage, offset and elevation.")
+            points.setdefault(chainage, []).append((row.get("line") or "", row["offset"], row["elevation"]))
+            names |= {chainage: row["section"]} if row.get("section") else {}
+        known = {each.chainage: each for each in kept(project, Section, site)}
+        blank = (known.get(at) or Section(id_from("section", site, at), site, at) for at in points)
+        return [
+            with_points(replace(each, name=names.get(each.chainage, each.name)), points[each.chainage])
+            for each in blank
+        ]

@@ -1,9 +1,14 @@
 """Figures as plain data, which the screen and the PDF each draw."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+
+from damqc_desktop.model import units
+from damqc_desktop.model.states import State
 
 # Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness.
 # Each style is (colour on light, colour on dark, marker).
@@ -25,8 +30,20 @@ STYLES = {
     "not read": ("#6d7a87", "#9aa5b1", "x"),
     "remark": ("#0072b2", "#56b4e9", "s"),
     "bound": ("#d48f00", "#e69f00", "s"),
-    "warning": ("#d48f00", "#e69f00", "o"),
-    "action": ("#d55e00", "#ff7a33", "o"),
+    "warning": (State.WARNING.colour(), State.WARNING.colour(True), "o"),
+    "action": (State.ACTION.colour(), State.ACTION.colour(True), "o"),
+    "site event": ("#6b4c1e", "#d9b779", "o"),
+    "ink": ("#1d2730", "#e3e9ef", "o"),
+    "faint": ("#5b6b7a", "#9aa8b6", "o"),
+    "rule": ("#c9d1d9", "#46525e", "o"),
+    "grid": ("#e3e8ed", "#262e36", "o"),
+    "paper": ("#ffffff", "#161b21", "o"),
+    "water": ("#d3e9f7", "#17384f", "o"),
+    "ground": ("#e6e0d4", "#302d27", "o"),
+    "fill": ("#f0e2bf", "#4d4330", "o"),
+    "core": ("#d9bd94", "#6b5638", "o"),
+    "drain": ("#dde6cf", "#3c4732", "o"),
+    "concrete": ("#d5d9de", "#454c55", "o"),
 }
 SERIES_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8c6d31", "#7f7f7f")
 ABOUT_IMFS = (
@@ -54,6 +71,16 @@ class Trace:
     shape: str = "line"
     upper: np.ndarray | None = None
     breaks: np.ndarray | None = None
+    texts: Sequence[str] = ()  # one beside each of its points or marks
+    on_the_right: bool = False  # it is read off the right axis, though `y` is on the left one's scale
+
+
+class RightAxis(NamedTuple):
+    """It shows `scale` times the left axis, plus `shift`."""
+
+    label: str
+    scale: float
+    shift: float
 
 
 @dataclass(eq=False)
@@ -69,6 +96,8 @@ class Panel:
     log_x: bool = False  # the traces hold the common logarithm of what the axis shows
     log_y: bool = False
     beside: "Panel | None" = None  # a small one to its right
+    right: RightAxis | None = None
+    x_names: Sequence[tuple[float, str]] = ()  # ticks in place of numbers
 
 
 @dataclass(eq=False)
@@ -81,3 +110,21 @@ class Figure:
 
 def axis_label(name: str, unit: str) -> str:
     return f"{name} ({unit})" if unit and unit not in name else name
+
+
+_QUANTITIES = {
+    "crack": "Crack gauge", "level": "Water level", "seepage": "Flow", "vibrating wire": "Vibrating wire",
+    "barometer": "Air pressure",
+}  # fmt: skip
+
+
+def quantity_label(kind: str, unit: str, name: str = "") -> str:
+    """What a sensor measures. Where its kind does not say, its name does."""
+    is_length = units.is_length(unit)
+    if re.search(r"\b(dips?|depth|easting|northing|height|head)\b", name, re.I) and name.endswith(")"):
+        return name
+    if kind == "piezometer":
+        return axis_label("Water level" if is_length else "Pore pressure" if unit else "Piezometer", unit)
+    if kind == "other" or (kind == "seepage" and is_length):
+        return axis_label(name or "Value", unit)
+    return axis_label(_QUANTITIES.get(kind, kind.capitalize()), unit)

@@ -65,3 +65,4 @@ DATED = (
 )  # fmt: skip
 _NOT_FACTS = ("sensor", "site", "type", "since", "channels", "formula", "history", "change", *LEVELS)
 FACTS = [name for name in COLUMNS if name not in _NOT_FACTS]
+PLACE = ("chainage", "offset", "easting", "northing")

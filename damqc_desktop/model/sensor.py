@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from damqc_desktop.model.errors import DamQCError
+from damqc_desktop.model.figures import quantity_label
 from damqc_desktop.model.observations import STATES, Observation, Observations
 from damqc_desktop.model.times import TIME
 from damqc_desktop.model.units import Conversion
@@ -62,6 +63,11 @@ class Sensor:
             order = np.argsort(clock, kind="stable")
             self.times, self.values, self.raw = self.times[order], self.values[order], self.raw[order]
             self.observations = self.observations.of_rows(order, len(order))
+
+    @property
+    def label(self) -> str:
+        """For the axis of a plot."""
+        return quantity_label(self.kind, self.unit, self.name)
 
     def __len__(self) -> int:
         return len(self.times)

@@ -34,3 +34,15 @@ def listed(names: list[str], most: int = 5) -> str:
 def signed(value: float, decimals: int) -> str:
     """`+0.02`, and never `-0.00`."""
     return f"{value:+.{decimals}f}" if round(value, decimals) else f"{0:.{decimals}f}"
+
+
+def to_match(value: float, scale: float) -> str:
+    """With the decimals that show two or three digits of `scale`."""
+    decimals = 2 - math.floor(math.log10(2 * abs(scale))) if math.isfinite(scale) and scale else 2
+    decimals = min(max(decimals - (decimals > 2), 0), 9)
+    return f"{round(value, decimals) + 0.0:.{decimals}f}"
+
+
+def rounded(value: float, unit: str = "") -> str:
+    """A reading that has been worked out, without the digits that no instrument gives."""
+    return reading(round(value, 3), unit) if abs(value) >= 0.1 else amount(value, unit)

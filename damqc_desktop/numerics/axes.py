@@ -36,8 +36,24 @@ def log_ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
     return [(float(power), f"{10.0**power:g}") for power in powers]
 
 
-def x_ticks(panel: Panel, low: float, high: float, most: int) -> list[tuple[float, str]]:
-    return (log_ticks if panel.log_x else number_ticks if panel.x_label else time_ticks)(low, high, most)
+def x_ticks(panel: Panel, low: float, high: float, most: int, room: float) -> list[tuple[float, str]]:
+    """No more than fit in `room` letters."""
+    if panel.x_names:
+        ticks = [tick for tick in panel.x_names if low <= tick[0] <= high]
+    else:
+        ticks = (log_ticks if panel.log_x else number_ticks if panel.x_label else time_ticks)(low, high, most)
+    if len(ticks) < 2:
+        return ticks
+    apart = room * (ticks[-1][0] - ticks[0][0]) / (len(ticks) - 1) / (high - low)
+    return ticks[:: math.ceil((max(len(text) for _, text in ticks) + 2) / max(apart, 0.1))]
+
+
+def right_ticks(panel: Panel, low: float, high: float, most: int) -> list[tuple[float, str]]:
+    """Placed on the left axis's scale."""
+    assert panel.right
+    _, scale, shift = panel.right
+    ends = sorted((scale * low + shift, scale * high + shift))
+    return [((value - shift) / scale, text) for value, text in number_ticks(ends[0], ends[1], most)]
 
 
 def y_ticks(panel: Panel, low: float, high: float, most: int) -> list[tuple[float, str]]:
@@ -63,3 +79,9 @@ def time_ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
 def padded(low: float, high: float, share: float) -> tuple[float, float]:
     margin = (high - low) * share if high - low > 1e-12 * abs(high) else max(abs(high) * 0.01, 1)
     return low - margin, high + margin
+
+
+def round_below(value: float) -> float:
+    """The largest of 1, 2 and 5 times a power of ten that does not exceed it."""
+    power = 10.0 ** math.floor(math.log10(value))
+    return max(size * power for size in (1, 2, 5) if size * power <= value * (1 + 1e-9))

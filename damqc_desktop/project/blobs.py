@@ -14,8 +14,17 @@ class Damaged(Exception):
     """The file does not hold what it says that it does."""
 
 
+def _as_a_list(value: Any) -> list[Any]:
+    """orjson takes a tuple, and not a named one."""
+    if not isinstance(value, tuple):
+        raise TypeError
+    return list(value)
+
+
 def to_json(value: Any) -> bytes:
-    return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_SORT_KEYS | orjson.OPT_NON_STR_KEYS)
+    return orjson.dumps(
+        value, _as_a_list, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_SORT_KEYS | orjson.OPT_NON_STR_KEYS
+    )
 
 
 def _bytes_of(data: bytes | np.ndarray) -> Any:

@@ -13,6 +13,7 @@ from damqc_desktop.project import journal
 from damqc_desktop.project.completion import with_results
 from damqc_desktop.project.journal import Record
 from damqc_desktop.project.register import instrument_id
+from damqc_desktop.project.site import renamed
 from damqc_desktop.project.snapshot import PROJECT_SCOPE, Project
 
 
@@ -38,6 +39,10 @@ def edit_sensors(project: Project, sensors: Sequence[int], **changes: Any) -> No
             raise DamQCError(f"Another sensor is already called '{name}'." if name else "A sensor needs a name.")
     records = [Record("sensor", sensor, changes) for sensor in sensors]
     records += _moved_with_their_instruments(project, sensors, changes["site"]) if "site" in changes else []
+    if "site" in changes:
+        staying = {info.site for key, info in project.sensors.items() if key not in {each.subject for each in records}}
+        for left in set(project.sites) - staying - {changes["site"]}:
+            records += renamed(project, left, changes["site"])
     if "unit" in changes and project.entries:  # it may be what a conversion was waiting for
         with project.database.reading() as connection:
             records = with_results(connection, project, records).records

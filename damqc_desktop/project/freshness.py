@@ -10,6 +10,7 @@ import xxhash
 from damqc_desktop.model.about import RESOURCES
 from damqc_desktop.model.baseline import Baseline
 from damqc_desktop.model.events import REJECTED
+from damqc_desktop.model.site import SITE_RECORDS
 from damqc_desktop.model.times import ticks
 from damqc_desktop.project.blobs import to_json
 from damqc_desktop.project.visits import works_on
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 PACKAGE = Path(__file__).resolve().parents[1]
 _SHAPE_RESULTS = ("analysis", "engine", "model", "numerics", "project", "review")
-_CHANGE_NO_RESULT = ("alarm", "decision", "note", "sign-off", "title")
+_CHANGE_NO_RESULT = ("alarm", "decision", "note", "sign-off", "title", *SITE_RECORDS)
 
 
 @cache

@@ -26,6 +26,7 @@ from damqc_desktop.model.observations import (
 from damqc_desktop.model.profiles import AXES, Profile
 from damqc_desktop.model.result import Result
 from damqc_desktop.model.sensor import Sensor, locate
+from damqc_desktop.model.site import SiteEvent
 from damqc_desktop.model.times import TIME, Period, ticks
 from damqc_desktop.model.visits import Visit
 from damqc_desktop.project import derived, profiles, readings, results
@@ -34,6 +35,7 @@ from damqc_desktop.project.confirmation import spare_confirmed
 from damqc_desktop.project.database import OneTransaction
 from damqc_desktop.project.derived import LACKING, Derived, Input, rezeroed
 from damqc_desktop.project.journal import Record
+from damqc_desktop.project.site import site_events
 from damqc_desktop.project.snapshot import Project, SensorInfo
 
 _NOT_RUN = say(message("not_evaluated", cause=message("why.not_run")))
@@ -61,6 +63,7 @@ class History:
     derived: Derived | None = None
     allowable: float | None = None  # for a crack, the reading at its allowable width
     visits: Sequence[Visit] = ()  # to its site
+    site_events: Sequence[SiteEvent] = ()
 
     @cached_property
     def excluded(self) -> np.ndarray:
@@ -298,6 +301,7 @@ def read_history(project: Project, key: int, with_result: bool = True) -> Histor
             history = Reader(connection, latest).history(key, with_result)
     history.allowable = project.summary(key).get("crack", {}).get("allowable_reading")
     history.visits = [visit for visit in project.visits if visit.site == history.info.site]
+    history.site_events = site_events(project, history.info.site)
     return history
 
 

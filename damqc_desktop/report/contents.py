@@ -22,17 +22,18 @@ from damqc_desktop.numerics import robust
 from damqc_desktop.project.history import History
 from damqc_desktop.project.snapshot import SensorInfo
 from damqc_desktop.report import cracks
+from damqc_desktop.report.csv_files import Table, Texts
 from damqc_desktop.report.instruments import profile_table, register_table
 from damqc_desktop.review.amendments import Amendments
 from damqc_desktop.review.audit import AuditRow, audit_log
 from damqc_desktop.review.cracks import crack_ratings, portfolio
 from damqc_desktop.review.evidence import Witnesses
 from damqc_desktop.review.life import Step, state_reason, steps_of
-from damqc_desktop.review.overview import completeness, newest_by_site, silence
+from damqc_desktop.review.overview import completeness
 from damqc_desktop.review.queue import Item, Review
 from damqc_desktop.review.selection import Selection
+from damqc_desktop.review.silence import SiteClocks, silence
 
-Table = list[Sequence[Any]]  # the first row is the heading
 READING_COLUMNS = (
     "sensor",
     "time",
@@ -60,14 +61,6 @@ AMENDMENT_COLUMNS = (
     "site", "start", "end", "signed_by", "signed_at", "sensor", "event", "change", "changed_by", "changed_at",
     "signed_again_at",
 )  # fmt: skip
-
-
-@dataclass(frozen=True)
-class Texts:
-    """A column of a few texts, repeated."""
-
-    index: np.ndarray
-    texts: Sequence[str]
 
 
 def reading_columns(history: History, rows: slice) -> list[Any]:
@@ -253,14 +246,14 @@ class Contents:
         return int(beyond[rows].sum())
 
     @cached_property
-    def _newest(self) -> dict[str, np.datetime64]:
-        return newest_by_site(self.project)
+    def _clocks(self) -> SiteClocks:
+        return SiteClocks(self.project)
 
-    def _listened_until(self, site: str) -> np.datetime64:
+    def _listened_until(self, key: int) -> np.datetime64:
         """Where the period has an end, a site whose loggers have all stopped is silent too."""
         if self.period.end == LAST_TIME:
-            return self._newest[site]
-        return min(self.period.end, max(self._newest[site], np.datetime64("today", "us")))
+            return self._clocks.awaited_until(key)
+        return min(self.period.end, max(self._clocks.awaited_until(key), np.datetime64("today", "us")))
 
     def add(self, history: History) -> None:
         self.amendments.add(history)
@@ -276,7 +269,7 @@ class Contents:
         beyond = crossing(sensor.times, history.for_limits, limits) & history.rejected
         if history.allowable is not None:  # a crack's alarms pass over its faults too
             beyond |= (sensor.values > history.allowable) & (history.excluded | is_flagged(result.flags))
-        until = self._listened_until(info.site)
+        until = self._listened_until(info.id)
         is_awaited = self.project.is_in_service(info.id) and not self.project.is_node(info.id)
         silent = (
             silence(sensor.times[: rows.stop][sensor.heard[: rows.stop]], until, self.project.interval(info.id))

@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -12,9 +13,17 @@ from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.sources import SEPARATORS
 from damqc_desktop.model.times import SECOND
-from damqc_desktop.report.contents import Table, Texts
 
 ROWS_AT_ONCE = 20_000
+Table = list[Sequence[Any]]  # the first row is the heading
+
+
+@dataclass(frozen=True)
+class Texts:
+    """A column of a few texts, repeated."""
+
+    index: np.ndarray
+    texts: Sequence[str]
 
 
 def has_fractions(times: np.ndarray) -> bool:
@@ -22,7 +31,7 @@ def has_fractions(times: np.ndarray) -> bool:
 
 
 class CsvStyle:
-    def __init__(self, separator: str, decimal: str) -> None:
+    def __init__(self, separator: str = "comma", decimal: str = "point") -> None:
         if separator == decimal == "comma":
             raise DamQCError(
                 "A decimal comma needs another separator, such as a semicolon (--csv-separator semicolon)."

@@ -9,8 +9,7 @@ from damqc_desktop.model.job import Job
 from damqc_desktop.model.times import Period
 from damqc_desktop.project.history import History
 from damqc_desktop.project.snapshot import Project
-from damqc_desktop.report.contents import Texts
-from damqc_desktop.report.csv_files import ROWS_AT_ONCE
+from damqc_desktop.report.csv_files import ROWS_AT_ONCE, Texts
 
 MODE_COLUMNS = ("sensor", "time", "mode", "value", "kept")
 

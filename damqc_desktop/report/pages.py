@@ -1,70 +1,22 @@
 """Text and tables flowing down PDF pages. Text is drawn as it is: there is no markup to escape."""
 
-import re
-import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache, lru_cache
 from pathlib import Path
 
-from reportlab import rl_config
 from reportlab.lib import pagesizes
-from reportlab.pdfbase import pdfmetrics
-from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
-from damqc_desktop.model.about import FONT
+from damqc_desktop.report.text import FACE, load_font, shortened, spelt_out, text_width, wrap
 
-FACE = "MicroHei"
 INK, FAINT, RULE, ACCENT, ALERT = "#1d2730", "#5b6b7a", "#c9d1d9", "#0b5c8a", "#a63603"
 MARGIN = 48
 _PADDING = 3
 _MOST_LINES = 30  # in one cell, so that a row always fits on a page
 
 
-@cache
-def _load_font() -> None:
-    rl_config.useA85 = 0  # a quarter smaller, and much faster
-    pdfmetrics.registerFont(TTFont(FACE, FONT))
-
-
-# The font has no single signs for units, such as ℃ and ㎜, so they are spelt out.
-_UNIT_SIGNS = {code: unicodedata.normalize("NFKC", chr(code)) for code in (0x2103, 0x2109, *range(0x3380, 0x33E0))}
-
-
-def spelt_out(text: str) -> str:
-    return text.translate(_UNIT_SIGNS)
-
-
-@lru_cache(maxsize=8192)
-def text_width(text: str, size: float) -> float:
-    _load_font()
-    return float(pdfmetrics.stringWidth(spelt_out(text), FACE, size))
-
-
-def wrap(text: str, width: float, size: float) -> list[str]:
-    """At spaces, or anywhere in a word that is too long, as Chinese sentences are."""
-    lines = []
-    for paragraph in spelt_out(unicodedata.normalize("NFC", text)).replace("\t", " ").splitlines() or [""]:
-        line, used = "", 0.0
-        for word in re.findall(r"\S+\s*", paragraph):
-            for piece in word if text_width(word.rstrip(), size) > width else [word]:
-                if line and used + text_width(piece.rstrip(), size) > width:
-                    lines.append(line.rstrip())
-                    line, used = "", 0.0
-                line, used = line + piece, used + text_width(piece, size)
-        lines.append(line.rstrip())
-    return lines
-
-
-def shortened(text: str, width: float, size: float) -> str:
-    if text_width(text, size) <= width and "\n" not in text:
-        return text
-    return wrap(text, width - size, size)[0] + "…"
-
-
 class Pages:
     def __init__(self, path: Path, paper: str, title: str, footer: str, stamp: str) -> None:
-        _load_font()
+        load_font()
         self.page_width, self.page_height = pagesizes.A4 if paper == "A4" else pagesizes.LETTER
         self.canvas = Canvas(str(path), (self.page_width, self.page_height), pageCompression=1, initialFontName=FACE)
         self.canvas.setTitle(title)

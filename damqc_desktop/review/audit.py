@@ -8,6 +8,8 @@ from damqc_desktop.model import words
 from damqc_desktop.model.events import REJECTED
 from damqc_desktop.model.kinds import ROLES
 from damqc_desktop.model.messages import say
+from damqc_desktop.model.register_columns import PLACE
+from damqc_desktop.model.site import SITE_RECORDS
 from damqc_desktop.model.times import Period, from_ticks, show_date, show_time
 from damqc_desktop.model.visits import Visit
 from damqc_desktop.project.journal import Action, Record
@@ -24,6 +26,12 @@ class AuditRow(NamedTuple):
     comment: str
     state: str
     amendment: str
+
+
+def _without_its_place(instrument: Any) -> Any:
+    return instrument | {
+        "facts": {name: value for name, value in instrument.get("facts", {}).items() if name not in PLACE}
+    }
 
 
 class _Sentences:
@@ -51,8 +59,8 @@ class _Sentences:
         if record.topic == "instrument":
             entry = self.project.entries.get(record.subject)
             return selection.is_everything or bool(entry and any(key in selection for key in entry.sensors))
-        if record.topic == "visit":
-            return selection.is_everything or self._visit_of(record)["site"] in selection.whole_sites
+        if record.topic in ("visit", *SITE_RECORDS):
+            return selection.is_everything or self._last_body(record)["site"] in selection.whole_sites
         if record.topic == "settings":
             return selection.has_scope(record.subject)
         if record.topic == "sign-off":
@@ -69,7 +77,12 @@ class _Sentences:
             topics.pop("readings", None)
         if "conversions" in topics:
             topics.pop("sensor", None)
-        tellers = ((getattr(self, f"_{topic.replace('-', '_')}", None), records) for topic, records in topics.items())
+        if "sensor" in topics:  # they went with their site when it was given another name
+            topics = defaultdict(list, {name: own for name, own in topics.items() if name not in SITE_RECORDS})
+        tellers = (
+            (self._of_a_site if topic in SITE_RECORDS else getattr(self, f"_{topic.replace('-', '_')}", None), records)
+            for topic, records in topics.items()
+        )
         return "; ".join(text for tell, records in tellers if tell for text in tell(records))
 
     def _import(self, records: list[Record]) -> Iterator[str]:
@@ -133,6 +146,8 @@ class _Sentences:
             verb = (
                 f"Record '{added[-1]['what']}' on {added[-1]['since']} for"
                 if added
+                else "Place"
+                if record.body and earlier and _without_its_place(was) == _without_its_place(record.body)
                 else "Register"
                 if record.body
                 else "Strike off"
@@ -140,20 +155,27 @@ class _Sentences:
             told[verb].append((record.body or was)["name"])
         yield from (f"{verb} {words.listed(names, 3)}" for verb, names in told.items())
 
-    def _visit_of(self, record: Record) -> Any:
+    def _last_body(self, record: Record) -> Any:
         """As it was last entered, if this record removes it."""
         return record.body or next(
-            each.body for each in reversed(self.project.ever("visit")) if each.subject == record.subject and each.body
+            each.body
+            for each in reversed(self.project.ever(record.topic))
+            if each.subject == record.subject and each.body
         )
 
     def _visit(self, records: list[Record]) -> Iterator[str]:
         for record in records:
-            visit = Visit.of(self._visit_of(record))
+            visit = Visit.of(self._last_body(record))
             work = "; ".join(each.told(self._name(each.sensor)) for each in visit.cracks)
             where = f" to {visit.site}" * bool(visit.site)
             yield f"{'Record' if record.body else 'Remove'} the visit of {visit.date}{where}" + f" ({work})" * bool(
                 work
             )
+
+    def _of_a_site(self, records: list[Record]) -> Iterator[str]:
+        for record in records:
+            own = SITE_RECORDS[record.topic].of(self._last_body(record))
+            yield f"{'Save' if record.body else 'Remove'} {own.told}" + f" at {own.site}" * bool(own.site)
 
     def _note(self, records: list[Record]) -> Iterator[str]:
         span = Period.of(records[0].body)

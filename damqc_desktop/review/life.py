@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from damqc_desktop.analysis.limits import SIDES
 from damqc_desktop.model import words
-from damqc_desktop.model.events import ACTIVE, GROWTH_RULE, Revision, Seen
+from damqc_desktop.model.events import ACTIVE, GROWTH_RULE, JUMP_RULE, SHEAR_RULE, Revision, Seen
 from damqc_desktop.model.messages import say
 from damqc_desktop.model.times import from_ticks, show_duration
+from damqc_desktop.project.snapshot import Project
 from damqc_desktop.review.queue import Item
 
 
@@ -83,3 +85,36 @@ def steps_of(item: Item) -> list[Step]:
         what = made.verdict.value.capitalize() + f": {made.comment}" * bool(made.comment)
         placed.append((made.seen.revisions, step(made.at, made.reviewer, what, made.seen, None)))
     return [each for _, each in sorted(placed, key=lambda pair: pair[0])]
+
+
+def headline(project: Project, item: Item) -> str:
+    """The event in a few words, for a row of a list."""
+    event = item.event
+    size = size_text(event.kind, abs(event.size), project.every_sensor[item.sensor].unit, event.rule)
+    moved = f"{'up' if event.size > 0 else 'down'} {size}" if size else ""
+    if event.kind == "limit":
+        level = (
+            "allowable width"
+            if event.rule not in SIDES
+            else f"{event.crossing.level if event.crossing else 'warning'} "
+            f"{'rate' if event.rule == 'rate' else 'level'}"
+        )
+        return f"Crossed its {level}" + f" by {size}" * (bool(size) and event.rule in SIDES)
+    if event.kind == "crack":
+        verb = "Jumps" if event.rule == JUMP_RULE else "Opens" if event.size > 0 else "Closes"
+        return f"{verb} by {size}" if size else "Unusual change"
+    if event.rule == SHEAR_RULE:
+        return f"Shear of {size}" + ", speeding up" * (event.kind == "acceleration")
+    if event.kind in ("gap", "stuck", "range"):
+        return {"gap": f"No readings for {size}", "stuck": "Stuck at one value", "range": "Impossible or unreadable"}[
+            event.kind
+        ]
+    name = {
+        "acceleration": "Speeding up",
+        "behaviour": "Unlike its past",
+        "drift": "Steady trend" if event.rule == "trend" else "Drift",
+    }.get(event.kind, event.kind.capitalize())
+    came_back = "came back" * (bool(event.returned) and event.kind == "shift")
+    return ", ".join(
+        filter(None, (name, f"{size} so far" if size and event.kind == "acceleration" else moved, came_back))
+    )

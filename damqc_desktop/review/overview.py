@@ -1,7 +1,6 @@
 """Completeness and state of every sensor, month by month."""
 
 from dataclasses import asdict, dataclass
-from enum import IntEnum
 from typing import Any
 
 import numpy as np
@@ -9,26 +8,15 @@ import numpy as np
 from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.result import Result
 from damqc_desktop.model.sensor import Sensor
-from damqc_desktop.model.times import DAY, FIRST_TIME, TIME, from_ticks, ticks, to_days
+from damqc_desktop.model.states import State
+from damqc_desktop.model.times import FIRST_TIME, TIME, ticks, to_days
 from damqc_desktop.numerics import schedule
 from damqc_desktop.project.history import SUMMARISED
-from damqc_desktop.project.snapshot import Project
 from damqc_desktop.review.incidents import of_kinds
 from damqc_desktop.review.queue import Review
+from damqc_desktop.review.silence import SiteClocks, silent_sensors
 
 _MOST_MONTHS = 2400
-
-
-class State(IntEnum):
-    """Worse is higher."""
-
-    NO_DATA = 0
-    NOT_EVALUATED = 1
-    GOOD = 2
-    REVIEWED = 3
-    FAULT = 4
-    MOVEMENT = 5
-    LIMIT = 6
 
 
 def completeness(sensor: Sensor, edges: np.ndarray, awaited_until: np.datetime64 = FIRST_TIME) -> np.ndarray:
@@ -47,20 +35,6 @@ def completeness(sensor: Sensor, edges: np.ndarray, awaited_until: np.datetime64
     return present / np.maximum(np.maximum(promised, present), 1)
 
 
-def silence(times: np.ndarray, until: np.datetime64, interval: float | None = None) -> float:
-    """Days since the last of these times, if the sensor is overdue; else 0."""
-    days = float(to_days(until) - to_days(times[-1])) if len(times) else 0.0
-    return days * schedule.is_overdue(days, interval or schedule.latest_step(to_days(times)))
-
-
-def newest_by_site(project: Project) -> dict[str, np.datetime64]:
-    newest: dict[str, np.datetime64] = {}
-    for info in project.sensors.values():
-        end = from_ticks(max(batch.last for batch in info.batches))
-        newest[info.site] = max(newest.get(info.site, end), end)
-    return newest
-
-
 def summarise(sensor: Sensor, result: Result) -> dict[str, Any]:
     months = np.arange(sensor.times[0].astype("M8[M]"), sensor.times[-1].astype("M8[M]") + 2)[-_MOST_MONTHS:]
     edges = months.astype(TIME)
@@ -72,25 +46,13 @@ def summarise(sensor: Sensor, result: Result) -> dict[str, Any]:
         "first_month": int(months[0].astype(int)),
         "complete": np.round(100 * completeness(sensor, edges)).astype(int),
         "judged": np.diff(bounds - unjudged.searchsorted(bounds)) > 0,
+        "first_value": float(np.median(first)) if len(first := sensor.values[~np.isnan(sensor.values)][:5]) else None,
         "last_value": ticks(known[-1]) if len(known) else None,
         "last_heard": ticks(heard[-1]) if len(heard) else None,
         "step_days": schedule.latest_step(to_days(heard)),
         "steps": np.array(result.steps, np.int64),
         **({"crack": asdict(result.crack)} if result.crack else {}),
     }
-
-
-def silent_sensors(project: Project) -> dict[int, float]:
-    """Days of silence, for sensors whose site has gone on without them."""
-    newest, found = newest_by_site(project), {}
-    for key, info in project.sensors.items():
-        summary = project.summary(key)
-        if project.has_analysed_every_reading(key) and project.is_in_service(key) and not project.is_node(key):
-            last = summary.get("last_heard", summary["last_value"])
-            days = (ticks(newest[info.site]) - (last or info.batches[0].first)) / DAY
-            if schedule.is_overdue(days, project.interval(key) or summary["step_days"]) or last is None:
-                found[key] = days
-    return found
 
 
 @dataclass(frozen=True)
@@ -107,12 +69,9 @@ def _event_months(events: dict[str, np.ndarray]) -> set[tuple[int, int, int]]:
     shown = ~of_kinds(events["kind"], ["gap"]) & (events["is_unsettled"] | ~events["is_withdrawn"])
     if not shown.any():
         return set()
-    states = np.where(events["may_be_movement"], State.MOVEMENT, State.FAULT)
-    states[of_kinds(events["kind"], ["limit"])] = State.LIMIT
-    states[~events["is_unsettled"]] = State.REVIEWED
     starts = np.where(events["whole_record"], events["end"], events["start"])
     first, last = (times[shown].astype("M8[M]").astype(int).tolist() for times in (starts, events["end"]))
-    return set(zip(first, last, states[shown].tolist(), strict=True))
+    return set(zip(first, last, events["state"][shown].tolist(), strict=True))
 
 
 def _share_heard(last: np.datetime64, newest: np.datetime64) -> float:
@@ -124,7 +83,7 @@ def _share_heard(last: np.datetime64, newest: np.datetime64) -> float:
 
 def overview(review: Review) -> Overview:
     project = review.project
-    keys, silent, newest = project.listed, silent_sensors(project), newest_by_site(project)
+    keys, silent, clocks = project.listed, silent_sensors(project), SiteClocks(project)
     spans = (
         np.array([[info.span.start, info.span.end] for info in project.sensors.values()], TIME)
         .astype("M8[M]")
@@ -152,11 +111,15 @@ def overview(review: Review) -> Overview:
         if key in silent and spans[row, 1] >= first:
             month = int(spans[row, 1] - first)
             info = project.sensors[key]
-            complete[row, month] = complete[row, month] * _share_heard(info.span.end, newest[info.site])
+            complete[row, month] = complete[row, month] * _share_heard(info.span.end, clocks.newest(info.site))
     worst = states.max(1, initial=0).tolist()
     order = sorted(
         range(len(keys)),
-        key=lambda row: (worst[row] != State.LIMIT, keys[row] not in silent, -max(worst[row], State.REVIEWED)),
+        key=lambda row: (
+            -worst[row] * (worst[row] >= State.WARNING),
+            keys[row] not in silent,
+            -max(worst[row], State.REVIEWED),
+        ),
     )
     return Overview(
         [keys[row] for row in order], np.arange(first, last + 1).astype("M8[M]"), states[order], complete[order], silent

@@ -23,6 +23,7 @@ from damqc_desktop.model.events import (
     Verdict,
     is_unexplained,
 )
+from damqc_desktop.model.states import State
 from damqc_desktop.model.times import DAY, TIME, YEAR_DAYS, Period
 from damqc_desktop.project.results import STAGES
 from damqc_desktop.project.snapshot import Project
@@ -92,6 +93,18 @@ class Item:
         return self.event.kind == "acceleration" and self.stored.state == ACTIVE and is_real
 
     @property
+    def state(self) -> State:
+        """A decision that a crossing or an acceleration is real does not make it go away."""
+        event, is_real = self.event, self.verdict not in (Verdict.BAD, Verdict.INSTRUMENT)
+        if event.kind == "limit" and (self.is_unsettled or (is_real and self.stored.state == ACTIVE)):
+            return State.ACTION if event.crossing and event.crossing.level in ("action", "major") else State.WARNING
+        if not (self.is_unsettled or self.is_speeding_up):
+            return State.GOOD if self.is_withdrawn or event.kind == "gap" else State.REVIEWED
+        if self.may_be_movement:
+            return State.SPEEDING if event.kind == "acceleration" else State.MOVEMENT
+        return State.GOOD if event.kind == "gap" else State.FAULT
+
+    @property
     def span(self) -> Period:
         return Period(self.event.start, self.event.end)
 
@@ -148,6 +161,8 @@ _COLUMNS: dict[str, tuple[Any, Callable[[Item], Any]]] = {
         bool,
         lambda item: item.stored.revisions[0].through - item.stored.revisions[0].end > YEAR_DAYS * DAY,
     ),
+    "state": (np.uint8, attrgetter("state")),
+    "is_active": (bool, lambda item: item.stored.state == ACTIVE),
     "has_returned": (bool, lambda item: bool(item.event.returned)),
     **{name: (bool, attrgetter(name)) for name in ("is_open", "is_unsettled", "is_withdrawn", "may_be_movement")},
 }

@@ -114,7 +114,7 @@ def test_the_demo_has_every_kind_of_event_and_shows_the_urgent_first(demo):
     assert {item.event.kind for item in items(demo)} == set(EVENT_KINDS)
     seen = overview(Review(demo))
     assert [
-        seen.states[row].max() == State.LIMIT or each in seen.silent for row, each in enumerate(seen.sensors[:4])
+        seen.states[row].max() >= State.WARNING or each in seen.silent for row, each in enumerate(seen.sensors[:4])
     ] == [True, True, True, False]
     assert Project.open(demo.path).title == "Simulated dam"
 

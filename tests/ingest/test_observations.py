@@ -7,7 +7,7 @@ from damqc_desktop import Flag, analyse, read_sensors
 from damqc_desktop.figures.series import readings_panel
 from damqc_desktop.model.records import Limit
 from damqc_desktop.project import edits
-from damqc_desktop.review.overview import silent_sensors
+from damqc_desktop.review.silence import silent_sensors
 from tests.helpers import add, damqc, exported, history, items, key, pdf_text, rerun, table
 from tests.simulated import noise
 

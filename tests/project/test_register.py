@@ -9,7 +9,7 @@ from damqc_desktop.project import edits, undo
 from damqc_desktop.project.conversions import conversions_of, derive_sensor
 from damqc_desktop.project.register_rows import register_rows
 from damqc_desktop.project.registering import enter_register
-from damqc_desktop.review.overview import silent_sensors
+from damqc_desktop.review.silence import silent_sensors
 from tests.helpers import add, damqc, exported, history, items, key, names, rerun, same, table
 from tests.simulated import noise
 

@@ -198,6 +198,19 @@ class Record:
             float(errors @ errors + 2 * np.log(whole_factor.diagonal()).sum()),
         )
 
+    def posterior(self, model: Model, shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The mean and covariance of the coefficients, then of the constant, the steps' sizes and these shapes'."""
+        count, (free, widths) = len(self.terms.parts), self._free(shapes)
+        priors = np.append(model.variances[self.terms.part_of], widths)
+        noise = np.tensordot(model.variances[count:], self._parts[count:], 1)
+        noise.flat[:: len(noise) + 1] += self._brief * model.scatter**2 + 1e-9 * self.variance
+        factor = gaussian_process.cholesky(noise)
+        design = gaussian_process.whitened(factor, np.column_stack([self.columns, free])) * np.sqrt(priors)
+        spread = np.sqrt(priors)[:, None] * np.linalg.inv(design.T @ design + np.eye(len(priors))) * np.sqrt(priors)
+        mean = spread @ (design.T @ gaussian_process.whitened(factor, self.values) / np.sqrt(priors))
+        mean[len(self.terms.part_of)] += self.datum
+        return mean, spread
+
     def covariance(self, model: Model, resolution: float = 0.0) -> np.ndarray:
         means, (free, widths) = self.means, self._free(np.empty((len(self.means), 0)))
         covariance = np.tensordot(model.variances, self._parts, 1) + (free * widths) @ free.T

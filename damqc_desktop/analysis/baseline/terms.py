@@ -1,6 +1,7 @@
 """The columns of the model: what a sensor may follow, in parts that each have a variance of their own."""
 
 from collections.abc import Iterator
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -70,6 +71,16 @@ class Terms:
                 kept[rows] = self.columns(rows)
             self._kept = kept
         return map(self.columns, pieces)
+
+    def held_at(self, levels: np.ndarray, row: int) -> "Terms":
+        """With a row for each level: the day and weather of this row, and the reservoir long held at that level."""
+        held, rows = copy(self), np.full(len(levels), row)
+        held.days, held._kept = self.days[rows], None
+        held.loads = {
+            role: Aligned(load.columns[rows], load.silent[rows], load.silences) for role, load in self.loads.items()
+        }
+        held.loads["level"].columns[:] = levels[:, None]
+        return held
 
     def named(self, *names: str) -> np.ndarray:
         """Which columns belong to these parts."""

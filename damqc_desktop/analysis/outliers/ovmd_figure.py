@@ -8,7 +8,7 @@ from damqc_desktop.analysis.outliers.kde_threshold import Threshold
 from damqc_desktop.analysis.outliers.mode_screening import Indicators, Screened
 from damqc_desktop.analysis.series import Series
 from damqc_desktop.model import words
-from damqc_desktop.model.figures import SERIES_COLOURS, Figure, Panel, Trace, axis_label
+from damqc_desktop.model.figures import SERIES_COLOURS, Figure, Panel, Trace, axis_label, quantity_label
 from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.times import show_duration
 
@@ -46,7 +46,7 @@ class Decomposed:
             series.trace("Readings", series.readings, "raw"),
             series.trace("Denoised", series.readings - self.threshold.noise, "denoised"),
         )
-        return Panel(axis_label("Reading", series.unit), [*curves, *self._flagged(series.readings, mu)], weight=2)
+        return Panel(quantity_label(series.kind, series.unit), [*curves, *self._flagged(series.readings, mu)], weight=2)
 
     def noise_panel(self, mu: float) -> Panel:
         noise, (low, _, high) = self.threshold.noise, self.threshold.limits(mu)

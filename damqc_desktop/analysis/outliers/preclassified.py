@@ -13,7 +13,7 @@ from damqc_desktop.analysis.outliers.patterns.features import LABELS, Features, 
 from damqc_desktop.analysis.outliers.three_sigma import THREE_SIGMA, TREND_CYCLE, SigmaSettings
 from damqc_desktop.analysis.series import Series
 from damqc_desktop.model import words
-from damqc_desktop.model.figures import Figure, Panel, Trace, axis_label
+from damqc_desktop.model.figures import Figure, Panel, Trace, axis_label, quantity_label
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.settings import setting
 from damqc_desktop.model.times import show_duration
@@ -35,7 +35,7 @@ class PreclassifiedSettings(SigmaSettings, MedoidSettings, ForestSettings, Extre
 def _panels(series: Series, features: Features) -> list[Panel]:
     fitted = features.trend + features.cycle * features.has_a_cycle
     curve = series.trace("Trend and main cycle" if features.has_a_cycle else "Trend", fitted, "denoised")
-    record = Panel(axis_label("Reading", series.unit), [series.trace("Readings", series.readings, "raw"), curve])
+    record = Panel(quantity_label(series.kind, series.unit), [series.trace("Readings", series.readings, "raw"), curve])
     if not features.has_a_cycle:
         return [record]
     in_hours = features.period_days < 2

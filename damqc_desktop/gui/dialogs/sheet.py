@@ -6,7 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QTableWidget, QTableWidgetItem
 
-from damqc_desktop.gui.widgets import for_a_sheet, tooltip
+from damqc_desktop.gui.dialogs.forms import typed_number
+from damqc_desktop.gui.widgets import for_a_sheet, tooltip, tr
+from damqc_desktop.model.errors import DamQCError
 
 
 class Sheet(QTableWidget):
@@ -31,6 +33,25 @@ class Sheet(QTableWidget):
             item.setToolTip(tooltip(text))
         self.setItem(line, at, item)
         return item
+
+    def fill(self, rows: Sequence[Sequence[str]], spare: int) -> None:
+        """With so many empty rows after them."""
+        self.setRowCount(0)
+        for line, cells in enumerate(rows):
+            for at, cell in enumerate(cells):
+                self.put(line, at, cell)
+        self.setRowCount(len(rows) + spare)
+
+    def filled_rows(self) -> list[int]:
+        return [line for line in range(self.rowCount()) if any(self.text(line, at) for at in range(self.columnCount()))]
+
+    def number(self, line: int, at: int) -> float:
+        try:
+            return typed_number(self.text(line, at))
+        except DamQCError as error:
+            raise DamQCError(
+                tr("Row {}, {}: {}").format(line + 1, self.model().headerData(at, Qt.Orientation.Horizontal), error)
+            ) from None
 
     def paste(self, text: str, grows: bool = True) -> None:
         """From the current cell on, into the columns that are shown."""

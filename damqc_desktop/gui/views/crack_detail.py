@@ -10,6 +10,7 @@ from damqc_desktop.model.crack_answer import CHANGE_DAYS
 from damqc_desktop.model.cracks import ABOUT_ANOMALIES, CrackRating
 from damqc_desktop.model.figures import Figure
 from damqc_desktop.model.times import SECOND
+from damqc_desktop.project.site import site_events
 
 
 class CrackDetail(QWidget):
@@ -53,7 +54,7 @@ class CrackDetail(QWidget):
     def show_crack(self, key: int, rating: CrackRating, span: tuple[int, int] | None = None) -> None:
         project, self.key = self.session.project, key
         self.title.setText(f"{rating.site} {rating.crack}".strip())
-        self.view.subject = self.title.text()
+        self.view.subject, self.view.site_events = self.title.text(), site_events(project, project.sensors[key].site)
         self.reason.setText(f"{rating.reason} {rating.note}")
         self.about.setText(f"{tr(ABOUT_ANOMALIES)} {tr('The cycles are {}.').format(rating.last_cycles)}")
         self.advice.setText(rating.advice)
@@ -70,7 +71,7 @@ class CrackDetail(QWidget):
         )
         self.facts.setText("  ·  ".join(facts))
         self.show()
-        if (version := (key, span, project.contents_key, project.visits)) == self._drawn:
+        if (version := (key, span, project.contents_key, project.visits, self.view.site_events)) == self._drawn:
             return
         self._drawn = version
         self._figure = Figure([], tr("Working…"))

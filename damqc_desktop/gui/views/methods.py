@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QComboBox, QSplitter, QWidget
 
 from damqc_desktop import engine
 from damqc_desktop.analysis.outliers.patterns import PATTERNS
+from damqc_desktop.figures.together import together
 from damqc_desktop.gui import theme
 from damqc_desktop.gui.figure_view import FigureView
 from damqc_desktop.gui.session import Session
@@ -15,9 +16,10 @@ from damqc_desktop.gui.widgets import Table, button, column, holding, label, row
 from damqc_desktop.model.figures import Figure
 from damqc_desktop.model.job import Job
 from damqc_desktop.project import edits
-from damqc_desktop.project.history import History
+from damqc_desktop.project.history import History, read_history
 
 _PATTERN = "Each shape of record has a check for bad readings that suits it, so the shape is named first."
+_MOST_TOGETHER = 5
 _COMPARE = "Each method draws its own smooth curve through the same record, and flags the readings far off it."
 
 
@@ -51,7 +53,9 @@ class MethodTab(QWidget):
 
     def show_history(self, history: History) -> None:
         project, key = self.session.project, history.info.id
-        version = project.path, key, project.basis(key), theme.is_dark()
+        version = project.path, key, project.basis(key), theme.is_dark(), history.site_events
+        for view in self.findChildren(FigureView):
+            view.site_events = history.site_events
         if version != self._shown:
             if not self.history or self.history.info.id != key or not self._shown:
                 self.trial = {}
@@ -194,3 +198,28 @@ class CompareTab(MethodTab):
         self.view.setMinimumHeight(105 * len(figure.panels))
         self.table.show_rows(figure.table)
         self.caption.setText(figure.caption if figure.panels else "")
+
+
+class TogetherTab(MethodTab):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, tr("Moves with"))
+        self.answer = label(look="strong", wrap=True)
+        self.view.captioned = False
+        self.setLayout(column(self.answer, (self.view, 1), margin=4))
+
+    def show_history(self, history: History) -> None:
+        """It rests on other sensors' results too."""
+        self._shown = None
+        super().show_history(history)
+
+    def task(self) -> Callable[[Job], Figure]:
+        assert self.history
+        project, witnesses, key = self.session.project, self.session.witnesses, self.history.info.id
+        self.answer.setText(told := witnesses.company(key))
+        if not (event := witnesses.movement_of(key)):
+            return lambda job: Figure([])
+        keys = [key, *witnesses.related(key, event)][:_MOST_TOGETHER]
+        return lambda job: together([read_history(project, each) for each in keys], event.start, told)
+
+    def present(self, figure: Figure) -> None:
+        self.view.show_figure(figure)

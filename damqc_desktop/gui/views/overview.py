@@ -12,18 +12,15 @@ from damqc_desktop.gui.session import Session
 from damqc_desktop.gui.views.heat_table import Cell, HeatTable, Side
 from damqc_desktop.gui.widgets import column, label, tr
 from damqc_desktop.model import words
+from damqc_desktop.model.states import State
 from damqc_desktop.model.times import Period, show_duration
-from damqc_desktop.review.overview import Overview, State, overview
+from damqc_desktop.review.overview import Overview, overview
 
-# name, fill on light, fill on dark, sign
-_STATES = {
-    State.LIMIT: ("limit crossed", "#c24a12", "#d55e00", "!"),
-    State.MOVEMENT: ("possible movement", "#d796bd", "#cc79a7", "◆"),
-    State.FAULT: ("data fault", "#f2c75c", "#e6b23c", "▲"),
-    State.REVIEWED: ("reviewed", "#8fd3bc", "#4fb596", "✓"),
-    State.GOOD: ("good", "#c6e0f2", "#2b506b", ""),
-    State.NOT_EVALUATED: ("not evaluated", "#d5dadf", "#77838f", "?"),
-}
+_SHOWN = list(State)[:0:-1]
+
+
+def _ink(state: State) -> str:
+    return "#ffffff" if state in (State.ACTION, State.SPEEDING) else "#1b1b1b"
 
 
 class OverviewPage(QWidget):
@@ -35,11 +32,13 @@ class OverviewPage(QWidget):
         self.data: Overview | None = None
         self._dark = False
         self.headline, self.legend = label(wrap=True), QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
+        self.legend.setMinimumWidth(1)
         self.grid = HeatTable(self.fontMetrics().horizontalAdvance("00") + 6)
-        self.grid.before = [Side(tr("Sensor"), 190, self._name), Side(tr("Needs attention"), 215, self._attention)]
+        self.grid.before = [Side(tr("Sensor"), 160, self._name), Side(tr("Needs attention"), 175, self._attention)]
         self.grid.cell, self.grid.hint = self._cell, self._hint
         self.grid.chosen.connect(self._chosen)
         self.setLayout(column(self.headline, (self.grid, 1), self.legend, margin=6))
+        self.setFocusProxy(self.grid)
         session.changed.connect(self.refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -56,9 +55,9 @@ class OverviewPage(QWidget):
         worst = Counter(data.states.max(1, initial=0).tolist())
         parts = [
             words.count(len(data.sensors), "sensor"),
-            tr("{:,} over a limit").format(worst[State.LIMIT]),
+            tr("{:,} over a limit").format(worst[State.WARNING] + worst[State.ACTION]),
             tr("{:,} silent").format(len(data.silent)),
-            tr("{:,} with possible movement").format(worst[State.MOVEMENT]),
+            tr("{:,} with possible movement").format(worst[State.MOVEMENT] + worst[State.SPEEDING]),
             words.count(sum(review.open_counts.values()), "open event"),
         ]
         self.headline.setText(
@@ -67,11 +66,11 @@ class OverviewPage(QWidget):
             else tr("This project has no sensors yet. Drop files here, or choose File ▸ Import files.")
         )
         entries = (
-            f'<span style="background:{look[1 + theme.is_dark()]};color:#1b1b1b">'
-            f"&nbsp;{look[3] or '&nbsp;&nbsp;'}&nbsp;</span>&nbsp;{tr(look[0])}"
-            for look in _STATES.values()
+            f'<span style="background:{state.colour(self._dark)};color:{_ink(state)}">'
+            f"&nbsp;{state.sign or '&nbsp;&nbsp;'}&nbsp;</span>&nbsp;{tr(state.label).replace(' ', '&nbsp;')}"
+            for state in _SHOWN
         )
-        self.legend.setText(" &nbsp; ".join([*entries, tr("A cell's height is its completeness.")]))
+        self.legend.setText(" &nbsp; ".join([*entries, tr("A low cell lacks some of its readings.")]))
 
     def _name(self, row: int) -> str:
         assert self.data
@@ -80,29 +79,22 @@ class OverviewPage(QWidget):
     def _attention(self, row: int) -> str:
         assert self.data
         key, worst = self.data.sensors[row], State(self.data.states[row].max())
-        needs = [tr(_STATES[worst][0])] if worst in _STATES and worst not in (State.GOOD, State.REVIEWED) else []
+        needs = [tr(worst.label)] * (worst not in (State.NO_DATA, State.GOOD, State.REVIEWED))
         needs += [tr("silent {}").format(show_duration(self.data.silent[key]))] if key in self.data.silent else []
         return ", ".join(needs)
 
     def _cell(self, row: int, at: int) -> Cell | None:
         assert self.data
-        state = self.data.states[row, at]
+        state, share = State(self.data.states[row, at]), self.data.complete[row, at] / 100
         if state == State.NO_DATA:
             return None
-        look = _STATES[state]
-        share = self.data.complete[row, at] / 100
-        return Cell(
-            look[1 + self._dark],
-            "#ffffff" if state == State.LIMIT else "#1b1b1b",
-            look[3],
-            max(share, 0.8) if look[3] else share,
-        )
+        return Cell(state.colour(self._dark), _ink(state), state.sign, max(share, 0.8) if state.sign else share)
 
     def _hint(self, row: int, at: int) -> str:
         assert self.data
         if at < 0:
             return self._name(row)
-        state = _STATES.get(self.data.states[row, at], ("no readings",))[0]
+        state = State(self.data.states[row, at]).label
         return tr("{}, {}: {}, {}% complete").format(
             self._name(row), self.data.months[at], tr(state), self.data.complete[row, at]
         )

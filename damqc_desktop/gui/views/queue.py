@@ -6,24 +6,33 @@ from operator import attrgetter
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QDialog, QGridLayout, QLineEdit, QSplitter, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import (
+    QApplication,
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QLineEdit,
+    QToolButton,
+    QWidget,
+)
 
 from damqc_desktop.gui import theme
 from damqc_desktop.gui.dialogs.forms import ask
 from damqc_desktop.gui.dialogs.record import show_history
 from damqc_desktop.gui.dialogs.reviewer import as_reviewer
 from damqc_desktop.gui.session import Session
-from damqc_desktop.gui.widgets import Role, Table, button, column, holding, label, message, row, scrolling, tr
+from damqc_desktop.gui.views.decision_bar import DecisionBar
+from damqc_desktop.gui.views.queue_rows import QueueList, QueueRow, QueueRows
+from damqc_desktop.gui.widgets import Role, column, holding, label, message, row, tooltip, tr
 from damqc_desktop.model import words
 from damqc_desktop.model.errors import DamQCError
-from damqc_desktop.model.events import EVENT_KINDS, FAULT_KINDS, JUMP_RULE, Verdict
-from damqc_desktop.model.figures import style_colour
+from damqc_desktop.model.events import EVENT_KINDS, FAULT_KINDS, Verdict
 from damqc_desktop.model.settings import Setting
-from damqc_desktop.model.times import FIRST_TIME, Period, parse_time, show_time
+from damqc_desktop.model.states import State
+from damqc_desktop.model.times import FIRST_TIME, Period, parse_time, show_date, show_time, ticks
 from damqc_desktop.review.decisions import can_be_a_new_normal, decide, movement_readings, settled_at
-from damqc_desktop.review.life import in_full, size_text
+from damqc_desktop.review.life import headline
 from damqc_desktop.review.queue import Item, Review
 
 _STATES: dict[str, Callable[[Review], list[Item]]] = {
@@ -33,7 +42,7 @@ _STATES: dict[str, Callable[[Review], list[Item]]] = {
     "Withdrawn": lambda review: [item for item in review.ranked if item.is_withdrawn],
     "All events": lambda review: review.ranked,
 }
-_SHORT = ("Bad reading", "Valid", "Instrument change", "Real, explained", "Real, unexplained", "Await a re-read")
+_ORDERS = ("Most urgent first", "By sensor", "Newest first", "Largest first", "By decision")
 _NEW_NORMAL = {
     "since": Setting("", "Normal from", "The first reading of the new behaviour, such as 2024-03-01."),
     "comment": Setting("", "Why", "Such as: drains cleaned."),
@@ -51,6 +60,8 @@ def _status(item: Item) -> str:
 
 class QueuePanel(QWidget):
     chosen = Signal(object)
+    pointed = Signal(object)  # by a click or an arrow key in the list, which need not leave the plan
+    selected = Signal(object)  # all the events that a decision would now serve
     rezero_wanted = Signal(object)
     moving_on = Signal(bool)  # while a decision is saved and the next event chosen
 
@@ -64,79 +75,39 @@ class QueuePanel(QWidget):
         self.sensors: list[int] = []  # those chosen in the tree
         self._lists: list[list[Item]] = []
         self._quiet = self._decided = False
-        self._order, self._reverse = -1, False
-        self.state, self.kind = QComboBox(), QComboBox()
+        self.state, self.kind, self.order = QComboBox(), QComboBox(), QComboBox()
         for name in _STATES:
             self.state.addItem(tr(name), name)
         for name in ("all kinds", "possible movement", "data faults", *EVENT_KINDS):
             self.kind.addItem(tr(name).capitalize(), name)
-        self.only_chosen = QCheckBox(tr("Chosen sensors"))
-        self.search = QLineEdit(placeholderText=tr("Filter"), clearButtonEnabled=True)
-        self.since = QLineEdit(placeholderText=tr("Since 2024-03"), clearButtonEnabled=True)
-        self.count = label(look="faint")
-        self.table = Table()
-        self.table.cells.extras[int(Role.DecorationRole)] = self._swatch
-        self.reason, self.evidence = label(wrap=True), label(look="faint", wrap=True)
-        self.status = label(look="strong", wrap=True)
-        self.comment = QLineEdit(placeholderText=tr("Comment for the next decision (C)"))
-        self.similar = button(
-            tr("Similar"), self.select_similar, tr("Select the open events like this one, to decide them together (S)")
+        self.order.addItems([tr(name) for name in _ORDERS])
+        self.only_chosen = QCheckBox(tr("Chosen sensors only"))
+        self.search = QLineEdit(placeholderText=tr("Type to search"), clearButtonEnabled=True)
+        self.since = QLineEdit(placeholderText=tr("Type a date to start from"), clearButtonEnabled=True)
+        for box in (self.state, self.kind, self.order):
+            box.setMinimumWidth(60)
+        self.filters = holding(
+            column(row((self.kind, 1), (self.order, 1)), row(self.search, self.only_chosen), self.since)
         )
-        self.rezero = button(
-            tr("Re-zero…"),
-            lambda: self.rezero_wanted.emit(self.current),
-            tr("Take this step out, as after replacing the instrument"),
-        )
-        self.parts = button(
-            "", self.toggle_parts, tr("Show or hide the events of this incident, to decide them one by one (P)")
-        )
-        self.history = button(
-            tr("History"), self.show_history, tr("How this event has changed, and every decision on it (H)")
-        )
-        self.new_normal = button(
-            tr("New normal…"),
-            self.accept_new_normal,
-            tr("Accept this movement, and judge later readings against it (A)"),
-        )
-        self.buttons, grid = {}, QGridLayout()
-        grid.setSpacing(3)
-        for index, (verdict, text) in enumerate(zip(Verdict, _SHORT, strict=True)):
-            self.buttons[verdict] = button(f"{index + 1}  {tr(text)}", lambda verdict=verdict: self.decide(verdict))  # type: ignore[misc]
-            self.buttons[verdict].setFocusPolicy(Qt.FocusPolicy.NoFocus)
-            grid.addWidget(self.buttons[verdict], index // 3, index % 3)
-        told = scrolling(holding(column(self.status, self.reason, self.evidence, None)))
-        told.setMinimumHeight(40)
-        splitter = QSplitter(childrenCollapsible=False)
-        splitter.addWidget(
-            holding(
-                column(
-                    row(
-                        label(tr("Review queue"), "strong"),
-                        self.state,
-                        self.kind,
-                        (self.search, 1),
-                        (self.since, 1),
-                        self.only_chosen,
-                        (self.count, 1),
-                    ),
-                    self.table,
-                )
-            )
-        )
-        splitter.addWidget(
-            holding(
-                column(
-                    (told, 1),
-                    row((self.comment, 1), self.parts, self.similar, self.history, self.new_normal, self.rezero),
-                    grid,
-                )
-            )
-        )
-        splitter.setSizes([860, 490])
-        self.setLayout(column(splitter, margin=4))
+        self.filters.hide()
+        self.more = QToolButton()
+        self.more.setText(tr("Filter…"))
+        self.more.setCheckable(True)
+        self.more.toggled.connect(self._show_filters)
+        self.count, self.table = label(look="faint", wrap=True), QueueList()
+        self.table.setAccessibleName(tr("Review queue"))
+        self.table.setItemDelegate(QueueRows(self.table, self._told))
+        self.table.horizontalHeader().hide()
+        self.table.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().height() + 6)
+        self.table.cells.extras[int(Role.ToolTipRole)] = lambda line, at: tooltip(self.items[line].event.reason)
+        self.bar = DecisionBar(self)
+        self.comment = self.bar.comment
+        heading = row(label(tr("Review queue"), "strong"), (self.state, 1), self.more)
+        self.setLayout(column(heading, self.filters, (self.table, 1), self.count, margin=4))
         for signal in (
             self.state.activated,
             self.kind.activated,
+            self.order.activated,
             self.only_chosen.toggled,
             self.search.textChanged,
             self.since.textChanged,
@@ -144,23 +115,18 @@ class QueuePanel(QWidget):
             signal.connect(lambda *_: self._filter())
         self.comment.returnPressed.connect(self.table.setFocus)
         self.table.selectionModel().selectionChanged.connect(self._selected)
-        self.table.horizontalHeader().sectionClicked.connect(self._sort)
+        self.table.activated.connect(lambda: self.chosen.emit(self.current) if self.current else None)
         session.changed.connect(self._refresh)
 
-    def _swatch(self, line: int, at: int) -> QColor | None:
-        item = self.items[line]
-        style = (
-            "action"
-            if item.event.kind == "limit"
-            else "warning"
-            if item.event.kind == "acceleration"
-            else "movement"
-            if item.may_be_movement
-            else "noise"
-            if item.event.kind == "gap"
-            else "suspect"
-        )
-        return None if at else QColor(style_colour(style, theme.is_dark()))
+    def _show_filters(self, shown: bool) -> None:
+        """A filter that is out of sight must hide no event."""
+        self.filters.setVisible(shown)
+        if not shown:
+            for widget in (self.search, self.since):
+                widget.clear()
+            self.only_chosen.setChecked(False)
+            self.kind.setCurrentIndex(0)
+            self._filter()
 
     def _incident(self, item: Item) -> list[Item]:
         return [self.events[at] for at in np.flatnonzero(self._happenings == item.happening).tolist()]
@@ -182,24 +148,18 @@ class QueuePanel(QWidget):
             self._filter()
             self.select(lambda other: other is item, quietly=True)
 
+    def _told(self, line: int) -> QueueRow:
+        item, project = self.items[line], self.session.project
+        parts = self._row(item)
+        names = words.listed(list(dict.fromkeys(project.every_sensor[each.sensor].name for each in parts[:50])), 2)
+        what = headline(project, item) + tr(", and {:,} more").format(len(parts) - 1) * (len(parts) > 1)
+        colour = (State.NOT_EVALUATED if item.state == State.GOOD else item.state).colour(theme.is_dark())
+        return QueueRow(names, show_date(item.event.start), what, _status(item), colour, item.incident in self._opened)
+
     def _text(self, line: int, at: int) -> str:
-        item = self.items[line]
-        info, event = self.session.project.every_sensor[item.sensor], item.event
-        if at < 2 and len(parts := self._row(item)) > 1:
-            names = dict.fromkeys(self.session.project.every_sensor[each.sensor].name for each in parts)
-            return words.listed(list(names), 2) if at else f"{tr(event.kind)} +{len(parts) - 1:,}"
-        if at < 4:
-            kind = tr(event.kind) + (f": {tr(event.crossing.level)}" if event.crossing else "")
-            kind += f": {tr(event.rule if event.rule == JUMP_RULE else 'opening' if event.size > 0 else 'closing')}" * (
-                event.kind == "crack" and bool(event.rule)
-            )
-            return (
-                "· " * (item.incident in self._opened) + kind,
-                info.name,
-                show_time(event.start),
-                size_text(event.kind, event.size, info.unit, event.rule),
-            )[at]
-        return _status(item) if at == 4 else event.reason
+        """For copying, and for a screen reader."""
+        told = self._told(line)
+        return f"{told.names}, {told.when}: {self.items[line].event.reason} {told.status}".strip()
 
     def _refresh(self) -> None:
         lists = list(self.session.review.by_sensor.values()) if self.session.is_open else []
@@ -207,11 +167,6 @@ class QueuePanel(QWidget):
             self.table.viewport().update()
             return
         self._lists = lists
-        self._filter()
-
-    def _sort(self, at: int) -> None:
-        """A second click turns the order round, and a third goes back to the most urgent first."""
-        self._order, self._reverse = (at, False) if at != self._order else (-1, False) if self._reverse else (at, True)
         self._filter()
 
     def _filter(self) -> None:
@@ -237,30 +192,22 @@ class QueuePanel(QWidget):
         except DamQCError:  # empty, or half typed
             since = FIRST_TIME
         items = [item for item in items if item.event.end >= since] if since != FIRST_TIME else items
-        keys: dict[int, Callable[[Item], object]] = {
+        keys: dict[int, Callable[[Item], Any]] = {
             1: lambda item: sensors[item.sensor].name,
-            2: lambda item: item.event.start,
+            2: lambda item: -ticks(item.event.start),
             3: lambda item: -abs(item.event.size),
             4: _status,
         }
-        self.events = sorted(items, key=keys[self._order], reverse=self._reverse) if self._order in keys else items  # type: ignore[arg-type]
+        self.events = sorted(items, key=keys[self.order.currentIndex()]) if self.order.currentIndex() else items
         self._happenings = np.fromiter(map(attrgetter("happening"), self.events), int, len(items))
         self.items = self._rows()
-        self.table.cells.show(
-            [tr("Kind"), tr("Sensor"), tr("Start"), tr("Size"), tr("Status"), tr("Reason")], len(self.items), self._text
-        )
-        self.table.size_columns(
-            "limit: warning MMM", "Piezometer PZ-10 upper", "2024-00-00 00:00:0", "-0.00123 mm", "real and unexplained"
-        )
-        self.table.setColumnHidden(
-            4,
-            self.state.currentData() == "Open"
-            and all(item.stored.found and not item.decisions for item in items[:2000]),
-        )
+        self.table.cells.show([tr("Event")], len(self.items), self._text)
         self.count.setText(
-            tr("{:,} in {}").format(len(items), words.count(len(self.items), "row"))
-            if len(self.items) < len(items)
-            else words.count(len(items), "event")
+            tr("{} in {}. Space opens the next.").format(
+                words.count(len(items), "event"), words.count(len(self.items), "row")
+            )
+            if items
+            else tr("No events to show. When the review is done, sign off and export.")
         )
         if before and not self._decided:
             self._quiet = True
@@ -307,9 +254,8 @@ class QueuePanel(QWidget):
 
     def step(self, by: int) -> None:
         if self.items:
-            self.table.select(
-                [min(max(self.table.currentIndex().row() + by if self.current else 0, 0), len(self.items) - 1)]
-            )
+            line = min(max(self.table.currentIndex().row() + by if self.current else 0, 0), len(self.items) - 1)
+            self.chosen.emit(self.current) if self.current is self.items[line] else self.table.select([line])
             self.table.setFocus()
 
     def select_similar(self) -> None:
@@ -324,42 +270,16 @@ class QueuePanel(QWidget):
         if not self._quiet:
             self.comment.clear()  # it was meant for another event
         if (item := self.current) and not self._quiet:
-            self.chosen.emit(item)
+            (self.pointed if self.table.is_being_used else self.chosen).emit(item)
 
     def _describe(self) -> None:
         item = self.current
-        for each in (*self.buttons.values(), self.similar, self.history, self.comment):
-            each.setEnabled(item is not None)
-        lasting = item is not None and can_be_a_new_normal(item) and item.sensor in self.session.project.sensors
-        self.new_normal.setVisible(lasting)
-        parts = len(self._incident(item)) if item else 0
-        self.parts.setVisible(parts > 1)
-        self.parts.setText(tr("Close up") if item and item.incident in self._opened else tr("{:,} parts").format(parts))
-        self.rezero.setVisible(lasting and item is not None and bool(item.event.lasting_step))
-        if not item:
-            self.reason.setText(
-                tr("Press Space to start at the most urgent event. Keys 1 to 6 decide it and move on.")
-                if self.items
-                else tr("No events to show. When the review is done, sign off and export.")
-            )
-            self.evidence.setText("")
-            self.status.hide()
-            return
-        evidence, count = self.session.witnesses.about(item.sensor, item.event), len(self._selected_events())
-        selected = tr("{:,} events selected. ").format(count) * (count > 1)
-        self.reason.setText(f"{selected}{item.event.reason} ({item.id})")
-        lines = [
-            tr("Evidence: {}.").format(tr(evidence.conclusion)),
-            *(f"{tr(question)} {answer[0].upper()}{answer[1:]}." for question, answer in evidence.answers),
-        ]
-        then, unit = "", self.session.project.every_sensor[item.sensor].unit
-        seen = item.decisions[-1].seen if item.asks_again else None
-        if seen and (size := size_text(seen.kind, seen.size, unit, seen.rule)):
-            then = tr(", at a size of {}").format(size)
-        told = [line[0].upper() + line[1:].rstrip(".") for line in in_full(item, then)]
-        self.status.setText(". ".join(told) + ".")
-        self.status.setVisible(told != ["Open"])
-        self.evidence.setText(" ".join(lines))
+        if item or not self._decided:  # between a decision and the next event, the plot keeps its size
+            self.bar.setVisible(item is not None)
+        events = self._selected_events() if item else []
+        if item:
+            self.bar.show_event(item, len(events), len(self._incident(item)), item.incident in self._opened)
+        self.selected.emit(events)
 
     def _selected_events(self) -> list[Item]:
         rows = [self.items[line] for line in self.table.selected_rows()]
@@ -393,6 +313,7 @@ class QueuePanel(QWidget):
                 self.table.select([len(self.items) - 1])
         finally:
             self._decided = False
+            self.bar.setVisible(self.current is not None)
             self.moving_on.emit(False)
         steps = [item for item in items if item.event.lasting_step and not item.is_withdrawn]
         if verdict == Verdict.INSTRUMENT and len(steps) == 1 and steps[0].sensor in self.session.project.sensors:

@@ -11,7 +11,7 @@ from damqc_desktop.gui import theme
 from damqc_desktop.gui.figure_view import FigureView
 from damqc_desktop.gui.session import Session
 from damqc_desktop.gui.views.decomposition import DecompositionTab
-from damqc_desktop.gui.views.methods import CompareTab, LoadsTab, MethodTab, PatternTab, VelocityTab
+from damqc_desktop.gui.views.methods import CompareTab, LoadsTab, MethodTab, PatternTab, TogetherTab, VelocityTab
 from damqc_desktop.gui.views.profiles import ProfilesTab
 from damqc_desktop.gui.views.series import SeriesView
 from damqc_desktop.gui.widgets import button, column, holding, label, message, row, tr
@@ -26,7 +26,7 @@ from damqc_desktop.project.snapshot import Project
 
 _IN_BACKGROUND_FROM = 300_000  # readings; fewer load faster than a thread starts to pay
 _MOST_OVERLAID = 16
-_PATTERN, _COMPARE, _PROFILES = 2, 4, 6  # tabs
+_PROFILES = 6  # its tab
 _SENSITIVITIES = {"Lowest": 0.5, "Low": 0.75, "Normal": 1.0, "High": 1.25, "Highest": 1.5}
 
 
@@ -39,6 +39,7 @@ def _version(project: Project, key: int) -> tuple:
         project.basis(key),
         [each and each.result_key for each in result],
         [record.action for topic in ("note", "readings") for record in project.about(topic, key)],
+        [record.action for record in project.records["site event"]],
         [own.result_key for each in project.inputs(key) if (own := project.analysed.get((each, "readings")))],
     )
 
@@ -71,7 +72,9 @@ class SensorPage(QStackedWidget):
         self._load_panels: dict[int, tuple[tuple, Panel]] = {}
         self._zoom: tuple[Period, bool] | None = None
         self.method, self.sensitivity = QComboBox(), QComboBox()
-        self.method.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        for box in (self.method, self.sensitivity):
+            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+            box.setMinimumWidth(90)
         for name, value in _SENSITIVITIES.items():
             shown = words.amount(rate, "", 2) if (rate := false_alarms_a_year(value)) > 0.001 else "<0.001"
             self.sensitivity.addItem(tr("{name}: {rate} false alarms a year").format(name=tr(name), rate=shown), value)
@@ -84,7 +87,7 @@ class SensorPage(QStackedWidget):
             tr("Plants faults in a copy of this sensor's record, and reports the smallest that are found"),
         )
         self.controls = holding(
-            row(label(tr("Method")), self.method, label(tr("Sensitivity")), self.sensitivity, self.catch)
+            row(label(tr("Method")), self.method, label(tr("Sensitivity")), self.sensitivity, self.catch, None)
         )
         self.series, self.tabs = SeriesView(session), QTabWidget()
         self.tabs.addTab(self.series, tr("Series"))
@@ -95,13 +98,14 @@ class SensorPage(QStackedWidget):
             (tr("Compare"), CompareTab),
             (tr("Velocity"), VelocityTab),
             (tr("Profiles"), ProfilesTab),
+            (tr("Moves with"), TogetherTab),
         ):
             self.tabs.addTab(_Later(lambda kind=kind: kind(session)), title)  # type: ignore[misc]
         self.empty = FigureView()
         self.empty.say(tr("Choose a sensor in the project tree, or an event in the review queue."))
         self.addWidget(self.empty)
         self.addWidget(self.tabs)
-        self.tabs.setCornerWidget(self.controls)
+        self.series.below.addWidget(self.controls)
         self.tabs.currentChanged.connect(self._show_tab)
         session.changed.connect(self._refresh)
         session.opened.connect(self._forget)
@@ -152,11 +156,8 @@ class SensorPage(QStackedWidget):
         self.controls.setVisible(single)
         for index in range(1, self.tabs.count()):
             self.tabs.setTabEnabled(index, single)
-        # A small screen has no room for one more tab.
-        has_profile = single and project.has_profile(info.id)
-        for index, shown in ((_PROFILES, has_profile), (_PATTERN, not has_profile), (_COMPARE, not has_profile)):
-            if self.tabs.isTabVisible(index) != shown:
-                self.tabs.setTabVisible(index, shown)
+        if self.tabs.isTabVisible(_PROFILES) != (has_profile := single and project.has_profile(info.id)):
+            self.tabs.setTabVisible(_PROFILES, has_profile)
         chosen = project.settings(info.scopes)
         self.method.setCurrentIndex(self.method.findData(chosen.get("method", "auto")))
         self.sensitivity.setPlaceholderText(str(chosen.get("sensitivity")))

@@ -1,5 +1,7 @@
 """The main plot of a sensor, where readings are selected, rejected and restored by hand."""
 
+from itertools import zip_longest
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
@@ -16,6 +18,7 @@ from damqc_desktop.model import words
 from damqc_desktop.model.events import READING_DECISIONS
 from damqc_desktop.model.figures import Figure, Panel, Trace
 from damqc_desktop.model.flags import Flag
+from damqc_desktop.model.kinds import ROLES
 from damqc_desktop.model.times import Period, show_time, to_seconds
 from damqc_desktop.numerics.axes import padded
 from damqc_desktop.project.edits import notes_on
@@ -39,7 +42,7 @@ class SeriesView(QWidget):
         self._panels: list[Panel] = []
         self._notes: list[tuple[Period, str]] = []
         self.view, self.strip, self.readings = FigureView(), FigureView(captioned=False), ReadingsTable()
-        self.strip.setFixedHeight(32)
+        self.strip.setFixedHeight(26)
         self.readings.hide()
         self.readout = label()
         self.readout.setParent(self.view.board)
@@ -63,8 +66,8 @@ class SeriesView(QWidget):
             self.modes.addButton(self.tools[name])
         self.tools["pan"].setChecked(True)
         self.tools["whole"].setCheckable(False)
-        self.show_loads = QCheckBox(tr("Loads"))
-        self.show_loads.setChecked(True)
+        self.show_loads = [QCheckBox() for _ in ROLES]
+        self.show_loads[0].setChecked(True)  # and no more, as the plot needs the height
         self.reject = button(
             tr("Reject"), lambda: self.decide(True), tr("Leave the selected readings out of the cleaned record (R)")
         )
@@ -78,10 +81,9 @@ class SeriesView(QWidget):
         splitter.addWidget(holding(column((self.view, 1), self.strip)))
         splitter.addWidget(self.readings)
         splitter.setSizes([640, 420])
-        self.view.legend.setMinimumWidth(1)
-        self.view.layout().removeWidget(self.view.legend)  # type: ignore[union-attr]
-        bar = row(*self.tools.values(), self.show_loads, (self.view.legend, 1), self.reject, self.restore, self.note)
-        self.setLayout(column(bar, (splitter, 1), margin=4))
+        bar = row(*self.tools.values(), *self.show_loads, None, self.reject, self.restore, self.note)
+        self.below = row()
+        self.setLayout(column(bar, (splitter, 1), self.below, margin=4))
 
         # The first plot of each view stays for the window's life, and carries these.
         for view in (self.view, self.strip):
@@ -101,7 +103,8 @@ class SeriesView(QWidget):
         self.modes.buttonClicked.connect(self._mode_changed)
         self.tools["whole"].clicked.connect(lambda: self.view.show_all())
         self.tools["table"].toggled.connect(self._toggle_table)
-        self.show_loads.toggled.connect(lambda: self._draw(True))
+        for switch in self.show_loads:
+            switch.toggled.connect(lambda: self._draw(True))
         self.plot.canvas.selected.connect(self._box_selected)
         self.plot.canvas.clicked.connect(self._clicked)
         self.view.board.scene().sigMouseMoved.connect(self._hovered)
@@ -146,7 +149,8 @@ class SeriesView(QWidget):
         self._notes = [(span, action.comment) for span, action in notes_on(self.session.project, history.info.id)]
         self.selection = self.selection if same_rows else np.empty(0, int)
         self.event_region.setVisible(same_rows and self.event_region.isVisible())
-        self.show_loads.setVisible(len(panels) > 1)
+        self._offer_loads(panels[1:])
+        self.view.site_events = history.site_events
         whole = [
             Trace("", trace.x, trace.y, "noise", breaks=trace.breaks)
             for trace in panels[0].traces
@@ -158,10 +162,16 @@ class SeriesView(QWidget):
         self._toggle_table(self.tools["table"].isChecked())
         self._draw(same_rows)
 
+    def _offer_loads(self, panels: list[Panel]) -> None:
+        for switch, panel in zip_longest(self.show_loads, panels):
+            switch.setText(tr(panel.y_label.partition(" (")[0]) if panel else "")
+            switch.setVisible(panel is not None)
+
     def show_overlay(self, histories: list[History]) -> None:
         self.history, self.selection = None, np.empty(0, int)
         self.event_region.hide()
-        self.show_loads.hide()
+        self._offer_loads([])
+        self.view.site_events = histories[0].site_events
         self._toggle_table(False)
         self.view.show_figure(overlay(histories))
         self._selection_changed()
@@ -176,7 +186,7 @@ class SeriesView(QWidget):
             extra.append(Trace("Note", edges, 0 * edges, "load", "marks"))
         panels = [
             Panel(main.y_label, main.traces + extra, weight=main.weight),
-            *(self._panels[1:] if self.show_loads.isChecked() else ()),
+            *(panel for panel, switch in zip(self._panels[1:], self.show_loads, strict=False) if switch.isChecked()),
         ]
         result = self.history.result
         caption = f"{result.note} {result.unchecked}".strip()

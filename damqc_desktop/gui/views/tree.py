@@ -1,5 +1,6 @@
 """The project tree: sites, groups, instruments and sensors, with their open events as badges."""
 
+import re
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt, Signal
@@ -9,7 +10,8 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetIt
 from damqc_desktop.gui import theme
 from damqc_desktop.gui.session import Session
 from damqc_desktop.gui.widgets import Role, column, tooltip, tr
-from damqc_desktop.project.snapshot import Project
+from damqc_desktop.project.snapshot import Project, SensorInfo
+from damqc_desktop.report.text import spelt_out
 
 
 class _Place(NamedTuple):
@@ -19,18 +21,29 @@ class _Place(NamedTuple):
     is_raw: bool = False
 
 
+def _shortened(info: SensorInfo) -> str:
+    """Without the site's name, which stands above it."""
+    return spelt_out(
+        info.name.removeprefix(info.site).lstrip(" /_-")
+        if re.match(rf"{re.escape(info.site)}[ /_-]+\w", info.name)
+        else info.name
+    )
+
+
 def _places(project: Project) -> dict[int, _Place]:
     """Instruments come first, each with its results before its raw channels."""
     found = {}
     for entry in project.entries.values():
         each, results = entry.instrument, project.results_of(entry)
-        path = each.site or project.title, tr(each.group), each.name
+        group = tr(each.group) if each.type or not results else project.sensors[results[0]].group or tr(each.group)
+        path = each.site or project.title, group, each.name
         for key in dict.fromkeys([*results, *entry.sensors]):
             is_raw = key not in results and bool(results)
             below = (*path, tr("Raw channels")) if is_raw and len(results) > 1 else path
-            found[key] = _Place(below, project.sensors[key].name, results == [key], is_raw)
+            found[key] = _Place(below, _shortened(project.sensors[key]), results == [key], is_raw)
     for key, info in project.sensors.items():
-        found.setdefault(key, _Place((info.site or project.title, *filter(None, [info.group])), info.short_name))
+        group = tr("Loads") if info.role else info.group * (info.group != info.site)
+        found.setdefault(key, _Place((info.site or project.title, *filter(None, [group])), _shortened(info)))
     return found
 
 
@@ -40,7 +53,7 @@ class ProjectTree(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        self.search = QLineEdit(placeholderText=tr("Filter sensors (Ctrl+F)"), clearButtonEnabled=True)
+        self.search = QLineEdit(placeholderText=tr("Type to find a sensor (Ctrl+F)"), clearButtonEnabled=True)
         self.tree = QTreeWidget(columnCount=2)
         self.tree.setHeaderHidden(True)
         self.tree.setUniformRowHeights(True)
@@ -125,7 +138,9 @@ class ProjectTree(QWidget):
         text = self.search.text().casefold()
         for key, leaf in self.leaves.items():
             place = self._places[key]
-            leaf.setHidden(text not in " ".join((*place.path, place.name)).casefold())
+            leaf.setHidden(
+                text not in " ".join((*place.path, place.name, self.session.project.sensors[key].name)).casefold()
+            )
         for branch, keys in self._branches.values():
             branch.setHidden(all(self.leaves[key].isHidden() for key in keys))
             if text and branch.data(0, Role.UserRole) is None:

@@ -1,0 +1,123 @@
+"""What a site's instruments would read with the pool held at a level, and what they read when it last stood there."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from damqc_desktop.analysis.baseline.loads import Loads
+from damqc_desktop.analysis.movement.held_pool import PoolResponse
+from damqc_desktop.analysis.pipeline import newest_period
+from damqc_desktop.engine.running import context_of, loads_of_each
+from damqc_desktop.model.errors import DamQCError
+from damqc_desktop.model.job import Job, on_all_cores
+from damqc_desktop.model.messages import say
+from damqc_desktop.model.predictions import Prediction
+from damqc_desktop.model.records import Limit
+from damqc_desktop.model.times import parse_since
+from damqc_desktop.numerics.gaussian_process import one_thread_each
+from damqc_desktop.project.daily import date_of
+from damqc_desktop.project.history import read_history
+from damqc_desktop.review.site_readings import SiteReadings
+
+_EARLIER_TIMES, _DAYS_APART = 3, 120
+_TOO_FEW = "it has too few readings with a reservoir level"
+_SAME_LEVEL = 0.02  # of the pool's range
+_FARTHEST = 3.0  # times the pool's range, beyond those seen
+
+
+class WhatIf:
+    """Slow to make, as it fits each sensor's model to its whole record, and quick to ask."""
+
+    def __init__(self, readings: SiteReadings, job: Job) -> None:
+        self.readings, self.project, layout = readings, readings.project, readings.layout
+        if not layout.pool or readings.highest is None:
+            raise DamQCError("The site has no reservoir level. Name it under Project ▸ Loads (--level).")
+        self.pool, self.unit = readings.daily.series[layout.pool], self.project.sensors[layout.pool].unit
+        self.lowest, self.highest = float(np.nanmin(self.pool.values)), float(np.nanmax(self.pool.values))
+        keys = [key for each in layout.items for key in each.results if self.project.can_move(key)]
+        keys.sort(key=lambda key: self.project.sensors[key].kind not in ("piezometer", "seepage"))
+        loads = loads_of_each(self.project, keys)
+        self._responses: dict[int, PoolResponse | str] = {}
+        with one_thread_each():
+            for key, response in zip(
+                keys, on_all_cores(lambda key: self._fit(key, loads[key], job.quiet()), keys), strict=True
+            ):
+                job.step(len(self._responses) / len(keys), "Fitting each instrument to the pool")
+                self._responses[key] = response
+
+    def _fit(self, key: int, loads: Loads, job: Job) -> PoolResponse | str:
+        project = self.project
+        if not project.is_in_service(key):
+            return "Cannot tell: it is out of service"
+        history = read_history(project, key, with_result=False)
+        whole = replace(project.baselines(key)[-1], until=history.sensor.times[-1])
+        context = context_of(project, history, loads, [whole])
+        period = newest_period(history.sensor, project.settings(history.info.scopes) | {"fit_until": ""}, context, job)
+        if period and (response := period.pool_response()):
+            return response
+        return f"Cannot tell: {say(period.why_no_loads if period else None) or _TOO_FEW}"
+
+    def _limit(self, key: int) -> Limit:
+        return max(self.project.limits(key), key=lambda each: parse_since(each.since), default=Limit())
+
+    def at(self, level: float) -> dict[int, Prediction]:
+        """The most pressing first."""
+        reach = _FARTHEST * (self.highest - self.lowest)
+        if not self.lowest - reach <= level <= self.highest + reach:
+            raise DamQCError(
+                f"The pool has stood between {self.lowest:g} and {self.highest:g} {self.unit}".rstrip()
+                + f", so nothing can be said of {level:g}."
+            )
+        found = {}
+        for key, response in self._responses.items():
+            info, values = self.project.sensors[key], self.readings.daily.series[key].values
+            known = info.name, info.unit, float(values[-1]) if len(values) else np.nan, self._limit(key)
+            if isinstance(response, str):
+                found[key] = Prediction(*known, note=response)
+            else:
+                expected, band, movement = (float(each[0]) for each in response.at(np.array([level], float)))
+                found[key] = Prediction(
+                    *known, expected, band, movement, not response.lowest <= level <= response.highest
+                )
+        return dict(sorted(found.items(), key=lambda pair: pair[1].urgency))
+
+    def earlier_days(self, level: float) -> list[int]:
+        """The latest days, months apart, on which the pool was at this level; failing those, when it came nearest."""
+        off = np.nan_to_num(np.abs(self.pool.values - level), nan=np.inf)
+        off = np.maximum(off, _SAME_LEVEL * (self.highest - self.lowest))
+        days: list[int] = []
+        while len(days) < _EARLIER_TIMES and np.isfinite(off).any():
+            days.append(int(self.pool.days[np.flatnonzero(off == off.min())[-1]]))
+            off[np.abs(self.pool.days - days[-1]) < _DAYS_APART] = np.inf
+        return days
+
+    def summary(self, level: float) -> str:
+        told = f"The pool has stood between {self.lowest:.2f} and {self.highest:.2f} {self.unit}".rstrip()
+        if self.lowest <= level <= self.highest:
+            return f"{told}."
+        beyond = (
+            f"{level - self.highest:.2f} {self.unit} above the highest"
+            if level > self.highest
+            else f"{self.lowest - level:.2f} {self.unit} below the lowest"
+        )
+        return (
+            f"Extrapolation: {level:g} is {beyond} pool on record. {told}, "
+            "and the dam may behave differently beyond that."
+        )
+
+    def earlier_table(self, level: float) -> list[tuple[Any, ...]]:
+        """The first row is the heading."""
+        daily, rows = (
+            self.readings.daily,
+            list[tuple[Any, ...]]([("date", "level", "sensor", "value", "unit", "read_on")]),
+        )
+        for day in self.earlier_days(level):
+            read, pool = daily.on(day), float(self.pool.values[self.pool.days.searchsorted(day)])
+            for key in self._responses:
+                info, at = self.project.sensors[key], daily.place[key]
+                if read.found[at]:
+                    rows.append(
+                        (date_of(day), pool, info.name, float(read.values[at]), info.unit, date_of(read.days[at]))
+                    )
+        return rows

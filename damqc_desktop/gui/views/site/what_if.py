@@ -1,0 +1,146 @@
+"""What each instrument would read with the pool held at a level."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QLineEdit, QSplitter, QWidget
+
+from damqc_desktop import engine
+from damqc_desktop.gui import theme
+from damqc_desktop.gui.dialogs.forms import typed_number
+from damqc_desktop.gui.site_state import SiteState
+from damqc_desktop.gui.views.site.sections import SectionChooser, SectionView
+from damqc_desktop.gui.widgets import Role, Table, column, holding, label, named, row, tr
+from damqc_desktop.model.errors import DamQCError
+from damqc_desktop.model.predictions import Prediction
+from damqc_desktop.model.states import State
+from damqc_desktop.project.daily import date_of
+
+_ABOUT = (
+    "With the pool held there until the dam has settled to it, at the time of year of the newest readings, and "
+    "with each "
+    "instrument's movement so far. The range should hold 99 readings in 100."
+)
+
+
+class WhatIfTab(QWidget):
+    sensor_opened = Signal(object)
+
+    def __init__(self, state: SiteState) -> None:
+        super().__init__()
+        self.state, self.session = state, state.session
+        self.what_if: Any = None
+        self.predictions: dict[int, Prediction] = {}
+        self._fitted: object = None
+        self.level, self.unit = named(QLineEdit(), tr("Pool level")), label()
+        self.level.setFixedWidth(self.fontMetrics().horizontalAdvance("00000.00") + 16)
+        self.summary, self.table = label(wrap=True), Table()
+        self.summary.setToolTip(tr(_ABOUT))
+        self.chooser, self.view = SectionChooser(state), SectionView()
+        self.section = holding(column((self.view, 1)))
+        splitter = QSplitter(Qt.Orientation.Vertical)
+        splitter.addWidget(self.table)
+        splitter.addWidget(self.section)
+        splitter.setSizes([200, 290])
+        asked = row(label(tr("What if the pool stood at"), "strong"), self.level, self.unit, None, self.chooser)
+        self.setLayout(column(asked, self.summary, (splitter, 1), margin=4))
+        self.table.cells.extras[int(Role.DecorationRole)] = self._swatch
+        self.level.textEdited.connect(self._answer)
+        self.level.returnPressed.connect(self._answer)
+        self.chooser.currentChanged.connect(self._answer)
+        self.view.opened.connect(self.sensor_opened)
+        self.table.activated.connect(lambda index: self.sensor_opened.emit(list(self.predictions)[index.row()]))
+        self.setFocusProxy(self.level)
+
+    def _swatch(self, line: int, at: int) -> QColor | None:
+        state = list(self.predictions.values())[line].state
+        return QColor(state.colour(theme.is_dark())) if at == 3 and state >= State.WARNING else None
+
+    def _say(self, text: str, alert: bool = False) -> None:
+        self.summary.setText(text)
+        self.summary.setStyleSheet(f"color: {theme.colour('alert')}; font-weight: 600" * alert)
+
+    def _clear(self, text: str) -> None:
+        self.predictions = {}
+        self.table.show_rows([])
+        self.view.show_section(None)
+        self._say(text)
+
+    def refresh(self) -> None:
+        self.chooser.refresh()
+        self.section.setVisible(bool(self.chooser.sections))
+        if (view := self.state.view) is self._fitted:
+            return
+        if not view or not self.what_if or self.what_if.readings.layout.pool != view.layout.pool:
+            self.level.clear()
+        self._fitted, self.what_if = view, None
+        self._clear(tr("Fitting each instrument to the pool…"))
+        self.session.jobs.drop("what if")
+        if view:
+            self.session.jobs.start(
+                "what if", "", lambda job: engine.WhatIf(view.readings, job), self._present, self._failed
+            )
+
+    def _failed(self, error: Exception) -> None:
+        self._clear(str(error).replace(" (--level)", "")) if isinstance(
+            error, DamQCError
+        ) else self.session.jobs.failed.emit(error)
+
+    def _present(self, what_if: Any) -> None:
+        self.what_if = what_if
+        self.unit.setText(f"{what_if.unit}?")
+        if not self.level.text():
+            self.level.setText(f"{what_if.highest:g}")
+            self.level.selectAll()
+        self._answer()
+
+    def _rows(self, level: float) -> list[list[str]]:
+        daily, pool = self.what_if.readings.daily, self.what_if.readings.layout.pool
+        earlier = {day: daily.on(day) for day in self.what_if.earlier_days(level)}
+        then = [f"{date_of(day)}\n{tr('pool')} {read.values[daily.place[pool]]:.2f}" for day, read in earlier.items()]
+        rows = [["Sensor", "Expected", "Range", "Against its limits", "Newest", *then]]
+        for key, each in self.predictions.items():
+            at, span = daily.place[key], (each.told(each.expected + sign * each.band) for sign in (-1, 1))
+            reach = (
+                f"{next(span).removesuffix(each.unit).strip()} to {next(span)}"
+                + tr(", extrapolated") * each.extrapolated
+            )
+            read = [
+                (tr("dry") if np.isnan(own.values[at]) else each.told(own.values[at]))
+                + f" ({own.days[at] - day:+d} d)" * bool(own.days[at] != day)
+                if own.found[at]
+                else ""
+                for day, own in earlier.items()
+            ]
+            rows.append(
+                [
+                    each.name,
+                    each.told(each.expected),
+                    reach * (not each.note),
+                    "Cannot tell" if each.note else each.verdict,
+                    each.told(each.latest),
+                    *read,
+                ]
+            )
+        return rows
+
+    def _answer(self) -> None:
+        view = self.state.view
+        if not self.what_if or not view or view is not self._fitted:
+            return None
+        try:
+            self.predictions = self.what_if.at(level := typed_number(self.level.text()))
+        except DamQCError as error:
+            return self._clear(str(error) if self.level.text() else tr(_ABOUT))
+        is_beyond = not self.what_if.lowest <= level <= self.what_if.highest
+        self._say(self.what_if.summary(level) + f" {tr(_ABOUT)}" * (not is_beyond), is_beyond)
+        self.table.show_rows(self._rows(level))
+        notes = [each.note for each in self.predictions.values()]
+        self.table.cells.extras[int(Role.ToolTipRole)] = lambda line, at: (
+            notes[line] or tr("On the right: what it read when the pool was last nearest to this level")
+        )
+        return self.view.show_section(
+            view.held(section, level, self.predictions) if (section := self.chooser.section) else None
+        )

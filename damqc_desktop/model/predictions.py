@@ -1,0 +1,68 @@
+"""What an instrument is expected to read with the pool held at a level."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from damqc_desktop.model import words
+from damqc_desktop.model.records import Limit
+from damqc_desktop.model.states import State
+
+
+@dataclass(frozen=True)
+class Prediction:
+    name: str
+    unit: str
+    latest: float
+    limit: Limit
+    expected: float = np.nan
+    band: float = np.nan  # half the width of the range that should hold 99 readings in 100
+    movement: float = np.nan  # how much of the expected value is its movement so far
+    extrapolated: bool = False
+    note: str = ""  # why there is no expected value
+
+    def margin(self, level: str) -> float:
+        """To the nearer `warning` or `action` level; below zero beyond it, and NaN with none."""
+        high, low = (getattr(self.limit, f"{level}_{side}") for side in ("high", "low"))
+        margins = [sign * (each - self.expected) for sign, each in ((1, high), (-1, low)) if each is not None]
+        return min(margins, default=np.nan)
+
+    @property
+    def state(self) -> State:
+        if np.isnan(self.expected):
+            return State.NO_DATA
+        if self.margin("action") < 0 or self.margin("warning") < 0:
+            return State.ACTION if self.margin("action") < 0 else State.WARNING
+        return State.GOOD if self._clearance > self.band else State.NOT_EVALUATED
+
+    @property
+    def _clearance(self) -> float:
+        return float(np.fmin(self.margin("warning"), self.margin("action")))
+
+    @property
+    def urgency(self) -> tuple[int, float]:
+        """The most pressing sorts first."""
+        return -self.state * (self.state >= State.WARNING), np.nan_to_num(
+            self._clearance / self.band, nan=1e9 + np.isnan(self.expected)
+        )
+
+    def told(self, value: float) -> str:
+        """To about a tenth of the range."""
+        return "" if np.isnan(value) else f"{words.to_match(value, self.band)} {self.unit}".strip()
+
+    @property
+    def verdict(self) -> str:
+        if np.isnan(self.expected):
+            return self.note
+        for level in ("action", "warning"):
+            if (margin := self.margin(level)) < 0:
+                return f"Over its {level} level by {self.told(-margin)}"
+        for level in ("action", "warning"):
+            if (margin := self.margin(level)) < self.band:
+                return f"May reach its {level} level, {self.told(margin)} away"
+        level = "action" if np.isnan(self.margin("warning")) else "warning"
+        return (
+            "No limit is set"
+            if np.isnan(self._clearance)
+            else f"{self.told(self.margin(level))} inside its {level} level"
+        )
