@@ -15,6 +15,7 @@ for name in sys.argv[1:] or (
     "files",
     "derived",
     "window",
+    "plan",
     "interfaces",
     "scale",
 ):

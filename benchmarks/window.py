@@ -25,15 +25,16 @@ qt = QApplication([]); window = application.open_window(); qt.processEvents(); w
 """
 
 
-def frames(name, act, count, target):
-    """Each time includes painting the whole window."""
+def frames(name, act, count, target, page=None):
+    """Each time includes painting the whole window, or the one page that has changed."""
     times = []
     for index in range(count):
         started = time.perf_counter()
         act(index)
-        QApplication.processEvents()
+        if not page:
+            QApplication.processEvents()
         # Qt would put the painting off until the next frame is due.
-        next(each for each in QApplication.topLevelWidgets() if each.isVisible()).repaint()
+        (page or next(each for each in QApplication.topLevelWidgets() if each.isVisible())).repaint()
         times.append(1000 * (time.perf_counter() - started))
     show(name, f"median {np.median(times):.1f} ms, 95% {np.quantile(times, 0.95):.1f} ms", target)
 

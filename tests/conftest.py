@@ -15,7 +15,7 @@ def own_user_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("DAMQC_HOME", str(tmp_path / "home"))
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def real_data():
     folder = Path(__file__).parents[2] / "shared" / "data"
     if not folder.is_dir():
@@ -60,3 +60,19 @@ def path(tmp_path):
 @pytest.fixture
 def out(tmp_path):
     return tmp_path / "out"
+
+
+@pytest.fixture(scope="session")
+def embankment_file(real_data, tmp_path_factory):
+    from tests.embankment import build
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DAMQC_HOME", str(folder := tmp_path_factory.mktemp("embankment")))
+        return build(real_data / "simulated/embankment", folder / "embankment.damqc")
+
+
+@pytest.fixture
+def embankment(embankment_file, write):
+    from damqc_desktop.project.snapshot import Project
+
+    return Project.open(write(embankment_file.read_bytes(), "embankment.damqc"), "Tester")

@@ -62,5 +62,5 @@ def change_across(
         return abs(moved[at]) / max(np.hypot(usual, doubt[first + at]), least / CLEAR, 1e-12)
 
     then, now = times_usual(peak), times_usual(len(moved) - 1)
-    lasts = bool(now >= CLEAR and abs(moved[-1]) > abs(moved[peak]) / 4)
+    lasts = bool(abs(moved[-1]) > abs(moved[peak]) / 4 and (now >= CLEAR or moved[-1] * moved[peak] > 0))
     return Change(first - 1, first + peak, latest, float(moved[peak]), float(moved[-1]), max(then, now), lasts)

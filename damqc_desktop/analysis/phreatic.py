@@ -2,8 +2,8 @@
 
 import numpy as np
 
-_TOGETHER = 0.08  # of the section's instrumented width: piezometers this close are one location
-_TOGETHER_AT_MOST = 5.0  # metres
+_TOGETHER = 4.0  # metres across the dam, within which piezometers are one location
+_SAME_DEPTH = 1.0  # metres between tips that measure the same water
 
 
 def phreatic_line(offsets: np.ndarray, tips: np.ndarray, levels: np.ndarray, dry: np.ndarray) -> list[list[int]]:
@@ -13,10 +13,9 @@ def phreatic_line(offsets: np.ndarray, tips: np.ndarray, levels: np.ndarray, dry
     table. The line breaks at a location that has no reading, and where it would pass above a dry tip."""
     if not len(offsets):
         return []
-    close = min(_TOGETHER * float(np.ptp(offsets)), _TOGETHER_AT_MOST)
     locations = [[0]]
     for at in range(1, len(offsets)):
-        if offsets[at] - offsets[locations[-1][0]] > close:
+        if offsets[at] - offsets[locations[-1][0]] > _TOGETHER:
             locations.append([])
         locations[-1].append(at)
     runs: list[list[int]] = [[]]
@@ -28,9 +27,10 @@ def phreatic_line(offsets: np.ndarray, tips: np.ndarray, levels: np.ndarray, dry
             passed += dry_tips
             runs += [[]] * (not dry_tips or bool(np.isnan(tips[dry_tips]).any()))
             continue
-        best = max(wet, key=lambda at: np.nan_to_num(tips[at], nan=-np.inf))
-        ends = [*runs[-1][-1:], best]
+        heights = np.nan_to_num(tips[wet], nan=-1e9)
+        best = [at for at, height in zip(wet, heights, strict=True) if height >= heights.max() - _SAME_DEPTH]
+        ends = [*runs[-1][-1:], best[0]]
         if any(np.interp(offsets[at], offsets[ends], levels[ends]) > tips[at] for at in passed):
             runs.append([])
-        runs[-1], passed = [*runs[-1], best], []
+        runs[-1], passed = [*runs[-1], *best], []
     return [run for run in runs if run]

@@ -23,7 +23,7 @@ class GeneralSettings(CommonSettings):
     smallest_movement: float = setting(
         0.0,
         "Smallest movement",
-        "Anything smaller raises no event, in the sensor's unit. 0 goes by the kind of instrument.",
+        "Anything smaller raises no event, in the sensor's unit. At 0, DamQC chooses by the kind of instrument.",
         bounds=(0, 1e9),
     )
 

@@ -23,7 +23,8 @@ from damqc_desktop.review.site_readings import SiteReadings
 _EARLIER_TIMES, _DAYS_APART = 3, 120
 _TOO_FEW = "it has too few readings with a reservoir level"
 _SAME_LEVEL = 0.02  # of the pool's range
-_FARTHEST = 3.0  # times the pool's range, beyond those seen
+_LEVELS = 251  # at which each model is worked out; it is all but straight between them
+_FARTHEST = 2.0  # times the pool's range, beyond those seen
 
 
 class WhatIf:
@@ -35,6 +36,8 @@ class WhatIf:
             raise DamQCError("The site has no reservoir level. Name it under Project ▸ Loads (--level).")
         self.pool, self.unit = readings.daily.series[layout.pool], self.project.sensors[layout.pool].unit
         self.lowest, self.highest = float(np.nanmin(self.pool.values)), float(np.nanmax(self.pool.values))
+        reach = _FARTHEST * (self.highest - self.lowest)
+        self._levels = np.linspace(self.lowest - reach, self.highest + reach, _LEVELS)
         keys = [key for each in layout.items for key in each.results if self.project.can_move(key)]
         keys.sort(key=lambda key: self.project.sensors[key].kind not in ("piezometer", "seepage"))
         loads = loads_of_each(self.project, keys)
@@ -54,7 +57,7 @@ class WhatIf:
         whole = replace(project.baselines(key)[-1], until=history.sensor.times[-1])
         context = context_of(project, history, loads, [whole])
         period = newest_period(history.sensor, project.settings(history.info.scopes) | {"fit_until": ""}, context, job)
-        if period and (response := period.pool_response()):
+        if period and (response := period.pool_response(self._levels)):
             return response
         return f"Cannot tell: {say(period.why_no_loads if period else None) or _TOO_FEW}"
 
@@ -63,8 +66,7 @@ class WhatIf:
 
     def at(self, level: float) -> dict[int, Prediction]:
         """The most pressing first."""
-        reach = _FARTHEST * (self.highest - self.lowest)
-        if not self.lowest - reach <= level <= self.highest + reach:
+        if not self._levels[0] <= level <= self._levels[-1]:
             raise DamQCError(
                 f"The pool has stood between {self.lowest:g} and {self.highest:g} {self.unit}".rstrip()
                 + f", so nothing can be said of {level:g}."
@@ -76,7 +78,7 @@ class WhatIf:
             if isinstance(response, str):
                 found[key] = Prediction(*known, note=response)
             else:
-                expected, band, movement = (float(each[0]) for each in response.at(np.array([level], float)))
+                expected, band, movement = (float(np.interp(level, self._levels, each)) for each in response[:3])
                 found[key] = Prediction(
                     *known, expected, band, movement, not response.lowest <= level <= response.highest
                 )

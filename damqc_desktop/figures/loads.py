@@ -44,7 +44,7 @@ def against_loads(
         "marks",
     )
     measured = [
-        Trace("Band", x, expected - model.band, "expected", "band", expected + model.band, breaks),
+        Trace("Expected range", x, expected - model.band, "expected", "band", expected + model.band, breaks),
         Trace("Measured", x, history.accepted, breaks=gaps_in(x, history.accepted)),
         Trace("Expected", x, expected, "expected", breaks=breaks),
         Trace("Loads beyond those seen", x[beyond], expected[beyond], "extrapolated", "points"),

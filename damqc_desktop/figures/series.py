@@ -103,7 +103,7 @@ def readings_panel(history: History, limits: Sequence[Limit]) -> Panel:
         model_breaks = np.union1d(breaks, gaps_in(x, result.expected))
         traces.append(
             Trace(
-                "Expected band",
+                "Expected range",
                 x,
                 result.expected - band,
                 "expected",

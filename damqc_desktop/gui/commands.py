@@ -172,6 +172,7 @@ def menus(window: "MainWindow") -> dict[str, list[Command | None]]:
             Command("save-plot", tr("&Save the plot as a picture…"), lambda: window.figure_view.save()),
             None,
             Command("dark", tr("Dar&k theme"), window.toggle_theme, "", "nothing", checkable=True),
+            Command("side", tr("Show or hide the tree and the &queue"), window.toggle_side, "F9", "project"),
             Command("layout", tr("&Reset the layout"), window.reset_layout, "", "project"),
         ],
         tr("&Help"): [

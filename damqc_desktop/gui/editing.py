@@ -37,7 +37,7 @@ from damqc_desktop.review.rounds import Stop, round_of
 _PROPERTIES = {
     "name": Setting("", "Name", "Later files still find the sensor by its heading."),
     "site": Setting("", "Site", "Sensors of one site share their loads."),
-    "group": Setting("", "Group", "Sensors of one group count as related."),
+    "group": Setting("", "Group", "A heading in the project tree. A group can have its own settings."),
     "kind": Setting(
         "", "Kind", "Decides which readings are impossible. A crack is rated on the Cracks page.", choices=KINDS
     ),

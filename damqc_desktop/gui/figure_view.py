@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLabel, QMenu
 
 from damqc_desktop.figures.series import with_site_events
@@ -21,7 +22,7 @@ from damqc_desktop.numerics.axes import padded
 if TYPE_CHECKING:
     from damqc_desktop.report.figure_files import Sheet
 
-_SIDE_WIDTH = 215
+_SIDE_LINES = 15  # of text, in width
 _SIGNS = {
     "line": "━",
     "path": "━",
@@ -133,9 +134,16 @@ class FigureView(PictureView):
             self.board.ci.addItem(plot.frame, index, 1)
             plot.show(replace(panel, title=""), True)  # the title beside it has the room
             plot.frame.setContentsMargins(0, 10, 6, 0)
-            plot.frame.setMinimumWidth(_SIDE_WIDTH)
-            plot.frame.setMaximumWidth(_SIDE_WIDTH)
-            plot.least_axis_width = 58
+        self._size_sides()
+
+    def _size_sides(self) -> None:
+        width = min(_SIDE_LINES * self.fontMetrics().height(), self.width() * 2 // 5)
+        for plot in self.sides:
+            plot.frame.setMinimumWidth(width)
+            plot.frame.setMaximumWidth(width)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._size_sides()
 
     @property
     def x_range(self) -> tuple[float, float] | None:

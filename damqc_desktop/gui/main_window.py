@@ -72,6 +72,7 @@ class MainWindow(QMainWindow):
         ):
             self.pages.addTab(page, title)
         self.pages.setCurrentWidget(self.overview)
+        self.pages.setMinimumHeight(150)  # on a low screen a page is squeezed, and the window does not grow past it
         self.commands: dict[str, commands.Command] = {}
         self.command_actions: dict[str, QAction] = {}
         self._build_commands()
@@ -119,6 +120,11 @@ class MainWindow(QMainWindow):
         self.resizeDocks(self.docks, [16 * line if is_wide else side, side], Qt.Orientation.Horizontal)
         if not is_wide:
             self.resizeDocks(self.docks, [self.height() * 3 // 10, self.height() // 2], Qt.Orientation.Vertical)
+
+    def toggle_side(self) -> None:
+        shown = self.docks[0].isHidden()
+        for dock in self.docks:
+            dock.setVisible(shown)
 
     def _build_commands(self) -> None:
         for title, entries in commands.menus(self).items():
@@ -255,7 +261,7 @@ class MainWindow(QMainWindow):
                 names = words.listed([project.sensors[key].name for key in found.values()])
                 self.notice.tell(
                     tr(
-                        "These look like loads: {}. Judged against them, the other sensors show movement sooner."
+                        "These look like loads on the structure: {}. Once they are set, movement is found sooner."
                     ).format(names),
                     tr("Set the loads…"),
                     self.editing.loads,

@@ -198,7 +198,6 @@ class Plot:
         for item, place in places.items():
             self.frame.addItem(item, *place)
         self.right.enableAutoSIPrefix(False)
-        self.least_axis_width = 70
         self.needed = self._room = 0, 0  # the widths of its left and right axes
         self._metrics = QFontMetrics(QApplication.font())
         for axis in (self.left, self.bottom):
@@ -212,7 +211,7 @@ class Plot:
         self.panel = Panel("", [])
         self.layers: list[_Layer] = []
         self._drawing = False
-        self._moved = moved
+        self._moved, self._title = moved, ("", "")
         self.canvas.sigRangeChanged.connect(self._range_changed)
         self.canvas.sigResized.connect(self.redraw)
 
@@ -261,7 +260,7 @@ class Plot:
         self.bottom.setStyle(showValues=show_x)
         line = self._metrics.height() + 4
         self.bottom.setHeight(2 * line if panel.x_label else line if show_x else 1)
-        self.title.setText(html.escape(tr(panel.title)), color=faint)
+        self._title = "", ""
         self.title.setToolTip(html.escape(tr(panel.title)))
         self.title.setFixedHeight(line + 2 if panel.title else 0)
 
@@ -304,10 +303,15 @@ class Plot:
             axis.setTicks(
                 [[tick for tick in ticks if bottom + edge < tick[0] < top - edge][:: 1 + (len(ticks) * line > height)]]
             )
-            widths[at] = max(
-                letter * max((len(text) for _, text in ticks), default=0) + line + 14, self.least_axis_width
-            )
+            widths[at] = max(letter * max((len(text) for _, text in ticks), default=0) + line + 14, 70 * self.timed)
         self.needed = widths[0], widths[1]
+        title = (
+            self._metrics.elidedText(tr(self.panel.title), Qt.TextElideMode.ElideRight, width),
+            theme.colour("faint"),
+        )
+        if title != self._title:
+            self._title = title
+            self.title.setText(html.escape(title[0]), color=title[1])
         self.bottom.setTicks(
             [x_ticks(self.panel, left, right, max(width // (11 * letter), 3 if self.timed else 5), width / letter)]
         )

@@ -7,13 +7,14 @@ from functools import lru_cache
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPixmap, QTransform
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPainterPath, QPen, QPixmap, QTransform
 
 from damqc_desktop.model.site_figures import Picture
-from damqc_desktop.report.surface import Ink, Shape, Surface
+from damqc_desktop.report.surface import Box, Ink, Shape, Surface
 from damqc_desktop.report.text import spelt_out
 
 _PAPER_FACES = ("WenQuanYi Micro Hei", "Arial")
+_FEW_POINTS = 40  # which are quicker added to a path one by one than as an array
 _SMALLEST_COPY = 400  # pixels
 
 
@@ -22,6 +23,28 @@ def _font(faces: tuple[str, ...], pixels: int) -> tuple[QFont, QFontMetricsF]:
     font = QFont(faces)
     font.setPixelSize(pixels)
     return font, QFontMetricsF(font)
+
+
+@lru_cache(maxsize=4096)
+def _width(faces: tuple[str, ...], pixels: int, text: str) -> float:
+    return _font(faces, pixels)[1].horizontalAdvance(spelt_out(text))
+
+
+@lru_cache(maxsize=256)
+def _colour(name: str, opacity: float) -> QColor:
+    colour = QColor(name)
+    colour.setAlphaF(opacity)
+    return colour
+
+
+@lru_cache(maxsize=256)
+def _pen(ink: Ink, colour: str, scale: float) -> QPen:
+    pen = QPen(
+        QColor(colour), ink.width * scale, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin
+    )
+    if ink.dashed:
+        pen.setDashPattern([3 / ink.width, 2.5 / ink.width])
+    return pen
 
 
 @lru_cache(maxsize=2)
@@ -53,25 +76,37 @@ class PainterSurface(Surface):
             self.painter.restore()
             self._writing = None
 
+    def _draw(self, path: QPainterPath, ink: Ink) -> None:
+        if ink.fill:
+            path.setFillRule(Qt.FillRule.WindingFill)
+            self.painter.fillPath(path, _colour(self.colour(ink.colour), ink.fill))
+        else:
+            self.painter.strokePath(path, _pen(ink, self.colour(ink.colour), self.scale))
+
     def path(self, x: np.ndarray, y: np.ndarray, joins: np.ndarray, ink: Ink) -> None:
         x, y = self.scale * x, -self.scale * y
-        colour, path = QColor(self.colour(ink.colour)), pg.arrayToQPath(x, y, connect=joins)
-        if ink.fill:
-            colour.setAlphaF(ink.fill)
-            path.setFillRule(Qt.FillRule.WindingFill)
-            self.painter.fillPath(path, colour)
-            return
-        pen = QPen(
-            colour, ink.width * self.scale, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin
-        )
-        if ink.dashed:
-            pen.setDashPattern([3 / ink.width, 2.5 / ink.width])
-        self.painter.strokePath(path, pen)
-        for lone in np.flatnonzero(~joins & ~np.append(False, joins[:-1])):
-            self.painter.fillRect(QRectF(x[lone], y[lone], 0.8 * self.scale, 0.8 * self.scale), colour)
+        self._draw(pg.arrayToQPath(x, y, connect=joins), ink)
+        for lone in () if ink.fill else np.flatnonzero(~joins & ~np.append(False, joins[:-1])):
+            self.painter.fillRect(QRectF(x[lone], y[lone], 0.8 * self.scale, 0.8 * self.scale), self.colour(ink.colour))
+
+    def strokes(self, points: np.ndarray, ink: Ink) -> None:
+        if points.size > _FEW_POINTS:
+            return super().strokes(points, ink)
+        path, scale = QPainterPath(), self.scale
+        for first, *rest in points.tolist():
+            path.moveTo(scale * first.real, -scale * first.imag)
+            for point in rest:
+                path.lineTo(scale * point.real, -scale * point.imag)
+        return self._draw(path, ink)
+
+    def rectangle(self, box: Box, ink: Ink) -> None:
+        if not ink.fill:
+            return super().rectangle(box, ink)
+        area = QRectF(self.scale * box.x, -self.scale * box.top, self.scale * box.width, self.scale * box.height)
+        return self.painter.fillRect(area.toRect(), _colour(self.colour(ink.colour), ink.fill))
 
     def width(self, text: str, size: float) -> float:
-        return _font(self._faces, round(size * self.scale))[1].horizontalAdvance(spelt_out(text)) / self.scale
+        return _width(self._faces, round(size * self.scale), text) / self.scale
 
     def label(self, x: float, y: float, text: str, size: float, colour: str, upwards: bool = False) -> None:
         if self._writing != (size, colour):
@@ -93,7 +128,7 @@ class PainterSurface(Surface):
         step *= picture.size[0] / image.width()
         with self._saved():
             self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-            self.painter.setOpacity(0.5 if self.dark else 1)
+            self.painter.setOpacity(0.3 if self.dark else 1)
             self.painter.setTransform(
                 QTransform(step.real, -step.imag, step.imag, step.real, corner.real, -corner.imag), True
             )

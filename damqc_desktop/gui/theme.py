@@ -20,6 +20,7 @@ _COLOURS = {
     "line": ("#d3dae1", "#38434e"),
     "button": ("#ffffff", "#2b343d"),
     "accent": ("#0b68a0", "#2f86bd"),
+    "link": ("#0b68a0", "#7cc4f0"),
     "hover": ("#dde9f3", "#31404e"),
     "notice": ("#fdf1cf", "#463a16"),
     "alarm": ("#fbd0c4", "#6b2314"),
@@ -72,7 +73,8 @@ def apply_theme(dark: bool) -> None:
         "stripe": (role.AlternateBase,),
         "text": (role.Text, role.WindowText, role.ButtonText, role.ToolTipText),
         "faint": (role.PlaceholderText,),
-        "accent": (role.Highlight, role.Link, role.Accent),
+        "accent": (role.Highlight, role.Accent),
+        "link": (role.Link,),
     }.items():
         for each in roles:
             palette.setColor(each, QColor(own[name]))

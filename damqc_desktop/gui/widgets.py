@@ -202,6 +202,9 @@ class Table(QTableView):
 
     def show_rows(self, rows: Sequence[Sequence[Any]]) -> None:
         self.cells.show_rows(rows)
+        self.fit_columns()
+
+    def fit_columns(self) -> None:
         self.resizeColumnsToContents()
         for at in range(len(self.cells.headings) - 1):
             self.setColumnWidth(at, self.columnWidth(at) + 10)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from damqc_desktop.ingest.readers.grid import Grid
 from damqc_desktop.ingest.readers.opening import File
-from damqc_desktop.ingest.readers.register import Sheet, heading_row, read_sheet
+from damqc_desktop.ingest.readers.register import MOST_ROWS, Sheet, heading_row, read_sheet
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.outlines import Point, with_points
 from damqc_desktop.model.records import Limit
@@ -37,14 +37,18 @@ def _naming(path: Path) -> Iterator[None]:
         raise DamQCError(f"{path}: {error}") from None
 
 
+def _grids(path: Path) -> Iterator[Grid]:
+    return replace(File.open(path), head_rows=2 * MOST_ROWS).grids()
+
+
 def limits_from_sheet(project: Project, path: Path, date_order: str = "auto") -> dict[int, list[Limit]]:
     with _naming(path):
-        return limits_in(project, read_sheet(File.open(path).grids(), date_order, ("sensor", "since", *LEVELS)).rows)
+        return limits_in(project, read_sheet(_grids(path), date_order, ("sensor", "since", *LEVELS)).rows)
 
 
 def read_register(path: Path, date_order: str = "auto") -> Sheet:
     with _naming(path):
-        return read_sheet(File.open(path).grids(), date_order)
+        return read_sheet(_grids(path), date_order)
 
 
 def pasted_register(text: str, date_order: str) -> Sheet | None:
@@ -85,7 +89,7 @@ def sections_from_sheet(project: Project, site: str, path: Path) -> list[Section
     points: dict[float, list[Point]] = {}
     names, chainage = dict[float, str](), None
     with _naming(path):
-        for row in read_sheet(File.open(path).grids(), "auto", _SECTIONS, _SECTIONS).rows:
+        for row in read_sheet(_grids(path), "auto", _SECTIONS, _SECTIONS).rows:
             chainage = chainage if row.get("chainage") is None else row["chainage"]
             if chainage is None or row.get("offset") is None or row["elevation"] is None:
                 raise DamQCError(f"{row['place']}: a point needs its chainage, offset and elevation.")

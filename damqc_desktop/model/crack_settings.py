@@ -47,14 +47,18 @@ class CrackSettings(CommonSettings):
         0.1, "Jump", "A change this large between readings is an alarm.", unit="mm", bounds=(0.001, 1e4)
     )
     least_movement: float = setting(
-        0.04, "Least movement", "A periodic detection needs a lasting movement this large.", unit="mm", bounds=(0, 1e4)
+        0.04,
+        "Least movement",
+        "A movement must be this large, and last, to count as an anomaly.",
+        unit="mm",
+        bounds=(0, 1e4),
     )
     cycle: str = setting("1 month", "Cycle", "Such as '1 month', '2 weeks' or '10 days'. Set it for the whole project.")
     weather: str = setting(
         "report",
         "Weather",
-        "'report' gives the differences in temperature and humidity beside each anomaly; with 'score' the forests see "
-        "them too. Set it for the whole project.",
+        "'report' gives the differences in temperature and humidity beside each anomaly; with 'score' they also "
+        "count in finding anomalies. Set it for the whole project.",
         choices=("report", "score"),
     )
     visit_days: int = setting(

@@ -1,8 +1,7 @@
 """What an instrument is expected to read with the pool held at a level."""
 
+import math
 from dataclasses import dataclass
-
-import numpy as np
 
 from damqc_desktop.model import words
 from damqc_desktop.model.records import Limit
@@ -15,9 +14,9 @@ class Prediction:
     unit: str
     latest: float
     limit: Limit
-    expected: float = np.nan
-    band: float = np.nan  # half the width of the range that should hold 99 readings in 100
-    movement: float = np.nan  # how much of the expected value is its movement so far
+    expected: float = math.nan
+    band: float = math.nan  # half the width of the range that should hold 99 readings in 100
+    movement: float = math.nan  # how much of the expected value is its movement so far
     extrapolated: bool = False
     note: str = ""  # why there is no expected value
 
@@ -25,11 +24,11 @@ class Prediction:
         """To the nearer `warning` or `action` level; below zero beyond it, and NaN with none."""
         high, low = (getattr(self.limit, f"{level}_{side}") for side in ("high", "low"))
         margins = [sign * (each - self.expected) for sign, each in ((1, high), (-1, low)) if each is not None]
-        return min(margins, default=np.nan)
+        return min(margins, default=math.nan)
 
     @property
     def state(self) -> State:
-        if np.isnan(self.expected):
+        if math.isnan(self.expected):
             return State.NO_DATA
         if self.margin("action") < 0 or self.margin("warning") < 0:
             return State.ACTION if self.margin("action") < 0 else State.WARNING
@@ -37,22 +36,21 @@ class Prediction:
 
     @property
     def _clearance(self) -> float:
-        return float(np.fmin(self.margin("warning"), self.margin("action")))
+        return min((each for each in map(self.margin, ("warning", "action")) if not math.isnan(each)), default=math.nan)
 
     @property
     def urgency(self) -> tuple[int, float]:
         """The most pressing sorts first."""
-        return -self.state * (self.state >= State.WARNING), np.nan_to_num(
-            self._clearance / self.band, nan=1e9 + np.isnan(self.expected)
-        )
+        state, ranges = self.state, self._clearance / (self.band or 1e-12)
+        return -state * (state >= State.WARNING), 1e9 + math.isnan(self.expected) if math.isnan(ranges) else ranges
 
     def told(self, value: float) -> str:
         """To about a tenth of the range."""
-        return "" if np.isnan(value) else f"{words.to_match(value, self.band)} {self.unit}".strip()
+        return "" if math.isnan(value) else f"{words.to_match(value, self.band)} {self.unit}".strip()
 
     @property
     def verdict(self) -> str:
-        if np.isnan(self.expected):
+        if math.isnan(self.expected):
             return self.note
         for level in ("action", "warning"):
             if (margin := self.margin(level)) < 0:
@@ -60,9 +58,9 @@ class Prediction:
         for level in ("action", "warning"):
             if (margin := self.margin(level)) < self.band:
                 return f"May reach its {level} level, {self.told(margin)} away"
-        level = "action" if np.isnan(self.margin("warning")) else "warning"
+        level = "action" if math.isnan(self.margin("warning")) else "warning"
         return (
             "No limit is set"
-            if np.isnan(self._clearance)
+            if math.isnan(self._clearance)
             else f"{self.told(self.margin(level))} inside its {level} level"
         )

@@ -23,7 +23,7 @@ FIELDS = {
     "thermal_factor": Setting(0.0, "Thermal factor K", "", "per °C"),
     "zero_temperature": Setting(0.0, "Temperature T₀", "At the field zero.", "°C"),
     "barometer": Setting("", "Barometer", "For an unvented piezometer: gives S, for − (S − S₀)."),
-    "zero_pressure": Setting(0.0, "Barometer S₀", "At the field zero. Empty takes all the air off.", "kPa", (0, 115)),
+    "zero_pressure": Setting(0.0, "Barometer S₀", "At the field zero. Empty subtracts it all.", "kPa", (0, 115)),
     "angle": Setting(90.0, "Notch angle", "", "°", (20, 120)),
     "width": Setting(0.0, "Crest width", "", "m", (0, 100)),
     "contractions": Setting(0, "End contractions", "0 where the weir spans its channel; 2 for a notch.", bounds=(0, 2)),

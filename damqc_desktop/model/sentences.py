@@ -38,8 +38,8 @@ _FAULTS = {
     "spell.shift": "{count:,} shifts within {days:duration}; at the largest, {largest:clause}",
 }
 
-_YOUNG = "{young: The record is young, so the seasons may yet explain it.|}"
-_LEARNED = "{learned: It began in the baseline, so the expected values allow for it.|}"
+_YOUNG = "{young: The record is short, so the seasons may yet explain it.|}"
+_LEARNED = "{learned: It began early in the record, so the expected values already include it.|}"
 _MOVEMENT = {
     "step": "The reading {size:rises|falls} by {size:size} and stays there, "
     "a step of {score:.0f} times the usual scatter.",
@@ -146,7 +146,7 @@ _CRACK_ANSWERS = {
     "been given.",
     "crack.unchecked.fall": "Its limit is not checked until the fall of {at:date} is decided, as that may be a "
     "re-zero.",
-    "crack.young": "The record is young, so the seasons may yet explain some of that.",
+    "crack.young": "The record is short, so the seasons may yet explain some of that.",
     "crack.constant": "Every reading is the same, so check that the gauge responds.",
     "advice.accelerating": "Inspect it now, and have an engineer assess the structure.",
     "advice.repair": "Inspect it now. Find the cause, and plan a repair.",
@@ -189,10 +189,10 @@ _NOTES = {
     "why.too_long": "this method is too slow for more than {most:,} readings",
     "why.failed": "the analysis failed ({error})",
     "why.not_run": "the analysis has not been run on this reading",
-    "why.loads_cover": "the loads cover too little of this sensor's baseline",
+    "why.loads_cover": "the loads were not recorded for most of this sensor's early readings",
     "why.hst_level": "HST needs the reservoir level during the baseline",
-    "why.short_baseline": "the baseline needs {readings} readings with loads, over {days:g} days",
-    "why.young": "its baseline has not yet seen a whole year",
+    "why.short_baseline": "it has too few readings to learn from (it needs {readings}, over {days:g} days or more)",
+    "why.young": "its normal behaviour has been learned from less than a year of readings",
     "why.silent": "there is no {loads:names} after {since:date}",
     "load.level": "reservoir level",
     "load.tailwater": "tailwater",
@@ -204,9 +204,9 @@ _NOTES = {
     "unchecked.profile": "Its profile is not worked out: the register must say what its nodes read, and how far apart "
     "they are. Each node is checked by itself.",
     "unchecked.surveys": "Checked for bad surveys and for shear. There are too few surveys to judge its overall lean.",
-    "unchecked.few": "Not checked for slow movement: the baseline has too few readings.",
-    "model": "Fitted to {until:date}, the model explains {percent:.0f}% of the variance"
-    "{useful:|, too little to vouch for a reading}. The band is ±{band:size}.",
+    "unchecked.few": "Not checked for slow movement: there are too few readings to learn its normal behaviour from.",
+    "model": "Up to {until:date}, the loads and seasons explain {percent:.0f}% of its variation"
+    "{useful:|, too little to check a reading by}. A reading is expected within ±{band:size}.",
     "model.none": "There is no load model: {cause}.",
     "model.changes": "It allows for {count:#movement} in that period.",
     "lacking.source": "the reading that it is derived from has failed or was rejected",

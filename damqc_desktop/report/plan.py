@@ -17,6 +17,7 @@ _TEXT, _SMALL = 7.0, 6.3
 _LEGEND_ROW, _TRAY_ROW, _TRAY_ROWS = 12, 14, 2
 _ARROW = 34.0  # points, for the largest displacement at any date
 _OUTLINE, _ARROW_INK = Ink("ink", 0.6), Ink("ink", 0.9)
+_BEHIND_TEXT = Ink("paper", fill=0.75)
 _MANY = 200  # instruments, from which the symbols are smaller
 NOT_PLACED = "Not placed:"
 
@@ -99,14 +100,14 @@ class PlanPainter:
 
     def _sections(self, surface: Surface) -> None:
         ends, free = self.section_ends(), -np.inf
-        surface.strokes(ends[self.field.holds(ends[:, 0], self.field.height)], Ink("denoised", 0.5, len(ends) < 12))
-        for (section, *_), (head, _) in zip(self.base.sections, ends, strict=True):
+        for (section, *_), (head, tail) in zip(self.base.sections, ends, strict=True):
             text = f"Section {section.chainage:g}"
             if (
                 self.field.x < head.real < self.field.right
                 and head.real - (half := surface.width(text, _SMALL) / 2 + 3) > free
             ):
                 box, free = Box(head.real - half, head.imag - 5, 2 * half, 10), head.real + half
+                surface.strokes(np.array([[head, tail]]), Ink("denoised", 0.5, True))
                 surface.rectangle(box, Ink("paper", fill=1))
                 surface.rectangle(box, Ink("denoised", 0.5))
                 surface.text(head.real, head.imag - 2.2, text, _SMALL, "denoised", 0.5)
@@ -125,14 +126,8 @@ class PlanPainter:
         surface.strokes(rings[:, None] + shape_of("Standpipe", 2.6 * self.radius), Ink("suspect", fill=0.35))
         self._arrows(surface, self.spots[shown], plan.arrows[shown])
         named = np.flatnonzero(shown & ~np.isnan(labels))
-        if self.base.drawing:
-            corners = np.array([0, 1, 1, 0]) * (np.array(self._widths)[named, None] + 2) + [
-                0,
-                0,
-                1j * LABEL_HEIGHT,
-                1j * LABEL_HEIGHT,
-            ]
-            surface.strokes(labels[named, None] - 1 - 1.6j + corners, Ink("paper", fill=0.7))
+        for at, start in zip(named.tolist(), labels[named].tolist(), strict=True) if self.base.drawing else ():
+            surface.rectangle(Box(start.real - 1, start.imag - 1.6, self._widths[at] + 2, LABEL_HEIGHT), _BEHIND_TEXT)
         for at, start, state in zip(named.tolist(), labels[named].tolist(), plan.states[named].tolist(), strict=True):
             surface.label(start.real, start.imag, self._names[at], _TEXT, "ink" if state > State.REVIEWED else "faint")
         for state in map(State, np.unique(plan.states[shown]).tolist()):
@@ -192,7 +187,7 @@ class PlanPainter:
         for row, entries in enumerate(rows):
             x, y = box.x + 6, box.y + (1.4 - row) * _LEGEND_ROW
             for text, sort, colour in entries:
-                if x + surface.width(text, _SMALL) < box.right:
+                if x + 6 + surface.width(text, _SMALL) < box.right:
                     surface.symbols(shape_of(sort, 3), np.array([complex(x, y)]), colour, _OUTLINE)
                     surface.text(x + 6, y - 2.2, text, _SMALL)
                     x += surface.width(text, _SMALL) + 17
@@ -208,7 +203,7 @@ class PlanPainter:
         x, y = field.x + 7, field.y + 6
         for number, (text, length) in enumerate(bars):
             room = length + surface.width(text, _SMALL) + 12
-            surface.rectangle(Box(x - 4, y - 5, room, 11), Ink("paper", fill=0.8))
+            surface.rectangle(Box(x - 4, y - 5, room, 11), _BEHIND_TEXT)
             if number:
                 self._arrows(surface, np.array([complex(x, y)]), np.array([self._millimetres + 0j]))
             else:
@@ -216,7 +211,7 @@ class PlanPainter:
             surface.text(x + length + 4, y - 2, text, _SMALL)
             x += room
         title = shortened(title, field.width - 40, 8, surface.width)
-        surface.rectangle(Box(field.x, field.top - 15, surface.width(title, 8) + 10, 15), Ink("paper", fill=0.8))
+        surface.rectangle(Box(field.x, field.top - 15, surface.width(title, 8) + 10, 15), _BEHIND_TEXT)
         surface.text(field.x + 5, field.top - 11, title, 8, "ink")
         if north := self.base.north:
             middle = complex(field.right - 18, field.top - 20)

@@ -1,5 +1,6 @@
 """Draws a section of the dam with its piezometers, on screen or on paper."""
 
+import cmath
 import re
 
 import numpy as np
@@ -15,7 +16,7 @@ from damqc_desktop.report.text import shortened
 
 _TEXT, _SMALL = 7.0, 6.3
 _LEFT, _BELOW, _TITLE, _NAMES = 38, 22, 14, 28
-_MOST_EXAGGERATED = 3.0
+_MOST_EXAGGERATED = 10.0, 3.0  # without an outline of the dam, and with one
 _MATERIALS = {"concrete": "concrete|masonry|rcc", "core": "core|clay|cut.?off", "drain": "drain|filter|toe"}
 _LINE, _WATER = Ink("denoised", 1.5), Ink("load", 0.8)
 
@@ -50,7 +51,9 @@ class SectionPainter:
         left, right = (x.min(), x.max()) if len(self._solid) else (x.min() - across / 2.5, x.max() + across / 6)
         low, high = y.min() - up / 10, y.max() + up / 12
         self._across, upright = frame.width / max(right - left, 1), frame.height / (high - low)
-        self._stretch = float(np.clip(np.floor(2 * upright / self._across) / 2, 1, _MOST_EXAGGERATED))
+        self._stretch = float(
+            np.clip(np.floor(2 * upright / self._across) / 2, 1, _MOST_EXAGGERATED[bool(len(self._solid))])
+        )
         self._across = min(self._across, upright)
         self._frame, self._middle = frame, complex(left + right, low + high) / 2
         self._edges = self._middle.real + np.array([-0.5, 0.5]) * frame.width / self._across
@@ -115,30 +118,49 @@ class SectionPainter:
                         self._at(*np.array([(own.pipes[at].offset, own.pipes[at].level) for at in run]).T)[None], ink
                     )
 
-    def _pipe(self, surface: Surface, pipe: Pipe, is_on_line: bool) -> complex:
-        """Returns where its name points to."""
-        top, tip, level, warning, action = self._at(
-            pipe.offset, [pipe.top, pipe.tip, pipe.level, pipe.warning, pipe.action]
+    def _pipes(self, surface: Surface) -> list[complex]:
+        """Returns where each one's name points to."""
+        pipes = self.figure.pipes
+        offsets, *levels, band = (
+            np.array(
+                [(each.offset, each.top, each.tip, each.level, each.warning, each.action, each.band) for each in pipes]
+            )
+            .reshape(-1, 7)
+            .T
         )
-        if not np.isnan(top + tip):
-            surface.strokes(np.array([[top, tip]]), Ink("faint", 2.6))
-            surface.strokes(np.array([[top, tip]]), Ink("paper", 1.6))
-        if not np.isnan(level + tip):
-            surface.strokes(np.array([[level, tip]]), Ink("load", 1.6) if not np.isnan(top) else Ink("load", 0.7, True))
-        if not np.isnan(tip):
-            surface.strokes(tip + np.array([[-1.8 - 2.5j, 1.8 - 2.5j, 1.8 + 2.5j, -1.8 + 2.5j]]), Ink("ink", fill=1))
-        for at, style in ((warning, "warning"), (action, "action")):
-            if not np.isnan(at):
-                surface.strokes(at + np.array([[-6, 6]]), Ink(style, 1.3))
-        if not np.isnan(pipe.band + pipe.level):
-            low, high = self._at(pipe.offset, [pipe.level - pipe.band, pipe.level + pipe.band])
-            surface.strokes(np.array([[low - 4, low + 4, high + 4, high - 4]]), Ink("denoised", fill=0.3))
-        if not np.isnan(level):
-            shape = shape_of("Standpipe" if is_on_line else "Piezometer", 3.2 if is_on_line else 2.7)
-            surface.symbols(shape, np.array([level]), pipe.state.colour(surface.dark), Ink("ink", 0.6))
-        known = [each for each in (top, level, tip) if not np.isnan(each)]
-        self.spots += [(each, pipe) for each in known]
-        return max(known, key=lambda each: each.imag, default=complex(self._at(pipe.offset, self._middle.imag)))
+        top, tip, level, warning, action = (self._at(offsets, each) for each in levels)
+        low, high = (self._at(offsets, levels[2] + sign * band) for sign in (-1, 1))
+        cased = ~np.isnan(top)
+        for corners, ink in (
+            ([top, tip], Ink("faint", 2.6)),
+            ([top, tip], Ink("paper", 1.6)),
+            ([level[cased], tip[cased]], Ink("load", 1.6)),
+            ([level[~cased], tip[~cased]], Ink("load", 0.7, True)),
+            ([tip + each for each in (-1.8 - 2.5j, 1.8 - 2.5j, 1.8 + 2.5j, -1.8 + 2.5j)], Ink("ink", fill=1)),
+            ([warning - 6, warning + 6], Ink("warning", 1.3)),
+            ([action - 6, action + 6], Ink("action", 1.3)),
+            ([low - 4, low + 4, high + 4, high - 4], Ink("denoised", fill=0.3)),
+        ):
+            points = np.column_stack(corners)
+            surface.strokes(points[~np.isnan(points).any(1)], ink)
+        on_line = np.isin(np.arange(len(pipes)), [at for run in self.figure.line for at in run])
+        states = np.array([each.state for each in pipes])
+        for state in set(states.tolist()):
+            for shape, own in ((shape_of("Standpipe", 3.2), on_line), (shape_of("Piezometer", 2.7), ~on_line)):
+                surface.symbols(
+                    shape,
+                    level[own & (states == state) & ~np.isnan(level)],
+                    State(state).colour(surface.dark),
+                    Ink("ink", 0.6),
+                )
+        self.spots += [
+            (spot, pipe)
+            for own in (top, level, tip)
+            for spot, pipe in zip(own.tolist(), pipes, strict=True)
+            if cmath.isfinite(spot)
+        ]
+        highest = np.fmax(np.fmax(levels[0], levels[2]), levels[1])
+        return self._at(offsets, np.nan_to_num(highest, nan=self._middle.imag)).tolist()
 
     def _names(self, surface: Surface, heads: list[complex], box: Box) -> None:
         figure, frame = self.figure, self._frame
@@ -203,7 +225,12 @@ class SectionPainter:
             ("Design line", "expected", "dashes", figure.section.design),
             ("Warning level", "warning", "line", any(not np.isnan(each.warning) for each in figure.pipes)),
             ("Action level", "action", "line", any(not np.isnan(each.action) for each in figure.pipes)),
-            ("Tops of the casings", "site event", "dashes", not len(self._solid)),
+            (
+                "Tops of the casings",
+                "site event",
+                "dashes",
+                not len(self._solid) and any(not np.isnan(each.top) for each in figure.pipes),
+            ),
         )
         return [Trace(label, nothing, nothing, style, shape) for label, style, shape, shown in keys if shown]
 
@@ -212,11 +239,10 @@ class SectionPainter:
         surface.text(box.x + 4, box.top - 10, shortened(figure.title, box.width - 8, 8, surface.width), 8, "ink")
         top = legend(surface, self._keys(), box.x + 4, box.right, box.top - _TITLE) - _NAMES * bool(figure.pipes)
         self._fit(Box(box.x + _LEFT, box.y + _BELOW, max(box.width - _LEFT - 6, 20), max(top - box.y - _BELOW, 20)))
-        on_line = {at for run in figure.line for at in run}
         with surface.clipped(*self._frame):
             self._dam(surface)
             self._lines(surface)
-            heads = [self._pipe(surface, pipe, at in on_line) for at, pipe in enumerate(figure.pipes)]
+            heads = self._pipes(surface)
             if figure.warning:
                 band = Box(self._frame.x, self._frame.y, self._frame.width, 12)
                 surface.rectangle(band, Ink("paper", fill=0.8))

@@ -75,7 +75,7 @@ class Surface(ABC):
         self.label(x - anchor * self.width(text, size) if anchor else x, y, text, size, colour)
 
     def line(self, x: Numbers, y: Numbers, ink: Ink) -> None:
-        self.path(np.asarray(x, float), np.asarray(y, float), np.arange(len(x)) < len(x) - 1, ink)
+        self.strokes((np.asarray(x) + 1j * np.asarray(y))[None], ink)
 
     def strokes(self, points: np.ndarray, ink: Ink) -> None:
         """Each row of complex points is one line, or one outline to fill."""

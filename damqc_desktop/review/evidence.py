@@ -145,7 +145,7 @@ class Witnesses:
         }
         all_jumped = len(channels) >= 3 and len(jumped) >= 0.8 * len(channels)
         answers = [
-            ("Did it return?", "too early to say" if event.returned is None else _ANSWERS[event.returned]),
+            ("Did it come back?", "too early to say" if event.returned is None else _ANSWERS[event.returned]),
             (
                 "Did the loads move?",
                 "they are allowed for"
@@ -155,7 +155,7 @@ class Witnesses:
                 else _ANSWERS[loads_moved],
             ),
             (
-                "Did related sensors move?",
+                "Did others move with it?",
                 f"yes: {self.named(sensor, related)}" if related else "no" if others else "there are none",
             ),
             (

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from damqc_desktop.model import words
-from damqc_desktop.model.figures import SERIES_COLOURS, Figure, Panel, Trace, axis_label
+from damqc_desktop.model.figures import Figure, Panel, Trace, axis_label
 from damqc_desktop.model.instruments import EXTENSOMETER
 from damqc_desktop.model.predictions import Prediction
 from damqc_desktop.model.site import Section
@@ -151,7 +151,7 @@ class SiteView:
         """On these days, over the same day of some years before the newest."""
         apart = max(-(-(self.last_day - self.daily.first_day) // 365 // _EARLIER_PROFILES), 1)
         earlier = [self.last_day - round(365.25 * apart * count) for count in range(_EARLIER_PROFILES)]
-        styles = dict.fromkeys(earlier, "noise") | dict(zip(days, SERIES_COLOURS, strict=False))
+        styles = dict.fromkeys(earlier, "noise") | dict(zip(days, ("denoised", "fail"), strict=False))
         panels: dict[str, Panel] = {}
         for day in sorted(styles, key=days.__contains__):
             for name, (own, x, y, label) in self._profiles(day).items():

@@ -46,7 +46,9 @@ def test_an_event_that_asks_again_shows_what_was_decided(user, write):
     user.press("Return", "2")
     user.load(write(STEP))
     user.press("Space")
-    assert all(part in user.window.queue.status.text() for part in ("Open again", "it was valid", "Tester", "Cable"))
+    assert all(
+        part in user.window.queue.bar.status.text() for part in ("Open again", "it was valid", "Tester", "Cable")
+    )
     user.press("H")
     assert [row[2] for row in cells(user)] == ["First found", "Valid: cable", "Revised"]
 
@@ -118,7 +120,7 @@ def test_unexplained_movement_of_a_removed_sensor_can_still_be_closed(user, writ
     user.choose(queue.state, "Unexplained")
     queue.table.setFocus()
     user.press("Space")
-    assert "its sensor was removed" in queue.status.text()
+    assert "its sensor was removed" in queue.bar.status.text()
     user.press("3")
     assert queue.items == []
 

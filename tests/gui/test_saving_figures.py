@@ -27,7 +27,7 @@ def test_the_decomposition_saves_in_every_format_with_its_titles_and_units(user,
     user.press("D")
     drawing = " ".join(ET.parse(save(user, tmp_path / "a.svg")).getroot().itertext())
     page = pypdf.PdfReader(save(user, tmp_path / "a.pdf")).pages[0].extract_text()
-    for text in ("P <1>", "Reading (mm)", "IMF 2", "Period (days)", "Denoised"):
+    for text in ("P <1>", "Noise (mm)", "IMF 2", "Period (days)", "Denoised"):
         assert text in drawing
         assert text.replace(" ", "") in "".join(page.split())
     picture = QImage(str(save(user, tmp_path / "a.png")))

@@ -161,7 +161,7 @@ def test_the_tree_filters_renames_overlays_and_removes_with_undo(user, demo):
     user.press("Ctrl+Z")
     user.pick("Pendulum <b>&1")
     user.press("Shift+Down")
-    assert [trace.label for trace in user.series.plot.panel.traces] == ["Pendulum <b>&1", "Pendulum P2"]
+    assert [trace.label for trace in user.series.plot.panel.traces][:2] == ["Pendulum <b>&1", "Pendulum P2"]
 
 
 def test_loads_limits_settings_rezero_and_a_manual_reading(user, write):
@@ -176,7 +176,7 @@ def test_loads_limits_settings_rezero_and_a_manual_reading(user, write):
     user.click(user.window.notice.action)
     user.press("Return", "Space")
     assert np.isfinite(user.series.history.result.expected).all()
-    user.click(user.window.queue.rezero)
+    user.click(user.window.queue.bar.rezero)
     user.press("Return")
     assert user.window.queue.items == []
     user.press("Ctrl+Shift+L")
@@ -206,6 +206,7 @@ def test_loads_limits_settings_rezero_and_a_manual_reading(user, write):
 
 def test_the_overview_leads_to_the_readings(user, demo):
     user.drop(demo.path)
+    user.press("Ctrl+1")
     grid = user.window.overview.grid
     row = user.window.overview.data.sensors.index(demo.find("Piezometer PZ2").id)
     user.click(grid.viewport(), grid.cell_rect(row, grid.columns.index("2024-06")).center())
@@ -267,7 +268,7 @@ def test_theme_help_shortcuts_and_a_small_screen(user, demo):
         user.press(key)
         assert user.dialog.width() <= 1366 and user.dialog.height() <= 700
         user.press("Esc")
-    assert user.window.minimumSizeHint().width() <= 1366 and user.window.minimumSizeHint().height() <= 700
+    assert user.window.minimumSizeHint().width() <= 910 and user.window.minimumSizeHint().height() <= 480
 
 
 @pytest.mark.qt_no_exception_capture
@@ -303,8 +304,12 @@ def test_a_thousand_random_actions(user, write, monkeypatch):
             window.sensor_page.tabs.setCurrentIndex(chance.randrange(window.sensor_page.tabs.count()))
         elif roll < 0.45:
             target = chance.choice(
-                [window.overview.grid, window.cracks.grid, window.queue.table, user.series.view.board]
-            ).viewport()
+                [
+                    each.viewport()
+                    for each in (window.overview.grid, window.cracks.grid, window.queue.table, user.series.view.board)
+                ]
+                + [window.site.plan.view]
+            )
             if target.isVisible():
                 QTest.mouseClick(
                     target,

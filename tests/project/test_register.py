@@ -10,15 +10,9 @@ from damqc_desktop.project.conversions import conversions_of, derive_sensor
 from damqc_desktop.project.register_rows import register_rows
 from damqc_desktop.project.registering import enter_register
 from damqc_desktop.review.silence import silent_sensors
+from tests.embankment import CONSTANTS, LOADS
 from tests.helpers import add, damqc, exported, history, items, key, names, rerun, same, table
 from tests.simulated import noise
-
-EMBANKMENT_CONSTANTS = """\
-Sensor,Type,Gauge factor,Zero reading,Thermal factor,Zero temperature,Zero pressure,Since,History,Change
-SP3,,,,,,,2022-06-01,casing extended,0.5
-W1,V-notch,,,,,,,,
-W2,V-notch,,,,,,,,
-""" + "".join(f"VW{number},,-0.11,9000,-0.05,10,101.3,,,\n" for number in "123")
 
 
 @pytest.fixture
@@ -38,10 +32,9 @@ def project(path, write):
 
 def test_the_embankment_is_set_up_by_one_command(real_data, write, out):
     folder = real_data / "simulated/embankment"
-    sheet = pd.concat([pd.read_csv(folder / "register.csv"), pd.read_csv(write(EMBANKMENT_CONSTANTS))])
+    sheet = pd.concat([pd.read_csv(folder / "register.csv"), pd.read_csv(write(CONSTANTS))])
     sheet = pd.concat([sheet[sheet.Since.isna()].groupby("Sensor", as_index=False).first(), sheet[sheet.Since.notna()]])
-    loads = ["--level", "Reservoir level", "--rain", "Rainfall", "--temperature", "Air temp"]
-    assert damqc("check", folder, "--register", write(sheet, "register.csv"), *loads, "--no-pdf", "--out", out) == 0
+    assert damqc("check", folder, "--register", write(sheet, "register.csv"), *LOADS, "--no-pdf", "--out", out) == 0
     readings = pd.read_csv(
         out / "readings.csv", parse_dates=["time"], index_col=["sensor", "time"], low_memory=False
     ).sort_index()

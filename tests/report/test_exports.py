@@ -117,8 +117,8 @@ def test_csv_workbook_and_pdf_agree(demo, out):
     assert (
         f"Of {len(readings):,} readings from {len(sensors)} sensors, {flags[4]} failed, {flags[3]} is suspect" in text
     )
-    assert f"DRAFT: {len(events)} events open" in text
-    assert (sensors.readings.sum(), sensors.open_events.sum()) == (len(readings), len(events))
+    assert f"DRAFT: {events.open.sum()} events open" in text
+    assert (sensors.readings.sum(), sensors.open_events.sum()) == (len(readings), events.open.sum())
     assert all(event.start[:16].replace("T", " ") in text and event.reason in text for event in events.itertuples())
     rows = book.get_sheet_by_name("Readings", load_merged_cells=False).to_python()
     assert (len(rows) - 1, pd.Timestamp(rows[-1][1]), rows[-1][2]) == (

@@ -83,7 +83,7 @@ def test_a_new_normal_starts_a_baseline_that_shows_the_next_movement_and_can_be_
 
 def test_it_is_set_again_when_the_import_that_it_came_from_is_undone(path, write):
     project = with_loads(add(path, write(DAM[:300]))[0])
-    assert (until(project), "has not yet seen a whole year" in history(project, "P0").result.unchecked) == (
+    assert (until(project), "less than a year" in history(project, "P0").result.unchecked) == (
         "None",
         True,
     )

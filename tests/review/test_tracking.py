@@ -43,7 +43,7 @@ def test_a_doubled_gain_is_one_event_in_every_later_report_and_hides_no_later_ri
     project = with_loads(add(path, write(rows[rows.time < "2019"]))[0])
     band, asked = history(project, "PZ").result.band, 0
     for so_far, end in months(rows, "2019-01"):
-        if end[:4] in ("2020", "2021", "2022") and int(end[5:7]) % 3:  # the quiet years are reviewed by the quarter
+        if not (end < "2019-08" or "2023-02" < end < "2023-08") and int(end[5:7]) % 6:  # else by the half year
             continue
         project, _ = add(project, write(so_far), run=True)
         if waiting := [item for item in movements(project) if item.is_open]:

@@ -11,7 +11,7 @@ from damqc_desktop.analysis.baseline.terms import Terms
 from damqc_desktop.analysis.movement.events import Teller
 from damqc_desktop.analysis.movement.expectation import Expectation, LoadSettings
 from damqc_desktop.analysis.movement.findings import Findings
-from damqc_desktop.analysis.movement.held_pool import PoolResponse
+from damqc_desktop.analysis.movement.held_pool import PoolResponse, pool_response
 from damqc_desktop.analysis.movement.learning import Readings, learn, watch
 from damqc_desktop.analysis.movement.search import Search
 from damqc_desktop.analysis.movement.shapes import Shape
@@ -120,12 +120,12 @@ class BaselinePeriod:
         record = readings.taught_until(self._terms.end, forecasts=True)
         return Expectation(learn(record), readings.values, readings.teaching) if record else None
 
-    def pool_response(self) -> PoolResponse | None:
+    def pool_response(self, levels: np.ndarray) -> PoolResponse | None:
         if not (self.loads and self._has_a_baseline and "level" in self._terms.loads):
             return None
         readings = self._readings(self.judged.shapes.flags, self._whole_steps())
         record = readings.as_record(readings.sound, forecasts=True)
-        return PoolResponse(record, readings.sound) if record else None
+        return pool_response(record, readings.sound, levels) if record else None
 
     @property
     def _has_a_baseline(self) -> bool:

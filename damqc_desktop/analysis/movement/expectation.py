@@ -20,11 +20,14 @@ class LoadSettings:
     load_model: str = setting(
         "lagged",
         "Load model",
-        "'hst' is the classic model; 'lagged' predicts better; 'none' leaves the loads out.",
+        "'lagged' allows for a delayed response; 'hst' is the classic hydrostatic-season-time model; 'none' "
+        "uses no loads.",
         choices=("lagged", "hst", "none"),
     )
     fit_until: str = setting(
-        "", "Fit until", "The last day of the baseline, such as 2009-12-31. Empty leaves it to DamQC."
+        "",
+        "Baseline ends on",
+        "Normal behaviour is learned up to this day, such as 2009-12-31. Leave it empty, and DamQC chooses.",
     )
 
 

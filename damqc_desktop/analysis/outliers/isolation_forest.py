@@ -16,12 +16,16 @@ from damqc_desktop.numerics.isolation import distinct_rows, isolation_scores, li
 class ForestSettings(CommonSettings):
     trees: int = setting(100, "Trees", "The size of the forest.", bounds=(10, 2000))
     contamination: float = setting(
-        0.1, "Contamination", "The share of readings that the forest puts forward.", bounds=(1e-5, 0.5), published=0.01
+        0.1,
+        "Contamination",
+        "The share of the readings that are looked at as possible outliers.",
+        bounds=(1e-5, 0.5),
+        published=0.01,
     )
     least_size: float = setting(
         4.5,
         "Least size",
-        "What is put forward is flagged only if this far off. At 0, something is always flagged.",
+        "A possible outlier is flagged only if it is this far off. At 0, something is always flagged.",
         unit="σ",
         bounds=(0, 50),
         published=0.0,

@@ -22,8 +22,12 @@ _ANCHOR = 1.0
 
 @dataclass(frozen=True)
 class OvmdSettings(ThresholdSettings):
-    modes: int = setting(0, "Modes K", "With α also set, skips the search. 0 searches.", bounds=(0, 20))
-    alpha: float = setting(0.0, "Penalty α", "As in vmdpy. With K also set, skips the search.", bounds=(0, 1e8))
+    modes: int = setting(
+        0, "Modes K", "The number of modes. At 0, DamQC searches for the best K and α.", bounds=(0, 20)
+    )
+    alpha: float = setting(
+        0.0, "Penalty α", "Higher makes each mode narrower. With K also set, there is no search.", bounds=(0, 1e8)
+    )
     objective: str = setting(
         "cross-validation",
         "Objective",
@@ -41,7 +45,7 @@ class OvmdSettings(ThresholdSettings):
     correlation_limit: float = setting(
         PAPER_LIMIT, "Correlation limit", "A mode below this may be noise.", bounds=(0, 1)
     )
-    keep: str = setting("", "Kept modes", "Numbers such as 1,2,4 overrule the screening. Empty screens.")
+    keep: str = setting("", "Kept modes", "The modes to keep, such as 1,2,4. Leave it empty, and DamQC chooses.")
 
 
 def _without_spikes(series: Series, even: EvenSeries) -> np.ndarray:

@@ -26,7 +26,9 @@ _PAUSE_MS, _NEWEST_SHOWN = 150, 4
 _NAMES = {
     "name": Setting("", "Name", ""),
     "unit": Setting("", "Unit", "Of the result."),
-    "since": Setting("", "From", "The date from which this conversion holds, such as 2024-03-01. Empty is always."),
+    "since": Setting(
+        "", "From", "The date from which this conversion holds, such as 2024-03-01. If it is empty, it always has."
+    ),
 }
 
 
@@ -99,9 +101,9 @@ class ConversionDialog(Dialog):
         )
         left = holding(column(chooser, self.names, self.preset, (self.pages, 1)))
         left.setFixedWidth(400)
-        warning = tr("This follows the register. Once saved here, it no longer does.") * project.follows_register(
-            info.id
-        )
+        warning = tr(
+            "This is worked out from the register's constants. If you save it here, they no longer apply."
+        ) * project.follows_register(info.id)
         right = column(label(warning or tr("Formula"), "faint"), self.formula, (self.view, 1), self.newest)
         super().__init__(
             parent,

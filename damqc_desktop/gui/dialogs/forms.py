@@ -4,12 +4,14 @@ import re
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from PySide6.QtCore import QLocale, Qt, Signal
+from PySide6.QtCore import QLocale, QSize, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QGridLayout, QLineEdit, QWidget
 
 from damqc_desktop.gui.widgets import Part, column, label, message, tooltip, tr
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.settings import Setting
+
+_USUAL_LINE = 15  # pixels of text height, for which dialogs give their sizes
 
 
 def _with_a_point(text: str) -> str:
@@ -135,7 +137,10 @@ class Dialog(QDialog):
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
         self.setLayout(column(*parts, self.problem, self.buttons, margin=10))
-        self.resize(size[0], max(size[1], self.heightForWidth(size[0])))  # wrapped text needs its lines
+        room, grown = self.screen().availableSize() - QSize(20, 50), max(self.fontMetrics().height() / _USUAL_LINE, 1)
+        width = min(round(size[0] * grown), room.width())
+        # Wrapped text needs its lines.
+        self.resize(width, min(max(round(size[1] * grown), self.heightForWidth(width)), room.height()))
 
     def complain(self, text: str) -> None:
         self.problem.setText(text)

@@ -18,15 +18,15 @@ class LoadsDialog(Dialog):
             role: QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             for role in ROLES
         }
-        self.until = QLineEdit(placeholderText=tr("such as 2009-12-31; empty leaves the baseline to DamQC"))
+        self.until = QLineEdit(placeholderText=tr("such as 2009-12-31; or leave it empty, and DamQC chooses"))
         form.addRow(tr("Site"), self.site)
         for role, box in self.roles.items():
             form.addRow(tr(ROLES[role]), box)
         form.addRow(tr("Fit until"), self.until)
         about = label(
             tr(
-                "Every other sensor of the site is judged against these. The model learns from the sensor's "
-                "baseline. If you give a date, the baseline ends there, so choose a period of sound behaviour."
+                "DamQC learns how each sensor follows these from its earlier readings, called its baseline, and "
+                "tells you when it stops doing so. You may give the last day of the baseline."
             ),
             wrap=True,
         )

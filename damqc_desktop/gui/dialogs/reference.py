@@ -15,6 +15,7 @@ from damqc_desktop.project.snapshot import Project
 
 _PAGES = (
     "review",
+    "site",
     "cracks",
     "record",
     "importing",

@@ -31,7 +31,9 @@ _NEW = {
     "type": Setting(
         STANDPIPE, "Type", "", choices=tuple(name for name in TYPES if name not in (*PROFILED, *POSITIONED))
     ),
-    "top": Setting(0.0, "Top of casing", "For a standpipe. The register takes all else.", "m"),
+    "top": Setting(
+        0.0, "Top of casing", "For a standpipe. Other constants are entered under Project ▸ Instruments.", "m"
+    ),
     "every": Setting(0.0, "Read every", "", "days", (0, 4000)),
 }
 

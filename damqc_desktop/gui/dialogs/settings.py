@@ -30,7 +30,9 @@ class SettingsDialog(Dialog):
             self.titles.addItem(tr(title))
         self.titles.setFixedWidth(150)
         self.reset = button(tr("Back to the defaults"), lambda: self._show({}))
-        hint = label(tr("An empty field, or a choice in brackets, takes its value from the level above."), "faint")
+        hint = label(
+            tr("An empty field, or a choice in brackets, follows the group, the site or the project."), "faint"
+        )
         top = row(label(tr("Apply to")), (self.scope, 1), self.reset)
         super().__init__(
             parent,

@@ -26,11 +26,11 @@ class CrackDetail(QWidget):
         self.scores = button(
             tr("Anomalies"),
             self._draw,
-            tr("The variation measures, and each anomaly's trend over the last three cycles"),
+            tr("Each unusual movement, and whether it has stood out in the last three cycles"),
         )
         self.scores.setCheckable(True)
         self._figure = Figure([])
-        parts = row((self.title, 1), self.scores, *actions), self.reason, self.advice, self.facts
+        parts = row(None, self.scores, *actions), self.title, self.reason, self.advice, self.facts
         self.setLayout(column(*parts, self.about, (self.view, 1), self.detections))
 
     def clear(self) -> None:

@@ -42,7 +42,7 @@ class CracksPage(QWidget):
         self._every_crack = False
         self._version: object = None
         self.search, self.which = (
-            QLineEdit(placeholderText=tr("Find a site or crack"), clearButtonEnabled=True),
+            QLineEdit(placeholderText=tr("Type to find a crack"), clearButtonEnabled=True),
             QComboBox(),
         )
         for name in _FILTERS:
@@ -85,8 +85,8 @@ class CracksPage(QWidget):
             self.stack.addWidget(page)
         self.search.setMaximumWidth(170)
         tools = button(tr("Visits…"), self.visits), button(tr("Settings…"), lambda: editing.settings(None, "Cracks"))
-        bar = row(self.back, (self.headline, 1), self.search, self.which, self.every_crack, *tools)
-        self.setLayout(column(bar, (self.stack, 1), self.told, margin=6))
+        bar = row(self.back, self.search, self.which, self.every_crack, None, *tools)
+        self.setLayout(column(bar, self.headline, (self.stack, 1), self.told, margin=6))
         self.search.textChanged.connect(self._arrange)
         self.which.activated.connect(self._arrange)
         for signal in (self.sites.clicked, self.sites.activated):

@@ -19,7 +19,7 @@ from damqc_desktop.model.flags import is_flagged
 from damqc_desktop.model.job import Job
 
 _MOST_PLOTS = 12
-_RECORD_HEIGHT, _MODE_HEIGHT = 140, 112
+_RECORD_LINES, _MODE_LINES = 10, 8  # of text, in height
 
 
 class DecompositionTab(MethodTab):
@@ -32,12 +32,12 @@ class DecompositionTab(MethodTab):
         self.reset = button(
             tr("Reset"),
             lambda: self.try_setting("ovmd-kde", keep="", mu=0.01),
-            tr("Screen the modes again, with μ = 0.01"),
+            tr("Let DamQC choose the modes again, and put the threshold back"),
         )
         self.switches: list[QCheckBox] = []
         self._switch_column = column(None)
         self._switch_column.setSpacing(0)
-        self._switch_column.setContentsMargins(0, _RECORD_HEIGHT, 0, 0)
+        self._switch_column.setContentsMargins(0, _RECORD_LINES * self.fontMetrics().height(), 0, 0)
         plots = scrolling(holding(row(holding(self._switch_column), (self.view, 1))))
         self.decision = QTabWidget()
         self.rule = label(look="faint", wrap=True)
@@ -105,7 +105,7 @@ class DecompositionTab(MethodTab):
         while len(self.switches) < len(kept):
             self.switches.append(QCheckBox(tr("Keep")))
             self.switches[-1].setAccessibleName(tr("Keep IMF {}").format(len(self.switches)))
-            self.switches[-1].setFixedHeight(_MODE_HEIGHT)
+            self.switches[-1].setFixedHeight(_MODE_LINES * self.fontMetrics().height())
             self.switches[-1].clicked.connect(self._switched)
             self._switch_column.insertWidget(len(self.switches) - 1, self.switches[-1])
         for index, switch in enumerate(self.switches):
@@ -122,7 +122,12 @@ class DecompositionTab(MethodTab):
             each.setVisible(bool(found))
         self.use.setVisible(bool(found) and self.chosen.get("method") != "ovmd-kde")
         if found:
-            self.view.fix_heights([_RECORD_HEIGHT, *[_MODE_HEIGHT] * (len(timed) - 1)])
+            self.view.fix_heights(
+                [
+                    _RECORD_LINES * self.fontMetrics().height(),
+                    *[_MODE_LINES * self.fontMetrics().height()] * (len(timed) - 1),
+                ]
+            )
             self.search.show_figure(Figure(evidence.panels[len(timed) + 1 :], evidence.caption))
             self.decision.setTabVisible(1, bool(self.search.plots))
             self.threshold.setValue(np.log10(evidence.facts["mu"]))

@@ -18,7 +18,7 @@ from damqc_desktop.model.job import Job
 from damqc_desktop.project import edits
 from damqc_desktop.project.history import History, read_history
 
-_PATTERN = "Each shape of record has a check for bad readings that suits it, so the shape is named first."
+_PATTERN = "DamQC first names the shape of the record, and then looks for bad readings by the method that suits it."
 _MOST_TOGETHER = 5
 _COMPARE = "Each method draws its own smooth curve through the same record, and flags the readings far off it."
 
@@ -91,6 +91,7 @@ class PatternTab(MethodTab):
     def __init__(self, session: Session) -> None:
         super().__init__(session, tr("Pattern"))
         self.table, self.pattern = Table(), QComboBox()
+        self.view.setMinimumHeight(22 * self.fontMetrics().height())
         for name in ("classify", *PATTERNS):
             self.pattern.addItem(tr("Choose automatically") if name == "classify" else tr(name), name)
         self.pattern.activated.connect(lambda: self.try_setting("preclassified", pattern=self.pattern.currentData()))
@@ -99,7 +100,7 @@ class PatternTab(MethodTab):
             column(
                 label(tr(_PATTERN), wrap=True),
                 row(label(tr("Class")), self.pattern, None, self.use),
-                (beside(self.view, self.table, 400), 1),
+                (beside(scrolling(self.view), self.table, 400), 1),
                 margin=4,
             )
         )
@@ -195,7 +196,7 @@ class CompareTab(MethodTab):
         self.view.show_figure(figure)
         self.view.legend.setWordWrap(False)
         self.view.legend.show()
-        self.view.setMinimumHeight(105 * len(figure.panels))
+        self.view.setMinimumHeight(7 * self.fontMetrics().lineSpacing() * len(figure.panels))
         self.table.show_rows(figure.table)
         self.caption.setText(figure.caption if figure.panels else "")
 

@@ -33,8 +33,12 @@ class OverviewPage(QWidget):
         self._dark = False
         self.headline, self.legend = label(wrap=True), QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
         self.legend.setMinimumWidth(1)
+        line = self.fontMetrics().height()
         self.grid = HeatTable(self.fontMetrics().horizontalAdvance("00") + 6)
-        self.grid.before = [Side(tr("Sensor"), 160, self._name), Side(tr("Needs attention"), 175, self._attention)]
+        self.grid.before = [
+            Side(tr("Sensor"), 11 * line, self._name),
+            Side(tr("Needs attention"), 12 * line, self._attention),
+        ]
         self.grid.cell, self.grid.hint = self._cell, self._hint
         self.grid.chosen.connect(self._chosen)
         self.setLayout(column(self.headline, (self.grid, 1), self.legend, margin=6))
@@ -70,7 +74,7 @@ class OverviewPage(QWidget):
             f"&nbsp;{state.sign or '&nbsp;&nbsp;'}&nbsp;</span>&nbsp;{tr(state.label).replace(' ', '&nbsp;')}"
             for state in _SHOWN
         )
-        self.legend.setText(" &nbsp; ".join([*entries, tr("A low cell lacks some of its readings.")]))
+        self.legend.setText(" &nbsp; ".join([*entries, tr("A short cell has readings missing.")]))
 
     def _name(self, row: int) -> str:
         assert self.data

@@ -29,7 +29,7 @@ class ProfilesTab(MethodTab):
         self.dates.setToolTip(tr("Ctrl+click chooses several surveys"))
         self.increments, self.checksums, self.at_depth = FigureView(), FigureView(), FigureView()
         side = holding(column(label(tr("Surveys")), (self.dates, 1), label(tr("Depth against time")), self.depths))
-        side.setFixedWidth(140)
+        side.setFixedWidth(self.fontMetrics().horizontalAdvance(tr("Depth against time")) + 4)
         self.views = self.view, self.increments, self.checksums
         for each in self.views:
             each.captioned = False

@@ -151,8 +151,9 @@ class QueuePanel(QWidget):
     def _told(self, line: int) -> QueueRow:
         item, project = self.items[line], self.session.project
         parts = self._row(item)
-        names = words.listed(list(dict.fromkeys(project.every_sensor[each.sensor].name for each in parts[:50])), 2)
-        what = headline(project, item) + tr(", and {:,} more").format(len(parts) - 1) * (len(parts) > 1)
+        others = len({each.sensor for each in parts}) - 1
+        names = project.every_sensor[item.sensor].name + f" +{others:,}" * bool(others)
+        what = headline(project, item) + tr(" ({:,} events)").format(len(parts)) * (len(parts) > others + 1)
         colour = (State.NOT_EVALUATED if item.state == State.GOOD else item.state).colour(theme.is_dark())
         return QueueRow(names, show_date(item.event.start), what, _status(item), colour, item.incident in self._opened)
 
@@ -203,9 +204,7 @@ class QueuePanel(QWidget):
         self.items = self._rows()
         self.table.cells.show([tr("Event")], len(self.items), self._text)
         self.count.setText(
-            tr("{} in {}. Space opens the next.").format(
-                words.count(len(items), "event"), words.count(len(self.items), "row")
-            )
+            tr("{} in {}. Press Space.").format(words.count(len(items), "event"), words.count(len(self.items), "row"))
             if items
             else tr("No events to show. When the review is done, sign off and export.")
         )

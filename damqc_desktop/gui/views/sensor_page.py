@@ -78,13 +78,15 @@ class SensorPage(QStackedWidget):
         for name, value in _SENSITIVITIES.items():
             shown = words.amount(rate, "", 2) if (rate := false_alarms_a_year(value)) > 0.001 else "<0.001"
             self.sensitivity.addItem(tr("{name}: {rate} false alarms a year").format(name=tr(name), rate=shown), value)
-        self.sensitivity.setToolTip(tr("For each sensor, from noise alone. A real dam strays a little more often."))
+        self.sensitivity.setToolTip(
+            tr("How often this sensor's scatter alone would raise an event. On a real dam it is a little more often.")
+        )
         self.method.activated.connect(lambda: self._set(method=self.method.currentData()))
         self.sensitivity.activated.connect(lambda: self._set(sensitivity=self.sensitivity.currentData()))
         self.catch = button(
             tr("What would it catch?"),
             self.probe,
-            tr("Plants faults in a copy of this sensor's record, and reports the smallest that are found"),
+            tr("Tells the smallest spike and step that would be found on this sensor"),
         )
         self.controls = holding(
             row(label(tr("Method")), self.method, label(tr("Sensitivity")), self.sensitivity, self.catch, None)
@@ -105,7 +107,7 @@ class SensorPage(QStackedWidget):
         self.empty.say(tr("Choose a sensor in the project tree, or an event in the review queue."))
         self.addWidget(self.empty)
         self.addWidget(self.tabs)
-        self.series.below.addWidget(self.controls)
+        self.series.below.setLayout(column(self.controls))
         self.tabs.currentChanged.connect(self._show_tab)
         session.changed.connect(self._refresh)
         session.opened.connect(self._forget)

@@ -5,6 +5,7 @@ from itertools import zip_longest
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QSplitter, QToolButton, QWidget
 
 from damqc_desktop.figures.series import overlay
@@ -26,6 +27,7 @@ from damqc_desktop.project.history import History
 from damqc_desktop.review.decisions import decide_readings
 
 _REACH = 14  # pixels from a click to the reading that it means
+_LINES_FOR_ALL = 25  # of text, in height
 _CONTEXT = 40  # readings either side of an event
 
 
@@ -82,7 +84,7 @@ class SeriesView(QWidget):
         splitter.addWidget(self.readings)
         splitter.setSizes([640, 420])
         bar = row(*self.tools.values(), *self.show_loads, None, self.reject, self.restore, self.note)
-        self.below = row()
+        self.below = QWidget()
         self.setLayout(column(bar, (splitter, 1), self.below, margin=4))
 
         # The first plot of each view stays for the window's life, and carries these.
@@ -120,6 +122,15 @@ class SeriesView(QWidget):
         tool.setToolTip(tooltip(hint))
         tool.setAccessibleName(hint)
         return tool
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._make_room()
+
+    def _make_room(self) -> None:
+        """On a low screen, the plot comes before what is under it."""
+        has_room = self.height() > _LINES_FOR_ALL * self.fontMetrics().height()
+        self.strip.setVisible(has_room and self.history is not None)
+        self.below.setVisible(has_room)
 
     def retheme(self) -> None:
         for name, tool in self.tools.items():
@@ -202,7 +213,7 @@ class SeriesView(QWidget):
         self.readout.move(max(self.view.board.width() - self.readout.width() - 12, 80), 2)
 
     def _selection_changed(self) -> None:
-        self.strip.setVisible(self.history is not None)
+        self._make_room()
         for each in (self.reject, self.restore):
             each.setEnabled(len(self.selection) > 0)
         self._say(tr("{} selected").format(words.count(len(self.selection), "reading")) if len(self.selection) else "")

@@ -112,12 +112,13 @@ def _parse(data: bytes, separator: str, width: int, text_columns: Collection[int
         )
 
 
-def text_grid(data: bytes, separator: str = "", whole: bool = False) -> Grid:
+def text_grid(data: bytes, separator: str = "", whole: bool = False, rows: int = HEAD_ROWS) -> Grid:
     """`data` is UTF-8. Unless it is known to be `whole`, its last line may have been cut short."""
     data = data.replace(b"\0", b"").rstrip(b"\x1a")
     size = _HEAD_BYTES if data.count(b"\n", 0, _HEAD_BYTES) > _FEWEST_HEAD_LINES else 3 * _LONGEST_LINE
+    size *= rows // HEAD_ROWS
     raw_lines = data[:size].splitlines(keepends=True)
-    raw_lines = raw_lines[: min(HEAD_ROWS, len(raw_lines) - (len(data) > size))]
+    raw_lines = raw_lines[: min(rows, len(raw_lines) - (len(data) > size))]
     if not raw_lines or max(map(len, raw_lines)) > _LONGEST_LINE:
         raise NoReadings(f"it has no lines, or one longer than {_LONGEST_LINE:,} characters.")
     lines = _records([line.decode() for line in raw_lines])

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from damqc_desktop.ingest.readers.delimited import text_grid
-from damqc_desktop.ingest.readers.grid import Grid
+from damqc_desktop.ingest.readers.grid import HEAD_ROWS, Grid
 from damqc_desktop.ingest.readers.text import as_utf8, guess_encoding
 from damqc_desktop.ingest.readers.workbook import is_workbook, sheet_grids
 from damqc_desktop.model.errors import DamQCError
@@ -23,6 +23,7 @@ class File:
     growing: bool = False  # a last line that has no end yet is left for later
     sheets: list[str] = field(default_factory=list)
     understood: dict[str, str] = field(default_factory=dict)
+    head_rows: int = HEAD_ROWS  # that are read as text
 
     @classmethod
     def open(cls, path: Path, growing: bool = False) -> "File":
@@ -53,13 +54,13 @@ class File:
 
     @cached_property
     def _text_grid(self) -> Grid:
-        grid = text_grid(self.text, SEPARATORS.get(self.choices.separator, ""))
+        grid = text_grid(self.text, SEPARATORS.get(self.choices.separator, ""), rows=self.head_rows)
         self.understood["separator"] = next(name for name, mark in SEPARATORS.items() if mark == grid.separator)
         return grid
 
     def grids(self) -> Iterator[Grid]:
         return (
-            sheet_grids(self.data, self.choices.sheet, self.sheets)
+            sheet_grids(self.data, self.choices.sheet, self.sheets, self.head_rows)
             if is_workbook(self.data)
             else iter([self._text_grid])
         )

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from damqc_desktop.ingest.readers import headings
-from damqc_desktop.ingest.readers.grid import HEAD_ROWS, Grid
+from damqc_desktop.ingest.readers.grid import Grid
 from damqc_desktop.ingest.readers.numbers import MISSING_WORDS, decimal_mark, parse_number
 from damqc_desktop.ingest.readers.stamps import NO_TIME, Stamps
 from damqc_desktop.model import units, words
@@ -16,6 +16,7 @@ from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.register_columns import COLUMNS, DATE, LEVELS, NUMBER, Column, Row
 from damqc_desktop.model.times import from_ticks, show_time
 
+MOST_ROWS = 10_000
 _SYNONYMS = {"alert": "warning", "alarm": "action", "upper": "high", "max": "high", "lower": "low", "min": "low"}
 _FACTORS = ("gauge_factor", "thermal_factor", "a", "b")
 _UNIT = re.compile(r"[(\[]([^()\[\]]*)[)\]]\s*$")
@@ -116,8 +117,8 @@ def read_sheet(
     for grid, top in headed:
         if grid.cut_line:
             raise DamQCError(f"{grid.place(grid.cut_line[0])}: '{grid.cut_line[1]}' is cut short.")
-        if len(grid.head) >= HEAD_ROWS:
-            raise DamQCError(f"it has more than {HEAD_ROWS - 1} rows. Import it in parts.")
+        if len(grid.head) > MOST_ROWS:
+            raise DamQCError(f"it has more than {MOST_ROWS:,} rows. Import it in parts.")
         names, columns = grid.head[top], _columns(grid.head[top], wanted, table)
         rows = [row for row in range(top + 1, len(grid.head)) if any(grid.head[row]) and grid.head[row] != names]
         cells = grid.head[rows[0]] if rows else []

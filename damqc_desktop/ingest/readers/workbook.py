@@ -13,7 +13,7 @@ import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
 from damqc_desktop.ingest.readers.cells import is_reading
-from damqc_desktop.ingest.readers.grid import HEAD_ROWS, Grid
+from damqc_desktop.ingest.readers.grid import Grid
 from damqc_desktop.ingest.readers.spelling import is_date
 from damqc_desktop.model import words
 from damqc_desktop.model.errors import DamQCError
@@ -66,7 +66,7 @@ def _has_a_date_over_numbers(cells: np.ndarray) -> bool:
     return bool(under) and all(isinstance(line[0], str) and line[0] and is_reading(_text(line[1])) for line in under)
 
 
-def _sheet_grid(name: str, rows: list[list[Any]]) -> Grid:
+def _sheet_grid(name: str, rows: list[list[Any]], head_rows: int) -> Grid:
     cells = np.array(rows, object)
     # Some sheets run their dates along a row, with a sensor in each row below.
     across, down = (
@@ -88,7 +88,7 @@ def _sheet_grid(name: str, rows: list[list[Any]]) -> Grid:
         }
         return pd.DataFrame(columns).set_axis(pd.RangeIndex(first, len(cells)))
 
-    head = cells[: min(HEAD_ROWS, 60_000 // cells.shape[1] + 20)]
+    head = cells[: min(head_rows, 60 * head_rows // cells.shape[1] + 20)]
     return Grid(
         [[_text(cell) for cell in row] for row in head],
         body,
@@ -97,7 +97,7 @@ def _sheet_grid(name: str, rows: list[list[Any]]) -> Grid:
     )
 
 
-def sheet_grids(data: bytes, only: str, all_names: list[str]) -> Iterator[Grid]:
+def sheet_grids(data: bytes, only: str, all_names: list[str], head_rows: int) -> Iterator[Grid]:
     """Fills in `all_names`."""
     try:
         _check_size(data)
@@ -110,6 +110,6 @@ def sheet_grids(data: bytes, only: str, all_names: list[str]) -> Iterator[Grid]:
             sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             # Leading blank rows are kept, so that messages give the row numbers that Excel shows.
             if sheet.height and (rows := sheet.to_python(skip_empty_area=False)):
-                yield _sheet_grid(name, rows)
+                yield _sheet_grid(name, rows, head_rows)
     except (CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError, EOFError, RuntimeError) as cause:
         raise DamQCError(f"it is damaged, locked with a password, or not a workbook ({cause}).") from None

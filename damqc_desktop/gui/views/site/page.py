@@ -36,7 +36,7 @@ class SitePage(QWidget):
         titles = tr("Plan"), tr("Sections"), tr("Along the crest"), tr("Site events"), tr("What if")
         for tab, title in zip((self.plan, self.sections, self.crest, self.events, self.what_if), titles, strict=True):
             self.tabs.addTab(tab, title)
-        self.sites.setMinimumContentsLength(14)
+        self.sites.setMinimumContentsLength(12)
         self.sites.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.tabs.setCornerWidget(self.sites)
         self.setLayout(column((self.tabs, 1), self.dates))

@@ -143,7 +143,8 @@ class CrestTab(QWidget):
     def __init__(self, state: SiteState) -> None:
         super().__init__()
         self.state, self.view = state, FigureView()
-        self.setLayout(column(self.view, margin=4))
+        self.setLayout(column(scrolling(self.view), margin=4))
 
     def refresh(self) -> None:
         self.view.show_figure(self.state.view.crest(self.state.days[::-1])) if self.state.view else self.view.say("")
+        self.view.setMinimumHeight(10 * self.fontMetrics().height() * len(self.view.plots))

@@ -18,11 +18,8 @@ from damqc_desktop.model.predictions import Prediction
 from damqc_desktop.model.states import State
 from damqc_desktop.project.daily import date_of
 
-_ABOUT = (
-    "With the pool held there until the dam has settled to it, at the time of year of the newest readings, and "
-    "with each "
-    "instrument's movement so far. The range should hold 99 readings in 100."
-)
+_ABOUT = "Values are for the pool held there, at this time of year, with any movement so far."
+_HEADINGS = ("Sensor", "Expected", "Range", "Against its limits", "Newest")
 
 
 class WhatIfTab(QWidget):
@@ -52,6 +49,7 @@ class WhatIfTab(QWidget):
         self.chooser.currentChanged.connect(self._answer)
         self.view.opened.connect(self.sensor_opened)
         self.table.activated.connect(lambda index: self.sensor_opened.emit(list(self.predictions)[index.row()]))
+        self.session.jobs.cancelled.connect(self._cancelled)
         self.setFocusProxy(self.level)
 
     def _swatch(self, line: int, at: int) -> QColor | None:
@@ -80,8 +78,13 @@ class WhatIfTab(QWidget):
         self.session.jobs.drop("what if")
         if view:
             self.session.jobs.start(
-                "what if", "", lambda job: engine.WhatIf(view.readings, job), self._present, self._failed
+                "what if", tr("Fitting"), lambda job: engine.WhatIf(view.readings, job), self._present, self._failed
             )
+
+    def _cancelled(self, key: str) -> None:
+        if key == "what if":
+            self._fitted = None
+            self._clear(tr("Cancelled. Open this tab again to start over."))
 
     def _failed(self, error: Exception) -> None:
         self._clear(str(error).replace(" (--level)", "")) if isinstance(
@@ -96,35 +99,29 @@ class WhatIfTab(QWidget):
             self.level.selectAll()
         self._answer()
 
-    def _rows(self, level: float) -> list[list[str]]:
+    def _show_table(self, level: float) -> None:
         daily, pool = self.what_if.readings.daily, self.what_if.readings.layout.pool
-        earlier = {day: daily.on(day) for day in self.what_if.earlier_days(level)}
-        then = [f"{date_of(day)}\n{tr('pool')} {read.values[daily.place[pool]]:.2f}" for day, read in earlier.items()]
-        rows = [["Sensor", "Expected", "Range", "Against its limits", "Newest", *then]]
-        for key, each in self.predictions.items():
-            at, span = daily.place[key], (each.told(each.expected + sign * each.band) for sign in (-1, 1))
+        earlier, rows = {day: daily.on(day) for day in self.what_if.earlier_days(level)}, list(self.predictions.items())
+
+        def text(line: int, column: int) -> str:
+            key, each = rows[line]
+            if column >= len(_HEADINGS):
+                (day, read), at = list(earlier.items())[column - len(_HEADINGS)], daily.place[key]
+                value = tr("dry") if np.isnan(read.values[at]) else each.told(read.values[at])
+                return (value + f" ({read.days[at] - day:+d} d)" * bool(read.days[at] != day)) * bool(read.found[at])
+            low, high = (each.told(each.expected + sign * each.band) for sign in (-1, 1))
             reach = (
-                f"{next(span).removesuffix(each.unit).strip()} to {next(span)}"
+                tr("{} to {}").format(low.removesuffix(each.unit).strip(), high)
                 + tr(", extrapolated") * each.extrapolated
             )
-            read = [
-                (tr("dry") if np.isnan(own.values[at]) else each.told(own.values[at]))
-                + f" ({own.days[at] - day:+d} d)" * bool(own.days[at] != day)
-                if own.found[at]
-                else ""
-                for day, own in earlier.items()
+            verdict = tr("Cannot tell") if each.note else each.verdict
+            return (each.name, each.told(each.expected), reach * (not each.note), verdict, each.told(each.latest))[
+                column
             ]
-            rows.append(
-                [
-                    each.name,
-                    each.told(each.expected),
-                    reach * (not each.note),
-                    "Cannot tell" if each.note else each.verdict,
-                    each.told(each.latest),
-                    *read,
-                ]
-            )
-        return rows
+
+        then = [f"{date_of(day)}\n{tr('pool')} {read.values[daily.place[pool]]:.2f}" for day, read in earlier.items()]
+        self.table.cells.show([*map(tr, _HEADINGS), *then], len(rows), text)
+        self.table.fit_columns()
 
     def _answer(self) -> None:
         view = self.state.view
@@ -136,7 +133,7 @@ class WhatIfTab(QWidget):
             return self._clear(str(error) if self.level.text() else tr(_ABOUT))
         is_beyond = not self.what_if.lowest <= level <= self.what_if.highest
         self._say(self.what_if.summary(level) + f" {tr(_ABOUT)}" * (not is_beyond), is_beyond)
-        self.table.show_rows(self._rows(level))
+        self._show_table(level)
         notes = [each.note for each in self.predictions.values()]
         self.table.cells.extras[int(Role.ToolTipRole)] = lambda line, at: (
             notes[line] or tr("On the right: what it read when the pool was last nearest to this level")
