@@ -8,7 +8,7 @@ from damqc_desktop.numerics import robust
 
 WATCHED_DAYS = 30.0  # after the happening
 _AT_ONCE_DAYS = 2.0
-_USUAL_DAYS, _RATE_DAYS = 1100.0, 90.0  # before it, from which the usual change and the present rate are taken
+_USUAL_DAYS, _RATE_DAYS = 1830.0, 90.0  # before it, from which the usual change and the present rate are taken
 _FEWEST = 6  # readings before it
 CLEAR = 5.0  # times the usual change
 
@@ -17,7 +17,7 @@ class Change(NamedTuple):
     before: int  # rows
     peak: int
     latest: int
-    at_once: float
+    largest: float
     remaining: float
     times_usual: float  # NaN where the earlier record is too short to say
     lasts: bool
@@ -31,17 +31,20 @@ def _changes_over(days: np.ndarray, values: np.ndarray, lag: float) -> tuple[np.
     return values[later] - values[first], days[later] - days[first]
 
 
-def change_across(
-    days: np.ndarray, net: np.ndarray, doubt: np.ndarray, start: float, end: float, stop: float, least: float
-) -> Change | None:
-    """`net` has no NaN. Readings from `stop` on belong to the next happening. A change under `least` is none.
-    `doubt` is how far the model of the loads may be out at each reading, for what they have done since before it.
+def strays(days: np.ndarray, values: np.ndarray, lag: float, *shares: float) -> list[float]:
+    """How far the values go in so many days, besides any steady rate: what each share of their changes stays within."""
+    changes = _changes_over(days, values, min(lag, np.ptp(days) / 2))[0]
+    return np.quantile(np.abs(changes - robust.median(changes)), shares).tolist()
 
-    A movement that was already going on is carried forward, and not put down to the happening."""
-    first, after = int(days.searchsorted(start)), int(days.searchsorted(end, "right"))
-    after = min(after, len(days) - 1)
-    if not first or after < first:
-        return None
+
+def change_across(
+    days: np.ndarray, net: np.ndarray, doubt: float, start: float, end: float, stop: float, least: float
+) -> Change:
+    """`net` has no NaN, and has readings either side of the start. Those from `stop` on belong to the next happening.
+
+    A movement that was already going on is carried forward, and not put down to the happening. A change under `least`
+    is none. `doubt` is how far the model of the loads may be out."""
+    first, after = int(days.searchsorted(start)), min(int(days.searchsorted(end, "right")), len(days) - 1)
     latest = max(int(days.searchsorted(min(end + WATCHED_DAYS, stop))) - 1, after)
     past = slice(min(int(days.searchsorted(start - _USUAL_DAYS)), max(first - 4 * _FEWEST, 0)), first)
     recent = slice(min(int(days.searchsorted(start - _RATE_DAYS)), max(first - _FEWEST, 0)), first)
@@ -50,17 +53,21 @@ def change_across(
         moved, elapsed = _changes_over(days[recent], net[recent], np.ptp(days[recent]) / 2)
         rate = robust.median(moved / np.maximum(elapsed, 1e-9))
     moved = net[first : latest + 1] - net[first - 1] - rate * (days[first : latest + 1] - days[first - 1])
-    soon = max(int(days.searchsorted(end + _AT_ONCE_DAYS)), after + 1) - first
-    peak = int(np.abs(moved[:soon]).argmax())
 
     def times_usual(at: int) -> float:
         if first < _FEWEST:
             return np.nan
-        lag = min(days[first + at] - days[first - 1], np.ptp(days[past]) / 2)
-        earlier = _changes_over(days[past], net[past], max(lag, min(_AT_ONCE_DAYS, np.ptp(days[past]) / 2)))[0]
-        usual = robust.quantile(np.abs(earlier - robust.median(earlier)), 0.9) / 1.645
-        return abs(moved[at]) / max(np.hypot(usual, doubt[first + at]), least / CLEAR, 1e-12)
+        often, seldom = strays(days[past], net[past], max(days[first + at] - days[first - 1], _AT_ONCE_DAYS), 0.9, 0.99)
+        # A real sensor has wild days, and what it has done before by itself is no sign of the happening.
+        usual = max(often / 1.645, 1.5 * seldom / CLEAR)
+        return abs(moved[at]) / max(np.hypot(usual, doubt), least / CLEAR, 1e-12)
 
-    then, now = times_usual(peak), times_usual(len(moved) - 1)
-    lasts = bool(abs(moved[-1]) > abs(moved[peak]) / 4 and (now >= CLEAR or moved[-1] * moved[peak] > 0))
-    return Change(first - 1, first + peak, latest, float(moved[peak]), float(moved[-1]), max(then, now), lasts)
+    # Pore pressure may take weeks to answer, but the sooner a change comes, the less it must be to stand out.
+    soon = max(int(days.searchsorted(end + _AT_ONCE_DAYS)), after + 1) - first
+    at_once, peak, last = int(np.abs(moved[:soon]).argmax()), int(np.abs(moved).argmax()), len(moved) - 1
+    scores = {at: times_usual(at) for at in (at_once, peak, last)}
+    peak = at_once if scores[at_once] >= CLEAR and not scores[peak] >= CLEAR else peak
+    lasts = abs(moved[last]) > abs(moved[peak]) / 4 and (scores[last] >= CLEAR or moved[last] * moved[peak] > 0)
+    return Change(
+        first - 1, first + peak, latest, float(moved[peak]), float(moved[last]), max(scores.values()), bool(lasts)
+    )

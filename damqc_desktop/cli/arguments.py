@@ -3,6 +3,7 @@
 import argparse
 import re
 from collections.abc import Mapping
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -15,7 +16,13 @@ from damqc_desktop.model.settings import Setting, describe
 from damqc_desktop.model.sources import ImportChoices
 from damqc_desktop.report.options import ExportOptions
 
-SITE_COMMANDS = ("site", "event", "plot", "predict")
+# These have their options and their work in a module of their own, in a function that bears the command's name.
+MODULES = dict.fromkeys(("site", "event", "plot", "predict"), "site") | {
+    "merge": "merging",
+    "settle": "merging",
+    "assess": "assessing",
+}
+CHECKS = {"confirmed": True, "queried": False}
 VERDICTS = dict(zip(("bad", "valid", "instrument", "explained", "unexplained", "re-read"), Verdict, strict=True))
 
 
@@ -85,19 +92,24 @@ def _add_visit(parser: argparse.ArgumentParser) -> None:
 
 def parse(command: str, words: list[str]) -> argparse.Namespace:
     parser = _Parser(f"damqc {command}", description=COMMANDS[command], allow_abbrev=False)
-    if command in ("import", "run", "decide", "round", "visit", "sign", "export", "watch", *SITE_COMMANDS):
+    if command in ("import", "run", "decide", "round", "visit", "sign", "export", "watch", *MODULES):
         parser.add_argument("project", type=Path, help="a *.damqc file")
     if command in ("check", "cracks", "import"):
         parser.add_argument("files", type=Path, nargs="+", metavar="FILE", help="data files, or folders of them")
     parser.add_argument("--reviewer", default="", help="the name in the audit log and the report")
-    if command in SITE_COMMANDS:
-        from damqc_desktop.cli.site import add_options
-
-        add_options(command, parser)
+    if command in MODULES:
+        import_module(f"damqc_desktop.cli.{MODULES[command]}").add_options(command, parser)
         return parser.parse_args(_with_negative_values(words))
     if command == "decide":
         parser.add_argument("ids", nargs="+", metavar="ID", help="as in events.csv")
-        parser.add_argument("--as", dest="verdict", required=True, type=str.lower, choices=VERDICTS, help="the verdict")
+        parser.add_argument(
+            "--as",
+            dest="verdict",
+            required=True,
+            type=str.lower,
+            choices=[*VERDICTS, *CHECKS],
+            help="the verdict; or a checker's word on the one that stands",
+        )
         parser.add_argument("--new-normal", action="store_true", help="start a new baseline where the event does")
         parser.add_argument(
             "--correct", action="store_true", help="with --as instrument: take the step out, as a re-zero"
@@ -159,7 +171,11 @@ def parse(command: str, words: list[str]) -> argparse.Namespace:
             help="sensors that are the cracks' thermometers",
         )
         parser.add_argument(
-            "--register", type=Path, metavar="FILE", help="a sheet of instruments, their constants, formulas and limits"
+            "--register",
+            type=Path,
+            action="append",
+            metavar="FILE",
+            help="a sheet of instruments, their constants, formulas and limits",
         )
         parser.add_argument("--limits", type=Path, metavar="FILE", help="a sheet of warning and action levels")
         if command in ("cracks", "run"):

@@ -5,13 +5,14 @@ import tempfile
 import time
 from argparse import Namespace
 from collections import Counter
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from damqc_desktop import engine
 from damqc_desktop.analysis.settings import all_settings, checked
 from damqc_desktop.cli import reviewing
-from damqc_desktop.cli.arguments import SITE_COMMANDS, given, parse
+from damqc_desktop.cli.arguments import MODULES, given, parse
 from damqc_desktop.cli.cracks import tell_cracks, visit
 from damqc_desktop.cli.opening import open_project
 from damqc_desktop.cli.terminal import tell
@@ -102,9 +103,9 @@ def _enter_register(project: Project, path: Path, date_order: str) -> Project:
 def _configure(project: Project, arguments: Namespace) -> Project:
     """Options are saved in the project, and so hold for later runs and for the window too."""
     date_order = getattr(arguments, "date_order", None) or "auto"
-    if arguments.register:
-        project = _enter_register(project, arguments.register, date_order)
-    elif lacking := lacking_results(project):
+    for sheet in arguments.register or ():
+        project = _enter_register(project, sheet, date_order)
+    if not arguments.register and (lacking := lacking_results(project)):
         for key, why in lacking.items():
             tell(f"{project.entries[key].instrument.name} has no result yet: {why}")
     loads = {role: project.find(name).id for role in ROLES if (name := getattr(arguments, role))}
@@ -192,8 +193,8 @@ def _export(project: Project, arguments: Namespace, folder: Path) -> None:
     sensors = (
         list(dict.fromkeys([*named, *(key for key, info in project.sensors.items() if info.site in sites)])) or None
     )
-    inputs = [path for name in ("files", "history") for path in getattr(arguments, name, None) or ()]
-    inputs += [path for name in ("register", "limits") if (path := getattr(arguments, name, None))]
+    inputs = [path for name in ("files", "history", "register") for path in getattr(arguments, name, None) or ()]
+    inputs += filter(None, [getattr(arguments, "limits", None)])
     written = export(project, folder, _export_options(arguments), Job(), sensors, inputs)
     tell(f"Wrote {words.listed([file.name for file in written], 9)} in {folder.absolute()}")
 
@@ -284,10 +285,8 @@ def run_command(command: str, words_after: list[str]) -> int:
         _run(_configure(open_project(arguments.project, arguments.reviewer), arguments), arguments)
     elif command in ("decide", "round", "sign"):
         {"decide": reviewing.decide, "round": reviewing.list_round, "sign": reviewing.sign}[command](arguments)
-    elif command in SITE_COMMANDS:
-        from damqc_desktop.cli import site
-
-        getattr(site, command)(arguments)
+    elif command in MODULES:
+        getattr(import_module(f"damqc_desktop.cli.{MODULES[command]}"), command)(arguments)
     elif command == "visit":
         visit(arguments)
     elif command == "export":

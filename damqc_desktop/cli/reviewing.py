@@ -6,7 +6,7 @@ from datetime import datetime
 import numpy as np
 
 from damqc_desktop import engine
-from damqc_desktop.cli.arguments import VERDICTS
+from damqc_desktop.cli.arguments import CHECKS, VERDICTS
 from damqc_desktop.cli.opening import open_project
 from damqc_desktop.cli.terminal import reviewer_for_a_decision, tell
 from damqc_desktop.model import words
@@ -25,7 +25,7 @@ from damqc_desktop.review.queue import Review
 from damqc_desktop.review.rounds import round_of
 
 
-def _as_reviewer(project: Project) -> Project:
+def as_reviewer(project: Project) -> Project:
     return project.reloaded(project.author._replace(name=reviewer_for_a_decision(project.reviewer)))
 
 
@@ -37,11 +37,17 @@ def tell_last_action(project: Project) -> None:
 def decide(arguments: Namespace) -> None:
     project = open_project(arguments.project, arguments.reviewer)
     review = Review(project)
+    if arguments.verdict in CHECKS:
+        decisions.check(
+            project := as_reviewer(project), review.find(arguments.ids), CHECKS[arguments.verdict], arguments.comment
+        )
+        tell_last_action(project.reloaded())
+        return
     items = review.with_their_parts(review.find(arguments.ids))
     steps = [item for item in items if item.event.lasting_step]
     if arguments.correct and (arguments.verdict != "instrument" or not steps):
         raise DamQCError("--correct takes out a lasting shift or jump, and goes with --as instrument.")
-    project = _as_reviewer(project)
+    project = as_reviewer(project)
     decisions.decide(project, items, VERDICTS[arguments.verdict], arguments.comment, arguments.new_normal)
     after = project.reloaded()
     tell_last_action(after)
@@ -68,7 +74,7 @@ def sign(arguments: Namespace) -> None:
     sites = list(dict.fromkeys(map(project.find_site, arguments.site))) if arguments.site else project.sites
     if not sites:
         raise DamQCError(f"{project.path}: there are no sensors to sign for.")
-    project = _as_reviewer(project)
+    project = as_reviewer(project)
     engine.sign_off(project, sites, period, arguments.comment, Job())
     tell_last_action(project := project.reloaded())
     if waiting := decisions.open_in(Review(project), sites, period):

@@ -10,9 +10,10 @@ from damqc_desktop import engine
 from damqc_desktop.cli.opening import open_project, the_site
 from damqc_desktop.cli.reviewing import tell_last_action
 from damqc_desktop.cli.terminal import tell
-from damqc_desktop.model import words
+from damqc_desktop.model import site_changes, words
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.job import Job
+from damqc_desktop.model.predictions import ABOUT_PREDICTIONS
 from damqc_desktop.model.settings import Setting
 from damqc_desktop.model.site import (
     AGAINST_POOL,
@@ -24,15 +25,17 @@ from damqc_desktop.model.site import (
     OfASite,
     Place,
     SavedPlot,
+    Section,
     SiteEvent,
 )
 from damqc_desktop.model.times import parse_time
 from damqc_desktop.project import site as records
 from damqc_desktop.project.daily import day_of
 from damqc_desktop.project.journal import id_from
+from damqc_desktop.project.layout import Layout
 from damqc_desktop.project.photos import keep_photos
 from damqc_desktop.project.snapshot import Project
-from damqc_desktop.report.csv_files import CsvStyle
+from damqc_desktop.report.csv_files import CsvStyle, Table
 from damqc_desktop.report.site_files import site_sheets, write_files, write_predictions
 from damqc_desktop.review.happenings import unrecorded
 from damqc_desktop.review.queue import Review
@@ -75,6 +78,7 @@ def add_options(command: str, parser: argparse.ArgumentParser) -> None:
         add("--date", metavar="DATE", help="the day, or day and time; without it, the events are listed")
         add("--until", default="", metavar="DATE", help="the last day, if it lasted")
         add("--kind", type=str.lower, choices=EVENT_KINDS, help="without it, nothing is recorded")
+        add("--out", type=Path, metavar="DIR", help="write every sensor's change, as site_events.csv")
         add("--name", default="", metavar="TEXT")
         add("--remove", action="store_true", help="take back the event of that date")
     elif command == "plot":
@@ -142,6 +146,8 @@ def site(arguments: Namespace) -> None:
         )
     made += engine.sections_from_sheet(project, own, arguments.sections) if arguments.sections else []
     made += [_drawing(project, own, arguments)] if arguments.drawing else []
+    for each in (each for each in made if isinstance(each, Section)):
+        Layout(project, own).check_levels(each)
     view = _view(_saved(project, made, []), own)
     day = view.readings.highest_day if arguments.date == "highest" else view.last_day if chosen is None else chosen
     if day is None or not view.daily.first_day <= day <= view.last_day:
@@ -185,8 +191,12 @@ def event(arguments: Namespace) -> None:
         raise DamQCError("Give the day of the event (--date).")
     engine.run(project, Job())
     project = project.reloaded()
-    for each in events:
-        tell(f"{each.title}, {each.when}. {engine.before_and_after(project, each, Job()).summary}")
+    found = [engine.before_and_after(project, each, Job()) for each in events]
+    for own_changes in found:
+        tell(f"{own_changes.event.title}, {own_changes.event.when}. {own_changes.summary}")
+    if arguments.out:
+        table: Table = [site_changes.COLUMNS, *(row for each in found for row in each.rows())]
+        _tell_written(write_files(project, arguments.out, {}, {"site_events": table}, CsvStyle()), arguments.out)
     if not arguments.date:
         for each in unrecorded(Review(project), own):
             tell(f"Not recorded as an event: on {each.when}, {each.name}.")
@@ -224,8 +234,8 @@ def predict(arguments: Namespace) -> None:
     pools = {info.site for info in project.sensors.values() if info.role == "level"} & set(project.sites)
     view = _view(project, pools.pop() if len(pools) == 1 and not arguments.site else the_site(project, arguments.site))
     what_if = engine.WhatIf(view.readings, Job())
-    predictions = list(what_if.at(level).values())
-    tell(what_if.summary(level))
+    predictions = list((by_sensor := what_if.at(level)).values())
+    tell(f"{what_if.summary(level)} {ABOUT_PREDICTIONS}")
     known = [each for each in predictions if not each.note]
     for each in known[:_MOST_TOLD]:
         tell(
@@ -236,4 +246,6 @@ def predict(arguments: Namespace) -> None:
         tell(f"  and {len(known) - _MOST_TOLD:,} more")
     if unknown := [each.name for each in predictions if each.note]:
         tell(f"Cannot tell: {words.listed(unknown)}. predictions.csv says why.")
+    for figure in (view.held(each, level, by_sensor) for each in view.layout.sections):
+        tell(f"{figure.title}. {figure.caption}")
     _tell_written(write_predictions(view, what_if, level, arguments.out, CsvStyle()), arguments.out)

@@ -1,7 +1,6 @@
 """What each instrument did at a site event, net of the loads."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,127 +8,34 @@ from damqc_desktop.analysis.baseline.loads import Loads
 from damqc_desktop.analysis.before_after import CLEAR, WATCHED_DAYS, change_across
 from damqc_desktop.analysis.pipeline import newest_period
 from damqc_desktop.engine.running import context_of, loads_of_each
-from damqc_desktop.model import words
 from damqc_desktop.model.baseline import Baseline
 from damqc_desktop.model.job import Job, on_all_cores
 from damqc_desktop.model.kinds import smallest_movement
+from damqc_desktop.model.observations import DRY
 from damqc_desktop.model.site import SiteEvent
-from damqc_desktop.model.times import LAST_TIME, YEAR_DAYS, show_date, ticks, to_days
+from damqc_desktop.model.site_changes import (
+    CAME_BACK,
+    DRIED,
+    NOT_BEFORE,
+    NOT_READ,
+    ORDER,
+    STAYS,
+    STILL_DRY,
+    TOO_SHORT,
+    UNCHANGED,
+    UNMOVED,
+    WETTED,
+    BeforeAndAfter,
+    SensorChange,
+)
+from damqc_desktop.model.times import LAST_TIME, YEAR_DAYS, Period, ticks, to_days
 from damqc_desktop.numerics import robust
 from damqc_desktop.numerics.gaussian_process import one_thread_each
 from damqc_desktop.project.history import History, read_history
 from damqc_desktop.project.site import site_events
 from damqc_desktop.project.snapshot import Project
 
-STAYS, CAME_BACK, UNCHANGED = "Changed, and stays changed", "Changed, and has come back", "No change"
-TOO_SHORT, NOT_READ, NOT_BEFORE = "Cannot tell: too few readings before", "Not read since", "Not read before"
 _MODEL_ERROR = 0.02, 0.15  # of the loads' effect: within the loads seen before, and beyond them
-COLUMNS = (
-    "site", "event", "start", "end", "sensor", "unit", "finding", "before", "after", "change_at_once",
-    "change_remaining", "times_usual", "net_of_loads", "extrapolated", "read_before", "read_after", "read_last",
-)  # fmt: skip
-
-
-@dataclass(frozen=True)
-class SensorChange:
-    sensor: int
-    name: str
-    unit: str
-    instrument: str
-    finding: str
-    before: float = np.nan  # as read
-    after: float = np.nan
-    at_once: float = np.nan
-    remaining: float = np.nan
-    times_usual: float = np.nan
-    is_net: bool = False
-    extrapolated: bool = False
-    times: tuple[Any, Any, Any] = (None, None, None)  # of the readings before, after and last
-
-    @property
-    def changed(self) -> bool:
-        return self.finding in (STAYS, CAME_BACK)
-
-    def size(self, value: float) -> str:
-        return "" if np.isnan(value) else "+" * bool(value > 0) + words.amount(value, self.unit, 2)
-
-    @property
-    def remark(self) -> str:
-        if np.isnan(self.at_once):
-            return self.finding
-        doubt = (
-            "the loads are not allowed for"
-            if not self.is_net
-            else "the loads were beyond those seen before" * self.extrapolated
-        )
-        return f"{self.finding} ({doubt})" if doubt else self.finding
-
-
-@dataclass(frozen=True)
-class BeforeAndAfter:
-    event: SiteEvent
-    changes: list[SensorChange]  # the largest first
-
-    @property
-    def summary(self) -> str:
-        def told(each: SensorChange) -> str:
-            if each.finding == CAME_BACK:
-                return f"{each.name} by {each.size(each.at_once)}, which has come back"
-            return f"{each.name} by {each.size(each.remaining)}, which stays"
-
-        changed = [told(each) for each in self.changes if each.changed]
-        unknown = [each.instrument for each in self.changes if each.finding in (NOT_READ, TOO_SHORT)]
-        same = sum(each.finding == UNCHANGED for each in self.changes)
-        more = f"; and {len(changed) - 4:,} more" * (len(changed) > 4)
-        sentences = [
-            f"Changed: {'; '.join(changed[:4])}{more}." * bool(changed),
-            f"No change beyond the usual on {words.count(same, 'sensor')}." * bool(same),
-            f"Not known, for lack of readings: {words.listed(list(dict.fromkeys(unknown)), 8)}." * bool(unknown),
-        ]
-        return " ".join(filter(None, sentences)) or "No instrument was being read then."
-
-    def shown(self) -> list[tuple[str, ...]]:
-        """The first row is the heading."""
-
-        def read(each: SensorChange, value: float, time: Any) -> str:
-            return "" if time is None else f"{words.rounded(value, each.unit)} on {show_date(time)}"
-
-        rows = [
-            (
-                each.name,
-                each.size(each.at_once),
-                each.size(each.remaining),
-                words.amount(each.times_usual, "", 2),
-                each.remark,
-                read(each, each.before, each.times[0]),
-                read(each, each.after, each.times[1]),
-            )
-            for each in self.changes
-        ]
-        return [("Sensor", "At once", "Remaining", "Times usual", "Finding", "Before", "After"), *rows]
-
-    def rows(self) -> list[tuple[Any, ...]]:
-        event = self.event
-        return [
-            (
-                event.site,
-                event.title,
-                event.start,
-                event.end,
-                each.name,
-                each.unit,
-                each.finding,
-                each.before,
-                each.after,
-                each.at_once,
-                each.remaining,
-                round(each.times_usual, 1),
-                each.is_net,
-                each.extrapolated,
-                *each.times,
-            )
-            for each in self.changes
-        ]
 
 
 def _expected(
@@ -153,13 +59,33 @@ def _expected(
     return expected, extrapolated
 
 
-def _doubt(days: np.ndarray, expected: np.ndarray, extrapolated: np.ndarray, start: float) -> np.ndarray:
+def _doubt(days: np.ndarray, expected: np.ndarray, extrapolated: np.ndarray, start: float, end: float) -> float:
     """How far the model may be out: for what the loads have done since the start, and in the month before it."""
-    before, month = days.searchsorted(start) - 1, slice(*days.searchsorted([start - WATCHED_DAYS, start]))
-    since = np.abs(expected - expected[before]) * np.where(
-        extrapolated | (start - days[0] < YEAR_DAYS), *_MODEL_ERROR[::-1]
+    month, first, last = days.searchsorted([start - WATCHED_DAYS, start, end + WATCHED_DAYS])
+    effect, after = np.abs(expected - expected[first - 1]), slice(first, max(last, first + 1))
+    is_unseen = extrapolated[after].any() or start - days[0] < YEAR_DAYS
+    return float(
+        _MODEL_ERROR[int(is_unseen)] * effect[after].max() + _MODEL_ERROR[0] * effect[month:first].max(initial=0)
     )
-    return since + _MODEL_ERROR[0] * np.abs(expected[month] - expected[before]).max(initial=0)
+
+
+def _dryness(history: History, values: np.ndarray, span: Period, blank: SensorChange) -> SensorChange | None:
+    """For a pipe that was dry at its last reading before, or at all of those soon after."""
+    times, dry = history.sensor.times, history.sensor.observations.meaning(DRY) & np.isnan(values)
+    heard = np.flatnonzero(dry | ~np.isnan(values))
+    before, after = heard[times[heard] < span.start][-1:], heard[times[heard] >= span.start]
+    after = after[: max(int(to_days(times[after]).searchsorted(to_days(span.end) + WATCHED_DAYS)), 1)]
+    if not len(before) or not len(after) or not (dry[before[0]] or dry[after].all()):
+        return None
+    finding = DRIED if not dry[before[0]] else STILL_DRY if dry[after].all() else WETTED
+    rows = before[0], after[dry[after].argmin()], after[-1]
+    return replace(
+        blank,
+        finding=finding,
+        before=float(values[rows[0]]),
+        after=float(values[rows[1]]),
+        times=tuple(times[list(rows)]),
+    )
 
 
 def _change(project: Project, key: int, event: SiteEvent, stop: np.datetime64, loads: Loads, job: Job) -> SensorChange:
@@ -174,6 +100,8 @@ def _change(project: Project, key: int, event: SiteEvent, stop: np.datetime64, l
         spiked |= (times >= each.start) & (times <= each.end)
     values = np.where(soon & spiked, history.sensor.values, history.accepted)
     known, blank = np.flatnonzero(~np.isnan(values)), SensorChange(key, info.name, info.unit, instrument, NOT_BEFORE)
+    if of_dryness := _dryness(history, values, span, blank):
+        return of_dryness
     if not len(known) or times[known[0]] >= span.start:
         return blank
     if times[known[-1]] < span.start:
@@ -185,12 +113,13 @@ def _change(project: Project, key: int, event: SiteEvent, stop: np.datetime64, l
     least = max(smallest_movement(info.kind, info.unit), 2 * robust.resolution(values[known]))
     net = values[known] - (expected[known] if is_net else 0)
     doubt = (
-        _doubt(to_days(times[known]), expected[known], extrapolated[known], to_days(span.start)) if is_net else 0 * net
+        _doubt(to_days(times[known]), expected[known], extrapolated[known], to_days(span.start), to_days(span.end))
+        if is_net
+        else 0.0
     )
     change = change_across(
         to_days(times[known]), net, doubt, to_days(span.start), to_days(span.end), to_days(stop), least
     )
-    assert change
     rows = known[[change.before, change.peak, change.latest]]
     finding = (
         TOO_SHORT
@@ -201,6 +130,11 @@ def _change(project: Project, key: int, event: SiteEvent, stop: np.datetime64, l
         if change.lasts
         else CAME_BACK
     )
+    if (
+        finding in (STAYS, CAME_BACK)
+        and np.ptp(values[known[change.before : change.latest + 1]]) < abs(change.largest) / 10
+    ):
+        finding = UNMOVED
     return SensorChange(
         key,
         info.name,
@@ -209,7 +143,7 @@ def _change(project: Project, key: int, event: SiteEvent, stop: np.datetime64, l
         finding,
         float(values[rows[0]]),
         float(values[rows[1]]),
-        change.at_once,
+        change.largest,
         change.remaining,
         change.times_usual,
         is_net,
@@ -226,11 +160,9 @@ def before_and_after(project: Project, event: SiteEvent, job: Job, among: list[i
     stop, loads = next(later, LAST_TIME), loads_of_each(project, keys)
     with one_thread_each():
         changes = list(on_all_cores(lambda key: _change(project, key, event, stop, loads[key], job.quiet()), keys))
-    order = {STAYS: 0, CAME_BACK: 0, UNCHANGED: 1, TOO_SHORT: 2, NOT_READ: 3, NOT_BEFORE: 4}
+    order = {finding: place for place, alike in enumerate(ORDER) for finding in alike}
     changes.sort(key=lambda each: (order[each.finding], -np.nan_to_num(each.times_usual)))
     # Sizes in different units compare only by what is usual. Those in one unit are then put in order of size.
-    changed = sorted(
-        (each for each in changes if each.changed), key=lambda each: max(abs(each.at_once), abs(each.remaining))
-    )
+    changed = sorted((each for each in changes if order[each.finding] == 1), key=lambda each: abs(each.largest))
     by_unit = {unit: [each for each in changed if each.unit == unit] for unit in {each.unit for each in changed}}
-    return BeforeAndAfter(event, [by_unit[each.unit].pop() if each.changed else each for each in changes])
+    return BeforeAndAfter(event, [by_unit[each.unit].pop() if order[each.finding] == 1 else each for each in changes])

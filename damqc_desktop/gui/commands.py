@@ -68,6 +68,7 @@ def menus(window: "MainWindow") -> dict[str, list[Command | None]]:
             Command("open", tr("&Open project…"), projects.choose_project, "Ctrl+O", "nothing", tr("Open")),
             Command("demo", tr("Simulated &dam"), projects.demo, "", "nothing"),
             Command("save-as", tr("Save project &as…"), projects.save_as, "Ctrl+Shift+S", "project"),
+            Command("merge", tr("&Merge another copy…"), projects.choose_merge, "", "project"),
             Command("close", tr("&Close project"), lambda: session.adopt(None), "Ctrl+W", "project"),
             None,
             Command("import", tr("&Import files…"), projects.choose_files, "Ctrl+I", "nothing", tr("Import")),
@@ -119,6 +120,7 @@ def menus(window: "MainWindow") -> dict[str, list[Command | None]]:
                 "sources", tr("Imported &files"), lambda: reference.show_sources(window, session.project), "", "project"
             ),
             Command("audit", tr("&Audit log"), editing.audit_log, "Ctrl+H", "project"),
+            Command("disagreements", tr("Disa&greements"), editing.disagreements, "", "project"),
             Command("amendments", tr("Sign-offs and am&endments"), editing.amendments, "", "project"),
         ],
         tr("&Review"): [
@@ -133,6 +135,8 @@ def menus(window: "MainWindow") -> dict[str, list[Command | None]]:
                 Command(verdict.name.lower(), tr(verdict.value).capitalize(), partial(queue.decide, verdict), str(key))
                 for key, verdict in enumerate(Verdict, 1)
             ),
+            Command("confirm", tr("Confirm the decision, as its checker"), partial(queue.check, True), "Y"),
+            Command("query", tr("&Query the decision, as its checker"), partial(queue.check, False), "Q"),
             Command("new-normal", tr("&Accept as the new normal…"), queue.accept_new_normal, "A"),
             None,
             Command("reject", tr("&Reject the selected readings"), partial(series.decide, True), "R"),

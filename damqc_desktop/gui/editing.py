@@ -12,6 +12,7 @@ from damqc_desktop.gui.dialogs.forms import ask
 from damqc_desktop.gui.dialogs.instrument_history import InstrumentHistoryDialog
 from damqc_desktop.gui.dialogs.limits import LimitsDialog
 from damqc_desktop.gui.dialogs.loads import LoadsDialog
+from damqc_desktop.gui.dialogs.merging import DisagreementsDialog
 from damqc_desktop.gui.dialogs.record import AuditDialog, show_amendments
 from damqc_desktop.gui.dialogs.register import RegisterDialog
 from damqc_desktop.gui.dialogs.reviewer import REVIEWER, as_reviewer
@@ -177,6 +178,9 @@ class Editing:
 
     def amendments(self) -> None:
         self._with_amendments(lambda found: show_amendments(self.window, found))
+
+    def disagreements(self) -> None:
+        DisagreementsDialog(self.window, self.session).open()
 
     def names(self) -> None:
         fields = {

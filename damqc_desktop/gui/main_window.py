@@ -56,7 +56,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.session = session = Session(self)
         self.tree, self.queue = ProjectTree(session), QueuePanel(session)
-        self.notice = Notice()
+        self.notice, self.disagreements = Notice(), Notice()
         self.projects, self.editing = Projects(self, session), Editing(self, session, self.tree.selected)
         self.watching = watching = Watching(self, session, self.projects.take)
         self.overview, self.sensor_page = OverviewPage(session), SensorPage(session)
@@ -80,7 +80,17 @@ class MainWindow(QMainWindow):
         self.centre = QStackedWidget()
         self.centre.addWidget(self.start)
         self.centre.addWidget(
-            holding(column(watching.alarm, watching.held, watching.late, self.notice, (self.pages, 1), self.queue.bar))
+            holding(
+                column(
+                    watching.alarm,
+                    watching.held,
+                    watching.late,
+                    self.notice,
+                    self.disagreements,
+                    (self.pages, 1),
+                    self.queue.bar,
+                )
+            )
         )
         self.setCentralWidget(self.centre)
         self.docks = [self._dock("tree", tr("Project"), self.tree), self._dock("queue", tr("Review queue"), self.queue)]
@@ -142,7 +152,7 @@ class MainWindow(QMainWindow):
                 )
                 action.setToolTip(tooltip(f"{command.text.replace('&', '')}  {command.keys}"))
                 # A key held down must not decide one event after another.
-                action.setAutoRepeat(not command.keys.isdigit())
+                action.setAutoRepeat(not (command.keys.isdigit() or command.keys in ("Y", "Q")))
                 action.triggered.connect(lambda _=False, command=command: command.act())
                 menu.addAction(action)
                 self.commands[command.name], self.command_actions[command.name] = command, action
@@ -241,8 +251,12 @@ class MainWindow(QMainWindow):
         )
         self.where.setToolTip(tooltip(str(project.path) if project else ""))
         self._jobs_changed()
+        self.disagreements.hide()
         if not project:
             return
+        if count := len(project.reconciled.disagreements):
+            told = tr("Two merged copies disagree on {}.").format(words.count(count, "matter"))
+            self.disagreements.tell(told, tr("Settle…"), self.editing.disagreements)
         for name, redo in (("undo", False), ("redo", True)):
             action = next_to_undo(project, redo)
             self.command_actions[name].setEnabled(action is not None)

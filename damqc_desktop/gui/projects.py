@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from damqc_desktop import engine
 from damqc_desktop.gui.dialogs.importing import ImportDialog
+from damqc_desktop.gui.dialogs.merging import MergeDialog
 from damqc_desktop.gui.dialogs.register import RegisterDialog
 from damqc_desktop.gui.session import Session
 from damqc_desktop.gui.views.start import remember_project
@@ -20,7 +21,9 @@ from damqc_desktop.model.job import Job
 from damqc_desktop.model.site import DRAWING_SUFFIXES
 from damqc_desktop.model.sources import SUFFIXES
 from damqc_desktop.project.database import Database
+from damqc_desktop.project.merging import Unrelated
 from damqc_desktop.project.snapshot import Project
+from damqc_desktop.review import merges
 from damqc_desktop.review.audit import describe
 from damqc_desktop.review.queue import Review
 
@@ -91,6 +94,35 @@ class Projects(QObject):
 
             self._load(tr("Saving"), copy)
 
+    def choose_merge(self) -> None:
+        if name := QFileDialog.getOpenFileName(
+            self.window, tr("Merge another copy"), self._start_folder(), tr("DamQC projects (*.damqc)")
+        )[0]:
+            self.merge(Path(name))
+
+    def merge(self, path: Path, or_open: bool = False) -> None:
+        """Shows first what it would bring. With `or_open`, a project that is no copy of this one is opened."""
+        session, project = self.session, self.session.project
+
+        def merged(summary: merges.Summary) -> None:
+            session.said.emit(tr("Merged. {}").format(" ".join(summary.lines)))
+            session.run(quietly=True)
+
+        def start() -> None:
+            session.refuse_during_import()
+            session.work("import", tr("Merging"), lambda own, job: merges.merge(own, path, job), merged)
+
+        def failed(error: Exception) -> None:
+            self.open(path) if or_open and isinstance(error, Unrelated) else session.jobs.failed.emit(error)
+
+        session.jobs.start(
+            "open",
+            tr("Comparing"),
+            lambda job: merges.merge(project, path, job, trial=True),
+            lambda summary: MergeDialog(self.window, path, summary, start, lambda: self.open(path)).open(),
+            failed,
+        )
+
     def demo(self) -> None:
         path, name = _unnamed_path("Simulated dam"), remembered_reviewer()
         self._load(tr("Building the simulated dam"), lambda job: engine.build_demo(path, job, name))
@@ -118,7 +150,9 @@ class Projects(QObject):
         files = [path for path in paths if path not in projects]
         if paths:
             preferences().setValue("folder", str(paths[0].absolute().parent))
-        if projects:
+        if len(paths) == len(projects) == 1 and self.session.is_open:
+            self.merge(projects[0], or_open=True)
+        elif projects:
             self.open(projects[0], lambda: self.take(files))
         elif files and not self.session.is_open:
             self.open(

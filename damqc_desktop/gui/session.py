@@ -117,7 +117,7 @@ class Session(QObject):
 
     def tell_last_action(self) -> None:
         if action := next_to_undo(self.project):
-            self.said.emit(tr("{}. Ctrl+Z undoes it.").format(describe(self.project, action)))
+            self.said.emit(tr("Done: {}. Ctrl+Z undoes it.").format(describe(self.project, action)))
 
     def work(self, key: str, title: str, task: Callable[[Project, Job], Any], done: Callable[[Any], object]) -> None:
         """Runs a job that changes the project, and shows the project as that leaves it."""

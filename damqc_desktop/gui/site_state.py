@@ -10,7 +10,7 @@ from damqc_desktop.project.snapshot import Project
 from damqc_desktop.review.site_readings import SiteReadings
 from damqc_desktop.review.site_view import SiteView
 
-_MOVE_NOTHING = ("decision", "note", "sign-off", "alarm")
+_MOVE_NOTHING = ("decision", "check", "note", "sign-off", "alarm")
 
 
 def _version(project: Project, site: str) -> tuple:

@@ -39,6 +39,8 @@ def _bounded(source: Path | io.BytesIO) -> Picture:
     except (OSError, ValueError, SyntaxError):
         raise DamQCError("it cannot be read as a PNG or JPEG picture. It may be damaged.") from None
     flat = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright).convert("RGB")
+    if flat.convert("L").getextrema() == (255, 255):
+        raise DamQCError("it shows nothing. Pictures that it only links to are not read.")
     flat.save(data := io.BytesIO(), kind, quality=88)
     return Picture(key_of(data.getvalue()), data.getvalue(), flat.size)
 

@@ -87,7 +87,7 @@ def as_svg(path: Path, job: Job) -> tuple[bytes, complex, complex]:
     for line in lines:
         own = (line - corner) * scale
         steps = " ".join(map("{:.2f},{:.2f}".format, own.real.tolist(), (-own.imag).tolist()))
-        SubElement(root, "polyline", {"points": steps, "fill": "none", "stroke": _INK, "stroke-width": "1.3"})
+        SubElement(root, "polyline", {"points": steps, "fill": "none", "stroke": _INK, "stroke-width": "2.2"})
     for at, size, turn, text in texts:
         place = f"translate({((at - corner) * scale).real:.1f} {-((at - corner) * scale).imag:.1f}) rotate({-turn:.1f})"
         shown = "".join(letter if letter.isprintable() else " " for letter in text[:200])

@@ -23,7 +23,7 @@ _LARGEST_REGISTER = 500_000  # bytes
 _SECTIONS = {
     "elevation": Column("Elevation", NUMBER, "level|elev|el|rl|z", "m"),
     "chainage": COLUMNS["chainage"],
-    "offset": COLUMNS["offset"],
+    "offset": Column("Offset", NUMBER, "x|distance", "m"),
     "line": Column("Line", TEXT, "zone|line or zone|material"),
     "section": Column("Section", TEXT, "name|section name"),
 }
@@ -92,9 +92,13 @@ def sections_from_sheet(project: Project, site: str, path: Path) -> list[Section
         for row in read_sheet(_grids(path), "auto", _SECTIONS, _SECTIONS).rows:
             chainage = chainage if row.get("chainage") is None else row["chainage"]
             if chainage is None or row.get("offset") is None or row["elevation"] is None:
-                raise DamQCError(f"{row['place']}: a point needs its chainage, offset and elevation.")
+                raise DamQCError(
+                    f"{row['place']}: a point needs its chainage, offset and elevation, under those headings."
+                )
             points.setdefault(chainage, []).append((row.get("line") or "", row["offset"], row["elevation"]))
             names |= {chainage: row["section"]} if row.get("section") else {}
+        if not points:
+            raise DamQCError("it has headings, and no points.")
         known = {each.chainage: each for each in kept(project, Section, site)}
         blank = (known.get(at) or Section(id_from("section", site, at), site, at) for at in points)
         return [

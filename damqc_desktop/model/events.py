@@ -153,6 +153,20 @@ class Seen(NamedTuple):
     revisions: int
 
 
+class Check(NamedTuple):
+    """A second person's word on a decision, which leaves the decision as it is."""
+
+    confirms: bool  # else it queries it
+    reviewer: str
+    at: str
+    comment: str
+    action: int
+
+    @property
+    def told(self) -> str:
+        return f"{'confirmed' if self.confirms else 'queried'} by {self.reviewer}"
+
+
 @dataclass(frozen=True, slots=True)
 class Decision:
     verdict: Verdict
@@ -161,11 +175,19 @@ class Decision:
     comment: str
     action: int
     seen: Seen
+    checks: tuple[Check, ...] = ()
+    rival: str = ""  # while two copies of the project have decided the event differently: how
+
+    @property
+    def queries(self) -> list[Check]:
+        """Those that their checkers have not since withdrawn, by confirming."""
+        return [each for each in {each.reviewer: each for each in self.checks}.values() if not each.confirms]
 
 
 def is_unexplained(decisions: Sequence[Decision]) -> bool:
     """By an event's decisions, oldest first. Asking for a re-read closes nothing."""
-    return [each.verdict for each in decisions if each.verdict != Verdict.REREAD][-1:] == [Verdict.UNEXPLAINED]
+    last = [each for each in decisions if each.verdict != Verdict.REREAD][-1:]
+    return any(each.verdict == Verdict.UNEXPLAINED or Verdict.UNEXPLAINED.value in each.rival for each in last)
 
 
 # What a reviewer has said of one reading.

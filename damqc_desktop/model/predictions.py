@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from damqc_desktop.model import words
 from damqc_desktop.model.records import Limit
 from damqc_desktop.model.states import State
+from damqc_desktop.model.times import show_duration
 
 
 @dataclass(frozen=True)
@@ -15,10 +16,12 @@ class Prediction:
     latest: float
     limit: Limit
     expected: float = math.nan
-    band: float = math.nan  # half the width of the range that should hold 99 readings in 100
+    band: float = math.nan  # half the width of its likely range
     movement: float = math.nan  # how much of the expected value is its movement so far
     extrapolated: bool = False
     note: str = ""  # why there is no expected value
+    silent_days: float = 0.0
+    crossed_before: str = ""  # when it was over its limit at such a pool
 
     def margin(self, level: str) -> float:
         """To the nearer `warning` or `action` level; below zero beyond it, and NaN with none."""
@@ -32,7 +35,7 @@ class Prediction:
             return State.NO_DATA
         if self.margin("action") < 0 or self.margin("warning") < 0:
             return State.ACTION if self.margin("action") < 0 else State.WARNING
-        return State.GOOD if self._clearance > self.band else State.NOT_EVALUATED
+        return State.GOOD if self._clearance > self.band and not self.crossed_before else State.NOT_EVALUATED
 
     @property
     def _clearance(self) -> float:
@@ -41,7 +44,7 @@ class Prediction:
     @property
     def urgency(self) -> tuple[int, float]:
         """The most pressing sorts first."""
-        state, ranges = self.state, self._clearance / (self.band or 1e-12)
+        state, ranges = self.state, 0 if self.crossed_before else self._clearance / (self.band or 1e-12)
         return -state * (state >= State.WARNING), 1e9 + math.isnan(self.expected) if math.isnan(ranges) else ranges
 
     def told(self, value: float) -> str:
@@ -50,6 +53,13 @@ class Prediction:
 
     @property
     def verdict(self) -> str:
+        told = self._against_limits + f"; but {self.crossed_before}" * (
+            bool(self.crossed_before) and self.state < State.WARNING
+        )
+        return told + f" (not read for {show_duration(self.silent_days)})" * bool(self.silent_days)
+
+    @property
+    def _against_limits(self) -> str:
         if math.isnan(self.expected):
             return self.note
         for level in ("action", "warning"):
@@ -64,3 +74,6 @@ class Prediction:
             if math.isnan(self._clearance)
             else f"{self.told(self.margin(level))} inside its {level} level"
         )
+
+
+ABOUT_PREDICTIONS = "Values are for the pool held there for months, at this time of year, with any movement so far."

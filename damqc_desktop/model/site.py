@@ -142,7 +142,10 @@ class SiteEvent(OfASite):
         dates = (
             text.strip() and (show_time(parse_time(text)) if ":" in text else text.strip()) for text in (start, end)
         )
-        return cls(key, site, kind, next(dates), next(dates), name.strip())
+        made = cls(key, site, kind, next(dates), next(dates), name.strip())
+        if made.span.start > np.datetime64("today") + np.timedelta64(2, "D"):  # in any time zone
+            raise DamQCError(f"{made.start} has not come yet. Record an event once it has begun.")
+        return made
 
     @property
     def span(self) -> Period:

@@ -2,8 +2,8 @@
 and whatever is read is checked."""
 
 import hashlib
-from collections.abc import Collection, Sequence
-from sqlite3 import Connection
+from collections.abc import Callable, Collection, Iterable, Sequence
+from sqlite3 import Connection, DatabaseError
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,10 @@ import orjson
 
 class Damaged(Exception):
     """The file does not hold what it says that it does."""
+
+
+class DamagedSource(Exception):
+    """Said of the file that blobs are copied from, and not of the one that is being written."""
 
 
 def _as_a_list(value: Any) -> list[Any]:
@@ -39,10 +43,13 @@ class Blobs:
     def __init__(self, table: str) -> None:
         self.table = table
 
+    def _has(self, connection: Connection, key: str) -> bool:
+        return bool(connection.execute(f"SELECT 1 FROM {self.table} WHERE hash = ?", (bytes.fromhex(key),)).fetchone())
+
     def put(self, connection: Connection, data: bytes | np.ndarray, key: str = "") -> str:
         """Hashing takes a while, so the caller may have worked out the `key` before it took the lock."""
         key = key or key_of(data)
-        if not connection.execute(f"SELECT 1 FROM {self.table} WHERE hash = ?", (bytes.fromhex(key),)).fetchone():
+        if not self._has(connection, key):
             connection.execute(f"INSERT INTO {self.table} VALUES (?, ?)", (bytes.fromhex(key), _bytes_of(data)))
         return key
 
@@ -59,6 +66,22 @@ class Blobs:
         """These arrays, end to end."""
         parts = {key: np.frombuffer(self.get(connection, key), dtype) for key in set(keys)}
         return np.concatenate([np.empty(0, dtype), *map(parts.__getitem__, keys)])
+
+    def keys(self, connection: Connection) -> list[str]:
+        return [key.hex() for (key,) in connection.execute(f"SELECT hash FROM {self.table} ORDER BY hash")]
+
+    def copy(
+        self, source: Connection, target: Connection, keys: Iterable[str], check: Callable[[], None] = lambda: None
+    ) -> None:
+        """Those that the target lacks."""
+        for key in keys:
+            if not self._has(target, key):
+                check()
+                try:
+                    data = self.get(source, key)
+                except (Damaged, DatabaseError) as error:
+                    raise DamagedSource from error
+                self.put(target, data, key)
 
     def keep_only(self, connection: Connection, keys: Collection[str]) -> None:
         wanted = set(map(bytes.fromhex, keys))

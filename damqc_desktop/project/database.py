@@ -43,8 +43,8 @@ def lay_out(connection: sqlite3.Connection) -> None:
 
 
 class Database:
-    def __init__(self, path: Path) -> None:
-        self.path, self.version = path.resolve(), FORMAT_VERSION
+    def __init__(self, path: Path, read_only: bool = False) -> None:
+        self.path, self.version, self._mode = path.resolve(), FORMAT_VERSION, "ro" if read_only else "rw"
 
     @classmethod
     def create(cls, path: Path) -> "Database":
@@ -61,13 +61,13 @@ class Database:
         return cls(path)
 
     @classmethod
-    def open(cls, path: Path) -> "Database":
+    def open(cls, path: Path, read_only: bool = False) -> "Database":
         """Only SQLite may open the file: on POSIX, closing any other handle drops this process's locks on it."""
         try:
             path.stat()
         except OSError as cause:
             raise DamQCError(f"{path}: the project cannot be opened ({cause.strerror}).") from None
-        database = cls(path)
+        database = cls(path, read_only)
         if not path.is_file():
             raise DamQCError(f"{path}: {_FOREIGN}")
         with database.reading() as connection:
@@ -101,7 +101,7 @@ class Database:
 
     def connect(self) -> sqlite3.Connection:
         # No host part, so that a Windows network path works as well.
-        address = "file://" + self.path.as_uri().removeprefix("file:").replace("///", "/", 1) + "?mode=rw"
+        address = "file://" + self.path.as_uri().removeprefix("file:").replace("///", "/", 1) + f"?mode={self._mode}"
         return sqlite3.connect(address, WAIT_SECONDS, isolation_level=None, uri=True)
 
     @contextmanager

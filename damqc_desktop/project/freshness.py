@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 PACKAGE = Path(__file__).resolve().parents[1]
 _SHAPE_RESULTS = ("analysis", "engine", "model", "numerics", "project", "review")
-_CHANGE_NO_RESULT = ("alarm", "decision", "note", "sign-off", "title", *SITE_RECORDS)
+_CHANGE_NO_RESULT = ("alarm", "check", "decision", "note", "sign-off", "title", *SITE_RECORDS)
 
 
 @cache
@@ -76,7 +76,7 @@ def basis_of(project: "Project", sensor: int) -> dict[str, str]:
     return {
         "code": code_digest(),
         "readings": project.readings_digest(sensor),
-        "decisions": digest(_rejections(project, sensor)),
+        "decisions": digest([*_rejections(project, sensor), *project.reconciled.void.get(sensor, ())]),
         "settings": digest(project.settings(info.scopes)),
         "limits": digest(project.latest("limits", sensor)),
         "corrections": digest(_corrections(project, sensor)),
@@ -95,7 +95,7 @@ def basis_of(project: "Project", sensor: int) -> dict[str, str]:
 
 def outdated_by(before: "Project", after: "Project") -> list[int]:
     """The sensors to analyse again after an edit. It runs at every decision, so it looks no further than it must."""
-    added = after.journal.actions[len(before.journal.actions) :]
+    added = after.journal.stored[len(before.journal.stored) :]
     records = [record for action in added for record in after.actions[action.target or action.id].records]
     decided = {record.subject for record in records if record.topic == "decision" and after.is_crack(record.subject)}
     records = [record for record in records if record.topic not in _CHANGE_NO_RESULT]

@@ -189,6 +189,8 @@ def _decisions(connection: Connection, project: Project, key: int, sensor: Senso
             KEPT_BLOBS.array(connection, [body["raw"]], float),
         )
         rows = rows_among(project, key, Sensor("", times, raw), sensor)
+        for disputed, start, end in project.reconciled.void.get(key, ()):
+            rows[(times.view(np.int64) >= start) & (times.view(np.int64) <= end) & (disputed == action)] = -1
         decisions[rows[rows >= 0]], actions[rows[rows >= 0]] = body["mark"], action
     return decisions, actions
 

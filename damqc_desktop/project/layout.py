@@ -178,6 +178,26 @@ class Layout:
                 sections.append(Section(id_from("section", self.site, middle), self.site, middle))
         return sorted(sections, key=lambda each: each.chainage)
 
+    def check_levels(self, section: Section) -> None:
+        """Feet that are taken for metres would put the design line far above any reading."""
+        known = [each.facts[name] for each in self.items for name in ("top", "tip") if name in each.facts]
+        known = [
+            each
+            for each in (*known, *(in_metres(self.project, key) for key in [self.pool] if key))
+            if not np.isnan(each)
+        ]
+        for name, points in (
+            (("ground", section.ground), *section.zones, ("design line", section.design)) if known else ()
+        ):
+            levels, reach = [level for _, level in points], max(max(known) - min(known), 30)
+            if levels and (min(levels) > max(known) + reach or max(levels) < min(known) - 10 * reach):
+                raise DamQCError(
+                    f"At chainage {section.chainage:g}, the {name} is at {min(levels):g} to {max(levels):g} m, "
+                    "and the site's pool and "
+                    f"instruments are at {min(known):.0f} to {max(known):.0f} m. Give levels in metres, or "
+                    "write (ft) in a sheet's heading."
+                )
+
     def move(self, at: int, to: complex) -> None:
         """Saves an instrument's new place on the plan."""
         placed, frame = self.items[at], self.frame

@@ -152,9 +152,12 @@ def load(connection: Connection, batches: Sequence[Batch]) -> Sensor:
 
 
 def batches_of(imports: Sequence[Record]) -> dict[int, list[Batch]]:
-    """By sensor."""
-    found: dict[int, list[Batch]] = {}
+    """By sensor. What two copies of the project have each imported counts once."""
+    found: dict[int, dict[tuple[str, ...], Batch]] = {}
     for _, source, body, _ in imports:
         for sensor, *batch in body["batches"]:
-            found.setdefault(sensor, []).append(Batch(source, body["codes"], *batch))
-    return found
+            own = Batch(source, body["codes"], *batch)
+            found.setdefault(sensor, {}).setdefault(
+                (own.times, own.raw, own.values, *own.observations, str(own.codes)), own
+            )
+    return {sensor: list(own.values()) for sensor, own in found.items()}

@@ -70,7 +70,7 @@ def arrays(connection: Connection, stored: StoredResult) -> dict[str, np.ndarray
     return {name: LATEST_BLOBS.array(connection, stored.arrays[name], dtype) for name, dtype in ARRAYS.items()}
 
 
-def _written(stored: StoredEvent) -> dict[str, Any]:
+def written(stored: StoredEvent) -> dict[str, Any]:
     event = stored.event
     return {
         "id": stored.id,
@@ -108,7 +108,7 @@ def _read_events(connection: Connection, key: str) -> list[StoredEvent]:
 
 def put(connection: Connection, stored: StoredResult, events: Sequence[StoredEvent]) -> Analysed:
     result_key = LATEST_BLOBS.put(connection, to_json(stored))
-    events_key = LATEST_BLOBS.put(connection, to_json([_written(each) for each in events]))
+    events_key = LATEST_BLOBS.put(connection, to_json([written(each) for each in events]))
     # Read back, so that a result is the same whether it was just made or is opened tomorrow.
     return Analysed(result_key, events_key, StoredResult(**LATEST_BLOBS.document(connection, result_key)), events)
 

@@ -16,7 +16,7 @@ from damqc_desktop.model import units, words
 from damqc_desktop.model.baseline import Baseline
 from damqc_desktop.model.cracks import CrackRating
 from damqc_desktop.model.errors import DamQCError
-from damqc_desktop.model.events import WITHDRAWN, Decision, Event, Seen, StoredEvent, Verdict
+from damqc_desktop.model.events import WITHDRAWN, Check, Decision, Event, Seen, StoredEvent, Verdict
 from damqc_desktop.model.instruments import EXTENDED, STEPS, Instrument
 from damqc_desktop.model.kinds import AMBIENT_KINDS
 from damqc_desktop.model.messages import message
@@ -28,6 +28,7 @@ from damqc_desktop.project import channels, freshness, journal, readings, regist
 from damqc_desktop.project.blobs import to_json
 from damqc_desktop.project.database import Database
 from damqc_desktop.project.journal import Action, Author, Record
+from damqc_desktop.project.reconciling import Reconciled, reconcile
 from damqc_desktop.project.schema import FORMAT_VERSION
 
 PROJECT_SCOPE = "project"
@@ -106,9 +107,11 @@ class Project:
         self.standing = set(journal.stacks(self.journal.actions)[0])
         self.records: dict[str, list[Record]] = defaultdict(list)  # by topic, oldest first, but for those undone
         self._about: dict[tuple[str, Any], list[Record]] = defaultdict(list)
-        for record in (
-            record for key, action in self.actions.items() if key in self.standing for record in action.records
-        ):
+        standing = [record for key, action in self.actions.items() if key in self.standing for record in action.records]
+        self.reconciled = (
+            reconcile(self.database, self.actions, standing) if self.journal.has_merges else Reconciled(standing)
+        )
+        for record in self.reconciled.records:
             self.records[record.topic].append(record)
             self._about[record.topic, record.subject].append(record)
         imports = self.records["import"]
@@ -158,23 +161,13 @@ class Project:
         """As it will be once these are saved, for an action whose later records rest on its earlier ones."""
         key, ahead = journal.new_id(), object.__new__(Project)
         own = tuple(Record(topic, subject, orjson.loads(to_json(body)), key) for topic, subject, body, *_ in records)
-        action = Action(
-            len(self.actions) + 1,
-            id=key,
-            at=journal.now(),
-            author=self.author,
-            verb="do",
-            target=None,
-            comment="",
-            records=own,
-        )
         ahead.database, ahead.author, ahead.analysed, ahead.contents_key = (
             self.database,
             self.author,
             self.analysed,
             self.contents_key,
         )
-        ahead.journal = journal.Journal((*self.journal.actions, action))
+        ahead.journal = self.journal.with_action(key, self.author, own)
         ahead._index(self)
         return ahead
 
@@ -516,12 +509,19 @@ class Project:
 
     def decisions(self, sensor: int) -> dict[str, list[Decision]]:
         """By event, oldest first."""
-        found = defaultdict(list)
+        found, checks = defaultdict(list), defaultdict(list)
+        for record in self.about("check", sensor):
+            action = self.actions[record.action]
+            for event, decision in record.body["events"]:
+                checks[event, decision].append(
+                    Check(record.body["confirms"], action.reviewer, action.at, action.comment, action.id)
+                )
         for record in self.about("decision", sensor):
             action, verdict = self.actions[record.action], Verdict(record.body["verdict"])
             for event, seen in record.body["events"]:
+                made = action.reviewer, action.at, action.comment, action.id, Seen(**seen)
                 found[event].append(
-                    Decision(verdict, action.reviewer, action.at, action.comment, action.id, Seen(**seen))
+                    Decision(verdict, *made, tuple(checks[event, action.id]), self.reconciled.rivals.get(event, ""))
                 )
         return found
 

@@ -40,6 +40,11 @@ def _check_nothing_rests_on(project: Project, action: Action) -> None:
 def undo(project: Project, action: Action, redo: bool = False) -> None:
     if not redo:
         _check_nothing_rests_on(project.reloaded(), action)
+    insist(project, action, redo)
+
+
+def insist(project: Project, action: Action, redo: bool) -> None:
+    """Undoes or redoes it, whatever rests on it."""
     with project.database.writing() as connection:
         journal.add_action(connection, project.author, [], verb="redo" if redo else "undo", target=action.id)
         # The import that first brought an instrument made its results, which later imports still need.

@@ -55,7 +55,7 @@ EVENT_COLUMNS = (
     "id", "incident", "state", "first_seen", "sensor", "kind", "start", "end", "size", "score", "reason", "decision",
     "failure_time", "failure_earliest", "failure_latest", "reviewer", "decided_at", "comment", "amendment", "evidence",
     "open", "unexplained", "asks_again", "state_reason", "found_at", "level", "peak", "peak_time",
-    "size_margin", "daily_rate_before", "daily_rate_now",
+    "size_margin", "daily_rate_before", "daily_rate_now", "check", "checked_by", "check_comment",
 )  # fmt: skip
 AMENDMENT_COLUMNS = (
     "site", "start", "end", "signed_by", "signed_at", "sensor", "event", "change", "changed_by", "changed_at",
@@ -159,8 +159,13 @@ class Contents:
     def _discreet(self, item: Item) -> Item:
         if item.decisions and not self.selection.is_everything:
             item, actions = copy(item), self.project.actions
+
+            def told(each: Any) -> str:
+                return self.selection.comment(actions[each.action])
+
             item.decisions = [
-                replace(each, comment=self.selection.comment(actions[each.action])) for each in item.decisions
+                replace(each, comment=told(each), checks=tuple(one._replace(comment=told(one)) for one in each.checks))
+                for each in item.decisions
             ]
         return item
 
@@ -304,6 +309,7 @@ class Contents:
     def _event_row(self, item: Item) -> Sequence[Any]:
         event, made, first, crossed = item.event, item.decision, item.stored.revisions[0], item.event.crossing
         last = item.decisions[-1] if item.decisions else None  # its comment still helps when the event asks again
+        checked = next(iter(made.queries or made.checks[-1:]), None) if made else None
         amended = True if item.id in self.amended else False if made else None
         return (
             *(item.id, item.incident, item.stored.state, from_ticks(first.through), self.name(item.sensor)),
@@ -315,6 +321,11 @@ class Contents:
             *(item.is_open, item.is_unexplained, item.asks_again, state_reason(item), first.at),
             *((crossed.level, crossed.peak, from_ticks(crossed.peak_time)) if crossed else ("", None, None)),
             *(event.motion[:3] if event.motion else (None, None, None)),
+            *(
+                ("confirmed" if checked.confirms else "queried", checked.reviewer, checked.comment)
+                if checked
+                else ("", "", "")
+            ),
         )
 
     def events(self) -> Table:

@@ -87,10 +87,10 @@ class PlanPainter:
         for chainage, at in zip(chainages, ticks + (20 if not base.drawing else 16) * ways, strict=True):
             if not any(abs(each.chainage - chainage) * self.view.scale < 16 for each, *_ in base.sections):
                 surface.text(at.real, at.imag - 2, f"{chainage:g}", _SMALL, anchor=0.5)
-        if not base.drawing:
+        if not base.drawing and base.has_pool:
             for text, side in (("Upstream", 1), ("Downstream", -1)):
                 y = self.field.middle.imag + side * base.side * (self.field.height / 2 - 10) - 2
-                surface.text(self.field.middle.real, y, text, _TEXT, anchor=0.5)
+                surface.text(self.field.right - 36, y, text, _TEXT, anchor=1)
 
     def section_ends(self) -> np.ndarray:
         """A row for each section: its upstream end, where its name is, and its other end."""

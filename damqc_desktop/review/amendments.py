@@ -169,7 +169,7 @@ class Amendments:
             action
             for subject in (subjects if difference.topic else ())
             for action, record in self._actions_on.get((difference.topic, subject), ())
-            if action.number > sign_off.action.number and bears_on(record)
+            if action is not sign_off.action and not sign_off.action.follows(action) and bears_on(record)
         )
         return tuple(sorted({action.id: action for action in later}.values(), key=lambda action: action.number))
 

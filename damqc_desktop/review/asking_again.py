@@ -37,6 +37,8 @@ STAYS = "it has not come back after all"
 def asks_again(stored: StoredEvent, decision: Decision) -> str:
     """Why the event needs a new decision, or an empty text."""
     event, seen = stored.event, decision.seen
+    if decision.rival and not stored.part_of:
+        return f"two copies of the project disagree: {decision.rival}"
     if stored.state == WITHDRAWN:
         return ""
     start, end = ticks(event.start), ticks(event.end)

@@ -189,6 +189,11 @@ class _Sentences:
             others
         )
 
+    def _check(self, records: list[Record]) -> Iterator[str]:
+        events = words.listed([event for record in records for event, _ in record.body["events"]], 3)
+        verb = "Confirm" if records[0].body["confirms"] else "Query"
+        yield f"{verb} the decision on {events} of {self._names(records)}"
+
     def _readings(self, records: list[Record]) -> Iterator[str]:
         body, span = records[0].body, Period.of(records[0].body)
         when = (

@@ -147,6 +147,20 @@ def decide(
         journal.add_action(connection, project.author, records, comment)
 
 
+def check(project: Project, items: Sequence[Item], confirms: bool, comment: str = "") -> None:
+    """Confirms or queries the decisions on these events. A query opens the event, and leaves its verdict standing."""
+    if not (decided := [item for item in items if item.decision]):
+        raise DamQCError(f"{items[0].id} has no decision to check. It needs deciding first.")
+    if own := next((item for item in decided if item.decisions[-1].reviewer == project.reviewer), None):
+        raise DamQCError(f"{own.id} was decided by {project.reviewer}. Someone else must check it.")
+    if not confirms and not comment.strip():
+        raise DamQCError("A query needs a comment that says what is in doubt.")
+    bodies = {key: [[item.id, item.decisions[-1].action] for item in each] for key, each in _by_sensor(decided).items()}
+    project.record(
+        [("check", key, {"confirms": confirms, "events": events}) for key, events in bodies.items()], comment
+    )
+
+
 def decide_readings(review: Review, history: History, rows: np.ndarray, reject: bool, comment: str = "") -> None:
     """Rejects or restores any readings. An event whose flagged readings are all among them is decided too."""
     project, sensor = review.project, history.sensor

@@ -26,7 +26,9 @@ def state_reason(item: Item) -> str:
 
 def verdict_text(item: Item) -> str:
     if item.asks_again:
-        return f"open again, as {item.asks_again}; it was {item.decisions[-1].verdict.value}"
+        return f"open again, as {item.asks_again}" + f"; it was {item.decisions[-1].verdict.value}" * (
+            not item.decisions[-1].rival
+        )
     return item.verdict or "open" * item.is_open
 
 
@@ -45,6 +47,7 @@ def in_full(item: Item, remark: str = "") -> list[str]:
     if item.decisions:
         made = item.decisions[-1]
         lines = [f"{lines[0]} ({made.reviewer}, {made.at[:10]}{remark})", made.comment]
+        lines += [f"{each.told}, {each.at[:10]}" + f": {each.comment}" * bool(each.comment) for each in made.checks]
     return list(filter(None, [*lines, fate(item)]))
 
 
@@ -84,6 +87,9 @@ def steps_of(item: Item) -> list[Step]:
     for made in item.decisions:
         what = made.verdict.value.capitalize() + f": {made.comment}" * bool(made.comment)
         placed.append((made.seen.revisions, step(made.at, made.reviewer, what, made.seen, None)))
+        for each in made.checks:
+            what = ("Confirmed" if each.confirms else "Queried") + f": {each.comment}" * bool(each.comment)
+            placed.append((made.seen.revisions, step(each.at, each.reviewer, what, made.seen, None)))
     return [each for _, each in sorted(placed, key=lambda pair: pair[0])]
 
 

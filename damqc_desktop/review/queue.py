@@ -59,7 +59,9 @@ class Item:
         self.is_open = stored.state != WITHDRAWN
         self.is_unexplained = False
         if decisions:
-            self.is_open = bool(self.asks_again) or decisions[-1].verdict == Verdict.REREAD
+            self.is_open = (
+                bool(self.asks_again) or decisions[-1].verdict == Verdict.REREAD or bool(decisions[-1].queries)
+            )
             self.is_unexplained = is_unexplained(decisions)
         # A jump in the newest readings may be the start of a step.
         moves = event.kind in MOVEMENT_KINDS or (
@@ -187,7 +189,7 @@ class Review:
                     (entry := project.entry_of(key)) and entry.id,
                 ),
                 [found.events_key for stage in STAGES if (found := project.analysed.get((key, stage)))],
-                [record.action for record in project.about("decision", key)],
+                [record.action for topic in ("decision", "check") for record in project.about(topic, key)],
             )
             for key, info in project.every_sensor.items()
         }

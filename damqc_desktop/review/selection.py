@@ -52,7 +52,7 @@ class Selection:
 
     def comment(self, action: Action) -> str:
         sensors = self.project.every_sensor
-        subjects = (record.subject for record in action.records if record.topic in ("decision", "sign-off"))
+        subjects = (record.subject for record in action.records if record.topic in ("decision", "check", "sign-off"))
         sites = (sensors[each].site if each in sensors else each for each in subjects)
         return _WITHHELD if action.comment and self._is_shared(action.comment, sites) else action.comment
 

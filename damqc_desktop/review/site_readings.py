@@ -79,6 +79,7 @@ class States:
         self._ends = np.where(own["is_active"], np.inf, own["end"].view(np.int64) // DAY)[shown]
 
     def on(self, day: int, read: OnADay, is_newest: bool) -> np.ndarray:
+        """A row for each state, of the instruments that are in it. One may be in several."""
         readings = self.readings
         states = np.zeros(len(readings.layout.items), np.uint8)
         found = read.found[readings.results]
@@ -93,5 +94,6 @@ class States:
             (self._ends >= np.minimum(own, day)) | (self._unsettled & is_newest)
         )
         counts &= (self._states > State.REVIEWED) | (states[self._owners] == State.GOOD)
-        np.maximum.at(states, self._owners[counts], self._states[counts])
-        return states
+        every = states == np.arange(len(State))[:, None]
+        every[self._states[counts], self._owners[counts]] = True
+        return every

@@ -21,6 +21,7 @@ from damqc_desktop.review.sections import SectionReadings
 from damqc_desktop.review.site_readings import SiteReadings, States
 
 _ONE_ROW = 6.0  # metres of offset within which points are on one profile
+_FAR_OFF = 20_000.0  # metres
 _EARLIER_PROFILES = 4
 
 
@@ -37,17 +38,25 @@ class SiteView:
     def follow(self, review: Review) -> None:
         """Takes in decisions, which change states and no readings."""
         self.review, self._states = review, States(review, self.readings)
-        self._days: dict[int, tuple[OnADay, np.ndarray]] = {}
+        self._days: dict[int, tuple[OnADay, np.ndarray, np.ndarray]] = {}
 
-    def on(self, day: int) -> tuple[OnADay, np.ndarray]:
+    def _on(self, day: int) -> tuple[OnADay, np.ndarray, np.ndarray]:
         if day not in self._days:
-            read = self.daily.on(day, self.until)
-            self._days = dict([*self._days.items()][-2:]) | {
-                day: (read, self._states.on(day, read, day >= self.last_day))
-            }
+            every = self._states.on(day, read := self.daily.on(day, self.until), day >= self.last_day)
+            worst = (len(every) - 1 - every[::-1].argmax(0)).astype(np.uint8)
+            self._days = dict([*self._days.items()][-2:]) | {day: (read, worst, every)}
         return self._days[day]
 
-    def begun(self, read: OnADay) -> np.ndarray:
+    def on(self, day: int) -> tuple[OnADay, np.ndarray]:
+        """With each instrument's worst state."""
+        return self._on(day)[:2]
+
+    def in_state(self, state: State, day: int) -> np.ndarray:
+        """The instruments in service that are in it, whatever else they are in. What speeds up has moved, of course."""
+        read, _, every = self._on(day)
+        return np.flatnonzero(every[state] & self._begun(read) & ~(every[State.SPEEDING] & (state == State.MOVEMENT)))
+
+    def _begun(self, read: OnADay) -> np.ndarray:
         """The instruments that were being read by then, and are in service."""
         found = np.zeros(len(self.layout.items), bool)
         found[self.readings.owners[read.begun[self.readings.results]]] = True
@@ -77,7 +86,12 @@ class SiteView:
             )
         if layout.frame.turn is None and not np.isnan(layout.grid).all():
             lines.append(
-                "Survey points are on the grid. Give the axis, or put one of them in its place, and the rest follow."
+                "Survey points have no chainage. Drag one to its place, or give the axis, and the rest follow."
+            )
+        if layout.frame.axis and (off := np.nan_to_num(np.abs(layout.offsets))).max(initial=0) > _FAR_OFF:
+            lines.append(
+                f"{layout.items[off.argmax()].name} is {off.max() / 1000:,.0f} km from the axis. Check its "
+                "place, and the axis's eastings and northings."
             )
         if layout.drawing and not self.base.drawing:
             lines.append("The drawing is not shown until the axis ties chainages to eastings and northings.")
@@ -147,6 +161,11 @@ class SiteView:
                 found[axis_label(name, units.pop())] = own, self.layout.chainages[own], np.array(moved), "Chainage (m)"
         return {name: each for name, each in found.items() if len(set(each[1].tolist())) > 1}
 
+    def _surveyed(self, instruments: np.ndarray, day: int) -> str:
+        read = self.daily.on(day, self.until)
+        own = self.readings.results[np.isin(self.readings.owners, instruments)]
+        return f"Read on {date_of(read.days[own][read.found[own]].max())}"
+
     def crest(self, days: list[int]) -> Figure:
         """On these days, over the same day of some years before the newest."""
         apart = max(-(-(self.last_day - self.daily.first_day) // 365 // _EARLIER_PROFILES), 1)
@@ -157,9 +176,19 @@ class SiteView:
             for name, (own, x, y, label) in self._profiles(day).items():
                 if not np.isnan(y).all():
                     panel = panels.setdefault(
-                        name, Panel(name, [], x_label=label, downwards=name.startswith("Settlement"))
+                        name,
+                        Panel(
+                            name,
+                            [Trace("", x[[0, -1]], np.zeros(2), "rule", "dashes")],
+                            x_label=label,
+                            downwards=name.startswith("Settlement"),
+                        ),
                     )
-                    told = date_of(day) if day in days else f"Every {words.count(apart, 'year').removeprefix('1 ')}"
+                    told = (
+                        self._surveyed(own, day)
+                        if day in days
+                        else f"Earlier, every {words.count(apart, 'year').removeprefix('1 ')}"
+                    )
                     panel.traces.append(Trace(told, x, y, styles[day], "path" if day in days else "line"))
                     names = [self.layout.items[at].name for at in own] * (day == days[0])
                     panel.traces += [Trace("", x, y, styles[day], "points", texts=names)] * (day in days)

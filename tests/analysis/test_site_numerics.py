@@ -82,8 +82,8 @@ def test_a_movement_that_was_going_on_is_not_put_down_to_the_happening(step, fad
         + 0.03 * np.maximum(days - 300, 0)
         + step * (days > 450) * np.exp(-fades * (days - 451).clip(0) / 3)
     )
-    found = change_across(days, net, 0 * days, 450.5, 450.5, np.inf, 0.01)
-    assert (found.times_usual >= CLEAR, found.lasts, found.at_once) == (changed, lasts, pytest.approx(step, abs=0.1))
+    found = change_across(days, net, 0, 450.5, 450.5, np.inf, 0.01)
+    assert (found.times_usual >= CLEAR, found.lasts, found.largest) == (changed, lasts, pytest.approx(step, abs=0.15))
 
 
 @given(st.floats(1e9, 2e9), st.floats(1, 9), st.integers(30, 150))

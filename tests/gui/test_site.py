@@ -36,7 +36,9 @@ def test_the_owners_five_questions_each_take_three_clicks_at_most(user, embankme
     told = open_tab(user, site.sections).caption.text()
     assert "104.28 m at SP4 (3 m upstream), 97.20 m at SP5 (12 m downstream) and 90.11 m at SP6" in told
     told = open_tab(user, site.events).summary.text()
-    assert told.startswith("Changed: VW2 by +0.78 m, which has come back; VW3 by +0.36 m, which stays. No")
+    assert told.startswith(
+        "Changed, net of the loads: VW2 by +0.78 m, which has come back; VW3 by +0.36 m, which stays. No"
+    )
     open_tab(user, site.what_if)
     user.type("111")
     sp5 = site.what_if.predictions[embankment.find("SP5").id]

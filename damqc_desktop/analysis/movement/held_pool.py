@@ -25,12 +25,15 @@ def pool_response(record: Record, rows: np.ndarray, levels: np.ndarray) -> PoolR
     """`rows` are the readings that the record was made from."""
     learned, terms = learn(record), record.terms
     mean, spread = record.posterior(learned.model, as_columns(learned.shapes, record.means.days, record.columns))
-    held = terms.held_at(levels, int(rows[-1]))
+    seen = terms.loads["level"].columns[rows[~terms.silent("level", rows)], 0]
+    held = terms.held_at(np.concatenate([levels, np.quantile(seen, [0.1, 0.9]), seen[-1:]]), int(rows[-1]))
     columns = held.columns(slice(None))
-    design = np.column_stack(
-        [columns, np.ones((len(levels), 1 + len(record.steps))), as_columns(learned.shapes, held.days, columns)]
-    )
+    steps = np.ones((len(columns), 1 + len(record.steps)))
+    design = np.column_stack([columns, steps, as_columns(learned.shapes, held.days, columns)])
+    (low, high, newest), design, moved = design[-3:], design[:-3], slice(columns.shape[1] + 1, None)
     variance = ((design @ spread) * design).sum(1).clip(0) + learned.model.noise**2
-    seen, moved = terms.loads["level"].columns[rows[~terms.silent("level", rows)], 0], slice(columns.shape[1] + 1, None)
-    band = _COVERS * learned.model.tail * np.sqrt(variance)
-    return PoolResponse(design @ mean, band, design[:, moved] @ mean[moved], float(seen.min()), float(seen.max()))
+    band, expected = _COVERS * learned.model.tail * np.sqrt(variance), design @ mean
+    # Where the usual pools show no effect, one reading at a high pool must not make up a curve.
+    if abs((high - low) @ mean) < _COVERS * np.sqrt((high - low) @ spread @ (high - low) + learned.model.noise**2):
+        expected, design = np.full(len(levels), newest @ mean), np.tile(newest, (len(levels), 1))
+    return PoolResponse(expected, band, design[:, moved] @ mean[moved], float(seen.min()), float(seen.max()))

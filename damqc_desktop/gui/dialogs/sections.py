@@ -125,6 +125,8 @@ class SectionDialog(Dialog):
     def _load(self) -> None:
         if name := QFileDialog.getOpenFileName(self, tr("A sheet of sections"))[0]:
             sections = engine.sections_from_sheet(self.session.project, self.section.site, Path(name))
+            for each in sections:
+                self.site.layout.check_levels(each)
             self.session.change(lambda project: records.save(project, sections))
             self.session.tell_last_action()
             self.done(1)
@@ -142,6 +144,7 @@ class SectionDialog(Dialog):
             raise DamQCError(tr("Give the section's chainage."))
         if unknown := [name for name in section.off_the_line if name.casefold() not in known]:
             raise DamQCError(tr("The site has no instrument called {}.").format(words.listed(unknown)))
+        self.site.layout.check_levels(section)
         others = records.kept(self.session.project, Section, section.site)
         if any(each.chainage == section.chainage and each.id != section.id for each in others):
             raise DamQCError(tr("There is a section at that chainage already."))

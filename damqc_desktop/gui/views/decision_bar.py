@@ -53,6 +53,14 @@ class DecisionBar(QFrame):
             queue.accept_new_normal,
             tr("Accept this movement, and judge later readings against it (A)"),
         )
+        self.confirm = button(
+            tr("Confirm"), partial(queue.check, True), tr("As a checker, agree with this decision (Y)")
+        )
+        self.query = button(
+            tr("Query"),
+            partial(queue.check, False),
+            tr("As a checker, open it again with your comment. The decision stands (Q)"),
+        )
         self.buttons = {}
         for key, (verdict, (name, meaning, effect)) in enumerate(zip(Verdict, _VERDICTS, strict=True), 1):
             self.buttons[verdict] = button(
@@ -66,7 +74,16 @@ class DecisionBar(QFrame):
         told.setFixedHeight(
             4 * self.fontMetrics().lineSpacing() + 4
         )  # so that the plot stays still from one event to the next
-        tools = row((self.comment, 1), self.parts, self.similar, self.history, self.new_normal, self.rezero)
+        tools = row(
+            (self.comment, 1),
+            self.confirm,
+            self.query,
+            self.parts,
+            self.similar,
+            self.history,
+            self.new_normal,
+            self.rezero,
+        )
         self.setLayout(column(told, tools, row(*((each, 1) for each in self.buttons.values())), margin=4))
         self.hide()
 
@@ -74,6 +91,8 @@ class DecisionBar(QFrame):
         lasting = can_be_a_new_normal(item) and item.sensor in self.session.project.sensors
         self.new_normal.setVisible(lasting)
         self.rezero.setVisible(lasting and bool(item.event.lasting_step))
+        for each in (self.confirm, self.query):
+            each.setVisible(bool(item.decision and item.decision.reviewer != self.session.project.reviewer))
         self.parts.setVisible(parts > 1)
         self.parts.setText(tr("Close up") if is_opened else tr("{:,} parts").format(parts))
         info, evidence = (

@@ -37,7 +37,7 @@ class OverviewPage(QWidget):
         self.grid = HeatTable(self.fontMetrics().horizontalAdvance("00") + 6)
         self.grid.before = [
             Side(tr("Sensor"), 11 * line, self._name),
-            Side(tr("Needs attention"), 12 * line, self._attention),
+            Side(tr("Needs attention"), 16 * line, self._attention),
         ]
         self.grid.cell, self.grid.hint = self._cell, self._hint
         self.grid.chosen.connect(self._chosen)

@@ -31,7 +31,8 @@ from damqc_desktop.model.events import EVENT_KINDS, FAULT_KINDS, Verdict
 from damqc_desktop.model.settings import Setting
 from damqc_desktop.model.states import State
 from damqc_desktop.model.times import FIRST_TIME, Period, parse_time, show_date, show_time, ticks
-from damqc_desktop.review.decisions import can_be_a_new_normal, decide, movement_readings, settled_at
+from damqc_desktop.project.snapshot import Project
+from damqc_desktop.review.decisions import can_be_a_new_normal, check, decide, movement_readings, settled_at
 from damqc_desktop.review.life import headline
 from damqc_desktop.review.queue import Item, Review
 
@@ -39,6 +40,7 @@ _STATES: dict[str, Callable[[Review], list[Item]]] = {
     "Open": lambda review: review.open,
     "Unexplained": lambda review: [item for item in review.ranked if item.is_unexplained],
     "Decided": lambda review: [item for item in review.ranked if item.decision and not item.is_open],
+    "To check": lambda review: [item for item in review.ranked if _awaits_a_check(item, review.project.reviewer)],
     "Withdrawn": lambda review: [item for item in review.ranked if item.is_withdrawn],
     "All events": lambda review: review.ranked,
 }
@@ -50,10 +52,20 @@ _NEW_NORMAL = {
 _REJECT_UNASKED = 24  # readings of a possible movement
 
 
+def _awaits_a_check(item: Item, reviewer: str) -> bool:
+    return bool(
+        item.decision and not item.decision.checks and item.decision.reviewer != reviewer and not item.is_withdrawn
+    )
+
+
 def _status(item: Item) -> str:
+    if item.decisions and item.decisions[-1].rival:
+        return tr("disputed")
+    if item.decision and item.decision.checks:
+        return tr("queried" if item.decision.queries else "confirmed")
     if item.asks_again:
         return tr("asks again")
-    return tr(item.verdict) or (
+    return tr(item.verdict.removeprefix("real and ").removeprefix("awaiting a ")) or (
         "" if item.stored.found else tr("withdrawn" if item.is_withdrawn else "no longer found")
     )
 
@@ -295,16 +307,14 @@ class QueuePanel(QWidget):
         if self._chosen_items() and self.current:
             show_history(self, self.session.project, self.current)
 
-    def _save(self, items: list[Item], verdict: Verdict, comment: str, **new_normal: Any) -> None:
-        """On the events as they were shown. If a run has made one worse since, it asks again."""
-        first = min(self.table.selected_rows(), default=0)
-        items = self.session.review.with_their_parts(items)
-        decided = {item.id for item in items}
-        upcoming = next((item.id for item in islice(self.items, first, None) if item.id not in decided), None)
+    def _move_on(self, items: list[Item], edit: Callable[[Project], object]) -> None:
+        """Saves the edit, and goes to the next event after these."""
+        first, done = min(self.table.selected_rows(), default=0), {item.id for item in items}
+        upcoming = next((item.id for item in islice(self.items, first, None) if item.id not in done), None)
         self.moving_on.emit(True)
         try:
             self._decided = True
-            self.session.change(lambda project: decide(project, items, verdict, comment, **new_normal))
+            self.session.change(edit)
             self.comment.clear()
             self.session.tell_last_action()
             self.table.clearSelection()
@@ -314,6 +324,20 @@ class QueuePanel(QWidget):
             self._decided = False
             self.bar.setVisible(self.current is not None)
             self.moving_on.emit(False)
+
+    def check(self, confirms: bool) -> None:
+        if items := self._chosen_items():
+            comment = self.comment.text()
+            as_reviewer(
+                self,
+                self.session,
+                lambda: self._move_on(items, lambda project: check(project, items, confirms, comment)),
+            )
+
+    def _save(self, items: list[Item], verdict: Verdict, comment: str, **new_normal: Any) -> None:
+        """On the events as they were shown. If a run has made one worse since, it asks again."""
+        items = self.session.review.with_their_parts(items)
+        self._move_on(items, lambda project: decide(project, items, verdict, comment, **new_normal))
         steps = [item for item in items if item.event.lasting_step and not item.is_withdrawn]
         if verdict == Verdict.INSTRUMENT and len(steps) == 1 and steps[0].sensor in self.session.project.sensors:
             self.chosen.emit(steps[0])  # the offer must stand over its own plot
@@ -329,7 +353,15 @@ class QueuePanel(QWidget):
         def save() -> None:
             as_reviewer(self, self.session, lambda: self._save(items, verdict, comment))
 
-        if verdict == Verdict.BAD and (count := movement_readings(self.session.project, items)) > _REJECT_UNASKED:
+        made = [
+            item.decision for item in items if item.decision and item.decision.verdict != verdict and not item.is_open
+        ]
+        if others := [each for each in made if each.reviewer not in (self.session.project.reviewer, "not named")]:
+            question = tr(
+                "{} decided this as '{}'. As a checker, query it instead (Q). Replace that decision with your own?"
+            )
+            message(self, question.format(others[0].reviewer, tr(others[0].verdict.value)), if_yes=save)
+        elif verdict == Verdict.BAD and (count := movement_readings(self.session.project, items)) > _REJECT_UNASKED:
             question = tr("This rejects {:,} readings that may be real movement. Reject them all?").format(count)
             message(self, question, if_yes=save)
         else:

@@ -20,7 +20,7 @@ MOST_ROWS = 10_000
 _SYNONYMS = {"alert": "warning", "alarm": "action", "upper": "high", "max": "high", "lower": "low", "min": "low"}
 _FACTORS = ("gauge_factor", "thermal_factor", "a", "b")
 _UNIT = re.compile(r"[(\[]([^()\[\]]*)[)\]]\s*$")
-_STATION = re.compile(r"(?:ch\.? ?)?(\d+)\+(\d{3}(?:[.,]\d+)?)", re.I)  # 0+300
+_STATION = re.compile(r"^(?:ch\.? ?)?(\d+)(?:\+(?=\d{3}))?([\d.,]*)$", re.I)  # 0+300, or CH 300
 
 
 Table = Mapping[str, Column]  # a sheet must have the first

@@ -28,7 +28,7 @@ class DateBar(QWidget):
         for field in (self.date, self.other):
             field.setFixedWidth(self.fontMetrics().horizontalAdvance("0000-00-00") + 16)
             field.editingFinished.connect(self._typed)
-        self.setLayout(row(self.date, (self.slider, 1), self.highest, self.newest, self.compare, self.other, margin=4))
+        self.setLayout(row(self.other, (self.slider, 1), self.date, self.highest, self.newest, self.compare, margin=4))
         self.slider.valueChanged.connect(lambda day: state.set_days(day, state.other_day))
         self.compare.clicked.connect(self._compared)
         state.changed.connect(self._refresh)

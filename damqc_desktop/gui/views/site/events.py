@@ -11,16 +11,12 @@ from damqc_desktop.gui.dialogs.site_events import edit_site_event
 from damqc_desktop.gui.site_state import SiteState
 from damqc_desktop.gui.widgets import Role, Table, button, column, label, named, row, tr
 from damqc_desktop.model.site import SiteEvent
+from damqc_desktop.model.site_changes import ABOUT_CHANGES
 from damqc_desktop.model.times import Period
 from damqc_desktop.project import site as records
 from damqc_desktop.project.daily import day_of
 from damqc_desktop.review.happenings import unrecorded
 
-_ABOUT = (
-    "Each change is net of the loads, and of any movement that was already going on. 'Times usual' sets it "
-    "against what "
-    "that sensor usually does in as long; 5 or more counts as a change. 'Remaining' is up to 30 days later."
-)
 _NONE = (
     "Record an earthquake, a flood, grouting or a drawdown. It then shows on every plot, and here with what it changed."
 )
@@ -48,7 +44,11 @@ class EventsTab(QWidget):
         buttons = column(row(self.new, self.edit), row(self.compare, self.remove), None)
         self.setLayout(
             column(
-                row((self.list, 1), buttons), self.summary, (self.table, 1), label(tr(_ABOUT), "faint", True), margin=4
+                row((self.list, 1), buttons),
+                self.summary,
+                (self.table, 1),
+                label(tr(ABOUT_CHANGES), "faint", True),
+                margin=4,
             )
         )
         self.table.cells.extras[int(Role.FontRole)] = self._font

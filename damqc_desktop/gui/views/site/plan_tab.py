@@ -15,8 +15,9 @@ from damqc_desktop.gui.widgets import button, column, label, row, tr
 from damqc_desktop.model.states import State
 from damqc_desktop.project.layout import Layout
 from damqc_desktop.review.queue import Item
+from damqc_desktop.review.site_view import SiteView
 
-_MOST_NAMED = 6
+_MOST_NAMED = 9
 _TOLD = (State.ACTION, State.WARNING, State.SPEEDING, State.MOVEMENT, State.NO_DATA, State.NOT_EVALUATED)
 
 
@@ -31,7 +32,7 @@ class PlanTab(QWidget):
         self._event: list[Item] = []
         self.summary = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText, alignment=Qt.AlignmentFlag.AlignTop)
         self.summary.setMinimumWidth(1)
-        self.summary.setFixedHeight(
+        self.summary.setMinimumHeight(
             2 * self.fontMetrics().lineSpacing() + 3
         )  # so that the plan stays still as the date moves
         self.summary.linkActivated.connect(lambda at: self.instrument_opened.emit(int(at)))
@@ -68,9 +69,8 @@ class PlanTab(QWidget):
     def _placed(self, at: int, to: complex) -> None:
         session, view = self.state.session, self.state.view
         if view:
-            self.view.look_at(
-                self.view.painter.view if self.view.painter else None
-            )  # the plan must not jump from under the hand
+            # The plan must not jump from under the hand, unless a survey point is bringing others with it.
+            self.view.look_at(self.view.painter.view if self.view.painter and np.isnan(view.layout.grid[at]) else None)
             key = view.layout.items[at].results[0]
             session.change(lambda project: (layout := Layout(project, self.state.site)).move(layout.index[key], to))
             session.tell_last_action()
@@ -109,10 +109,10 @@ class PlanTab(QWidget):
         self.card.tell(at, plan.mapTo(self, plan.in_pixels(spot).toPoint()), day)
         return self._light([item] if (item := view.worst_event(at, day)) else self._event)
 
-    def _summary(self, states: np.ndarray, begun: np.ndarray, names: list[str]) -> str:
-        parts = []
+    def _summary(self, view: SiteView) -> str:
+        parts, names = [], view.base.names
         for state in _TOLD:
-            if len(own := np.flatnonzero((states == state) & begun)):
+            if len(own := view.in_state(state, self.state.day)):
                 links = [
                     f'<a href="{at}" style="text-decoration:none">{html.escape(names[at][:30])}</a>'
                     for at in own[:_MOST_NAMED]
@@ -122,7 +122,7 @@ class PlanTab(QWidget):
                 parts.append(
                     f"{dot}<b>{tr(state.label).capitalize().replace(' ', '&nbsp;')}:</b>&nbsp;{', '.join(links)}{more}."
                 )
-        return " &nbsp; ".join(parts) or tr("No instrument is over a limit or shows movement.") * bool(begun.any())
+        return " &nbsp; ".join(parts) or tr("No instrument is over a limit or shows movement.") * bool(names)
 
     def refresh(self) -> None:
         state, view = self.state, self.state.view
@@ -136,8 +136,7 @@ class PlanTab(QWidget):
             return self.view.show_plan(None)
         for each, day in zip(self.views[::-1], state.days[::-1], strict=False):
             each.show_plan(view.plan(day))
-        read, states = view.on(state.day)
-        self.summary.setText(self._summary(states, view.begun(read), list(view.base.names)))
+        self.summary.setText(self._summary(view))
         if self.view.painter and len(self.view.painter.unplaced):
             self.hint.setText(
                 tr(view.to_do[-1])

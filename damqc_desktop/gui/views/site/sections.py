@@ -133,10 +133,8 @@ class SectionsTab(QWidget):
         figures = [view.section(section, day) for day in self.state.days[::-1]]
         for each, figure in zip(self.views[::-1], figures, strict=False):
             each.show_section(figure)
-        self.caption.setText(
-            figures[0].caption
-            + tr(" Press Edit to draw the dam's outline.") * (not section.ground and not section.zones)
-        )
+        undrawn = tr(" Press Edit to draw the dam's outline.") * (not section.ground and not section.zones)
+        self.caption.setText(tr("On the right: ") * (len(figures) > 1) + figures[0].caption + undrawn)
 
 
 class CrestTab(QWidget):

@@ -14,11 +14,10 @@ from damqc_desktop.gui.site_state import SiteState
 from damqc_desktop.gui.views.site.sections import SectionChooser, SectionView
 from damqc_desktop.gui.widgets import Role, Table, column, holding, label, named, row, tr
 from damqc_desktop.model.errors import DamQCError
-from damqc_desktop.model.predictions import Prediction
+from damqc_desktop.model.predictions import ABOUT_PREDICTIONS, Prediction
 from damqc_desktop.model.states import State
 from damqc_desktop.project.daily import date_of
 
-_ABOUT = "Values are for the pool held there, at this time of year, with any movement so far."
 _HEADINGS = ("Sensor", "Expected", "Range", "Against its limits", "Newest")
 
 
@@ -34,7 +33,7 @@ class WhatIfTab(QWidget):
         self.level, self.unit = named(QLineEdit(), tr("Pool level")), label()
         self.level.setFixedWidth(self.fontMetrics().horizontalAdvance("00000.00") + 16)
         self.summary, self.table = label(wrap=True), Table()
-        self.summary.setToolTip(tr(_ABOUT))
+        self.summary.setToolTip(tr(ABOUT_PREDICTIONS))
         self.chooser, self.view = SectionChooser(state), SectionView()
         self.section = holding(column((self.view, 1)))
         splitter = QSplitter(Qt.Orientation.Vertical)
@@ -95,7 +94,7 @@ class WhatIfTab(QWidget):
         self.what_if = what_if
         self.unit.setText(f"{what_if.unit}?")
         if not self.level.text():
-            self.level.setText(f"{what_if.highest:g}")
+            self.level.setText(f"{round(what_if.highest, 2):g}")
             self.level.selectAll()
         self._answer()
 
@@ -114,14 +113,14 @@ class WhatIfTab(QWidget):
                 tr("{} to {}").format(low.removesuffix(each.unit).strip(), high)
                 + tr(", extrapolated") * each.extrapolated
             )
-            verdict = tr("Cannot tell") if each.note else each.verdict
-            return (each.name, each.told(each.expected), reach * (not each.note), verdict, each.told(each.latest))[
+            return (each.name, each.told(each.expected), reach * (not each.note), each.verdict, each.told(each.latest))[
                 column
             ]
 
         then = [f"{date_of(day)}\n{tr('pool')} {read.values[daily.place[pool]]:.2f}" for day, read in earlier.items()]
         self.table.cells.show([*map(tr, _HEADINGS), *then], len(rows), text)
         self.table.fit_columns()
+        self.table.setColumnWidth(3, min(self.table.columnWidth(3), self.table.width() * 2 // 5))
 
     def _answer(self) -> None:
         view = self.state.view
@@ -130,14 +129,9 @@ class WhatIfTab(QWidget):
         try:
             self.predictions = self.what_if.at(level := typed_number(self.level.text()))
         except DamQCError as error:
-            return self._clear(str(error) if self.level.text() else tr(_ABOUT))
-        is_beyond = not self.what_if.lowest <= level <= self.what_if.highest
-        self._say(self.what_if.summary(level) + f" {tr(_ABOUT)}" * (not is_beyond), is_beyond)
+            return self._clear(str(error) if self.level.text() else tr(ABOUT_PREDICTIONS))
+        self._say(f"{self.what_if.summary(level)} {tr(ABOUT_PREDICTIONS)}", not self.what_if.holds(level))
         self._show_table(level)
-        notes = [each.note for each in self.predictions.values()]
-        self.table.cells.extras[int(Role.ToolTipRole)] = lambda line, at: (
-            notes[line] or tr("On the right: what it read when the pool was last nearest to this level")
-        )
         return self.view.show_section(
             view.held(section, level, self.predictions) if (section := self.chooser.section) else None
         )
