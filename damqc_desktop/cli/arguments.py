@@ -37,7 +37,7 @@ def _add_settings(parser: argparse.ArgumentParser, title: str, settings: Mapping
         choices = f" One of: {', '.join(about.choices)}." if about.choices else ""
         default = f" Default: {about.default} {about.unit}".rstrip() + "." if about.default else ""
         details: dict[str, Any] = (
-            {"action": argparse.BooleanOptionalAction} if isinstance(about.default, bool) else {"metavar": "VALUE"}
+            {"action": argparse.BooleanOptionalAction} if about.is_a_switch else {"metavar": "VALUE"}
         )
         group.add_argument(
             f"--{name.replace('_', '-')}",
@@ -152,6 +152,12 @@ def parse(command: str, words: list[str]) -> argparse.Namespace:
             "--sensor", action="append", metavar="NAME", help="export only this sensor; may be repeated"
         )
         parser.add_argument("--site", action="append", metavar="NAME", help="export only this site; may be repeated")
+        if command == "export":
+            parser.add_argument(
+                "--save-template",
+                metavar="NAME",
+                help="keep the title, paper and sections in the project, as a template",
+            )
         _add_settings(parser, "Export", describe(ExportOptions))
     if command not in ("decide", "round", "visit", "sign", "export"):
         for role, label in ROLES.items():

@@ -22,6 +22,7 @@ from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.events import EVENT_KINDS
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.kinds import ROLES
+from damqc_desktop.model.reporting import sections_in
 from damqc_desktop.model.settings import build, describe
 from damqc_desktop.model.sources import ImportChoices
 from damqc_desktop.model.times import Period, show_date
@@ -30,7 +31,7 @@ from damqc_desktop.project.completion import lacking_results
 from damqc_desktop.project.registering import enter_register
 from damqc_desktop.project.snapshot import PROJECT_SCOPE, Project
 from damqc_desktop.report.export import export
-from damqc_desktop.report.options import ExportOptions
+from damqc_desktop.report.options import ExportOptions, keep_template
 from damqc_desktop.review.queue import Review
 
 _EXAMPLES, _NEWS = 5, 10
@@ -184,6 +185,7 @@ def _run(project: Project, arguments: Namespace) -> Project:
 def _export_options(arguments: Namespace) -> ExportOptions:
     options = build(ExportOptions, given(arguments, describe(ExportOptions)))
     Period.parse(options.start, options.end)
+    sections_in(options.sections)
     return options
 
 
@@ -195,8 +197,15 @@ def _export(project: Project, arguments: Namespace, folder: Path) -> None:
     )
     inputs = [path for name in ("files", "history", "register") for path in getattr(arguments, name, None) or ()]
     inputs += filter(None, [getattr(arguments, "limits", None)])
-    written = export(project, folder, _export_options(arguments), Job(), sensors, inputs)
-    tell(f"Wrote {words.listed([file.name for file in written], 9)} in {folder.absolute()}")
+    options = _export_options(arguments)
+    if name := getattr(arguments, "save_template", None):
+        keep_template(project, name, options, sensors)
+        reviewing.tell_last_action(project := project.reloaded())
+    written = export(project, folder, options, Job(), sensors, inputs)
+    for target in dict.fromkeys(file.parent for file in written):
+        tell(
+            f"Wrote {words.listed([file.name for file in written if file.parent == target], 12)} in {target.absolute()}"
+        )
 
 
 def _check(arguments: Namespace, cracks: bool) -> None:
@@ -205,7 +214,6 @@ def _check(arguments: Namespace, cracks: bool) -> None:
     _export_options(arguments)
     with tempfile.TemporaryDirectory() as scratch:
         project = _import(Path(scratch, "check.damqc"), arguments, hint=not cracks)
-        edits.set_title(project, words.listed([file.absolute().name for file in arguments.files], 3))
         project = _configure(project, arguments)
         if cracks:
             engine.mark_sensors(project, "crack")

@@ -28,8 +28,8 @@ def _fit(level: np.ndarray, values: np.ndarray) -> list[Trace]:
     ]
 
 
-def against_pool(history: History, pool: Sensor, limits: Sequence[Limit]) -> Panel:
-    """`pool` has NaN for its bad readings."""
+def against_pool(history: History, pool: Sensor, limits: Sequence[Limit], most: int = 100_000) -> Panel:
+    """`pool` has NaN for its bad readings. Of more than about `most` readings, an even sample is taken."""
     days, known = to_days(history.sensor.times), ~np.isnan(pool.values)
     panel = Panel(history.sensor.label, [], x_label=axis_label("Reservoir level", pool.unit))
     if known.sum() < 2:
@@ -40,6 +40,7 @@ def against_pool(history: History, pool: Sensor, limits: Sequence[Limit]) -> Pan
     )
     if not len(rows := np.flatnonzero(~np.isnan(history.accepted) & ~silent)):
         return panel
+    rows = robust.thinned(rows[::-1], most)[::-1]
     level, values, times = (
         np.interp(days[rows], pool_days, pool.values[known]),
         history.accepted[rows],

@@ -10,7 +10,7 @@ from damqc_desktop.figures.series import gaps_in, limit_traces
 from damqc_desktop.model import units
 from damqc_desktop.model.figures import SERIES_COLOURS, Figure, Panel, RightAxis, Trace, axis_label
 from damqc_desktop.model.site import AGAINST_POOL, SavedPlot
-from damqc_desktop.model.times import DAY, YEAR_DAYS, to_seconds
+from damqc_desktop.model.times import DAY, LAST_TIME, YEAR_DAYS, to_seconds
 from damqc_desktop.numerics.axes import padded
 from damqc_desktop.project.history import History, read_history
 from damqc_desktop.project.layout import is_an_elevation, load_of
@@ -64,12 +64,12 @@ def against_time(project: Project, histories: Sequence[History], downwards: bool
     return list(panels.values())
 
 
-def saved_figure(project: Project, plot: SavedPlot) -> Figure:
+def saved_figure(project: Project, plot: SavedPlot, until: np.datetime64 = LAST_TIME) -> Figure:
     keys = [key for key in plot.sensors if key in project.sensors]
     if not keys:
         return Figure([], "The sensors of this plot have been removed.")
     pool = load_of(project, project.sensors[keys[0]].site, "level")
-    histories = [read_history(project, key) for key in keys]
+    histories = [read_history(project, key).until(until) for key in keys]
     first = min(each.sensor.times[0] for each in histories)
     if plot.years:
         newest = max(each.sensor.times[-1] for each in histories)
@@ -88,6 +88,8 @@ def saved_figure(project: Project, plot: SavedPlot) -> Figure:
             for each in histories
         ]
         return Figure(panels, lacking + ABOUT_THE_FIT)
-    histories += [read_history(project, pool).since(first)] if pool and plot.with_pool and pool not in keys else []
+    histories += (
+        [read_history(project, pool).until(until).since(first)] if pool and plot.with_pool and pool not in keys else []
+    )
     panels = against_time(project, histories, plot.downwards)
     return Figure([on_two_axes(*panels[:2]), *panels[2:]] if len(panels) > 1 else panels, lacking)

@@ -90,7 +90,7 @@ def visit_traces(visits: Sequence[Visit], sensor: int) -> list[Trace]:
     ]
 
 
-def readings_panel(history: History, limits: Sequence[Limit]) -> Panel:
+def readings_panel(history: History, limits: Sequence[Limit], with_denoised: bool = True) -> Panel:
     sensor, result = history.sensor, history.result
     x, values = to_seconds(sensor.times), sensor.values
     breaks = gaps_in(x, values)
@@ -113,7 +113,7 @@ def readings_panel(history: History, limits: Sequence[Limit]) -> Panel:
             )
         )
     traces.append(Trace("Readings", x, values, breaks=breaks))
-    if np.isfinite(result.denoised).any():
+    if with_denoised and np.isfinite(result.denoised).any():
         traces.append(
             Trace("Denoised", x, result.denoised, "denoised", breaks=np.union1d(breaks, gaps_in(x, result.denoised)))
         )

@@ -143,6 +143,7 @@ def menus(window: "MainWindow") -> dict[str, list[Command | None]]:
             Command("restore", tr("Restore (&keep) the selected readings"), partial(series.decide, False), "K"),
             Command("note", tr("N&ote on the selected readings…"), series.ask_for_note, "N"),
             None,
+            Command("assess", tr("Assess&ment, actions and cover…"), editing.assess, "Ctrl+Shift+A"),
             Command("sign", tr("Sign o&ff a period…"), editing.sign_off, "Ctrl+Shift+F", short=tr("Sign off")),
         ],
         tr("&View"): [

@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from damqc_desktop import engine
+from damqc_desktop.gui.dialogs.assessment import AssessmentDialog
 from damqc_desktop.gui.dialogs.conversions import ConversionDialog
 from damqc_desktop.gui.dialogs.corrections import ReadingDialog, RezeroDialog
 from damqc_desktop.gui.dialogs.forms import ask
@@ -179,13 +180,17 @@ class Editing:
     def amendments(self) -> None:
         self._with_amendments(lambda found: show_amendments(self.window, found))
 
+    def assess(self) -> None:
+        site = next((self.session.project.sensors[key].site for key in self.chosen()), "")
+        as_reviewer(self.window, self.session, lambda: AssessmentDialog(self.window, self.session, site).open())
+
     def disagreements(self) -> None:
         DisagreementsDialog(self.window, self.session).open()
 
     def names(self) -> None:
         fields = {
             "reviewer": REVIEWER,
-            "title": Setting("", "Project title", "Stands on the report."),
+            "title": Setting("", "Project title", "Stands on the report, where the sensors have no site."),
         }
 
         def save(values: dict[str, Any]) -> None:

@@ -5,7 +5,7 @@ import warnings
 from pathlib import Path
 from typing import NamedTuple
 
-from PIL import Image, ImageOps
+from PIL import Image
 
 from damqc_desktop.ingest.svg_drawing import LONGEST_SIDE, rendered
 from damqc_desktop.model.errors import DamQCError
@@ -13,6 +13,7 @@ from damqc_desktop.model.job import Job
 from damqc_desktop.model.site import DRAWING_SUFFIXES, Place, Points
 from damqc_desktop.model.site_figures import Picture
 from damqc_desktop.project.blobs import key_of
+from damqc_desktop.project.photos import on_white
 
 _LARGEST_MEGABYTES = {".dxf": 20, ".svg": 20}  # and 100 for a picture
 _MOST_PIXELS = 150_000_000
@@ -33,12 +34,11 @@ def _bounded(source: Path | io.BytesIO) -> Picture:
             kind = "PNG" if image.format == "PNG" else "JPEG"
             image.draft("RGB", (LONGEST_SIDE, LONGEST_SIDE))
             image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
-            upright = (ImageOps.exif_transpose(image) or image).convert("RGBA")
+            flat = on_white(image)
     except Image.DecompressionBombError:
         raise DamQCError(f"it has more than {_MOST_PIXELS // 10**6} million pixels. Save a smaller copy.") from None
     except (OSError, ValueError, SyntaxError):
         raise DamQCError("it cannot be read as a PNG or JPEG picture. It may be damaged.") from None
-    flat = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright).convert("RGB")
     if flat.convert("L").getextrema() == (255, 255):
         raise DamQCError("it shows nothing. Pictures that it only links to are not read.")
     flat.save(data := io.BytesIO(), kind, quality=88)

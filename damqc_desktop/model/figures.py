@@ -32,6 +32,7 @@ STYLES = {
     "bound": ("#d48f00", "#e69f00", "s"),
     "warning": (State.WARNING.colour(), State.WARNING.colour(True), "o"),
     "action": (State.ACTION.colour(), State.ACTION.colour(True), "o"),
+    "beyond": (State.ACTION.colour(), State.ACTION.colour(True), "o"),
     "site event": ("#6b4c1e", "#d9b779", "o"),
     "ink": ("#1d2730", "#e3e9ef", "o"),
     "faint": ("#5b6b7a", "#9aa8b6", "o"),

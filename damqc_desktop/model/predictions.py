@@ -24,10 +24,7 @@ class Prediction:
     crossed_before: str = ""  # when it was over its limit at such a pool
 
     def margin(self, level: str) -> float:
-        """To the nearer `warning` or `action` level; below zero beyond it, and NaN with none."""
-        high, low = (getattr(self.limit, f"{level}_{side}") for side in ("high", "low"))
-        margins = [sign * (each - self.expected) for sign, each in ((1, high), (-1, low)) if each is not None]
-        return min(margins, default=math.nan)
+        return self.limit.margin(self.expected, level)
 
     @property
     def state(self) -> State:

@@ -1,5 +1,6 @@
 """What the engineer enters about a sensor: limits, re-zeroes and conversions. Dates are ISO text."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -31,6 +32,13 @@ class Limit:
             numbers = [number for number in given if number is not None]
             if numbers != sorted(numbers):
                 raise DamQCError(f"Limits must rise in this order: {order}.")
+
+    def margin(self, value: float, level: str) -> float:
+        """To the nearer `warning` or `action` level; below zero beyond it, and NaN with none."""
+        high, low = (getattr(self, f"{level}_{side}") for side in ("high", "low"))
+        return min(
+            (sign * (each - value) for sign, each in ((1, high), (-1, low)) if each is not None), default=math.nan
+        )
 
 
 @dataclass(frozen=True)

@@ -20,9 +20,14 @@ class Setting:
     choices: tuple[str, ...] = ()
     published: Any = None  # the default under the `published` preset, where that differs
 
+    @property
+    def is_a_switch(self) -> bool:
+        """With a default of None, it is on, off, or left to something else."""
+        return isinstance(self.default, bool | None)
+
     def checked(self, value: Any) -> Any:
         """The value in this setting's own type, or an error that says what is allowed."""
-        kind = type(self.default)
+        kind = bool if self.is_a_switch else type(self.default)
         try:
             if kind is bool and isinstance(value, str):
                 return {"yes": True, "no": False}[value]

@@ -187,6 +187,3 @@ class SavedPlot(OfASite):
     @property
     def told(self) -> str:
         return f"the plot '{self.name}'"
-
-
-SITE_RECORDS: dict[str, type[OfASite]] = {each.topic: each for each in (Axis, Drawing, Section, SiteEvent, SavedPlot)}

@@ -10,7 +10,7 @@ import xxhash
 from damqc_desktop.model.about import RESOURCES
 from damqc_desktop.model.baseline import Baseline
 from damqc_desktop.model.events import REJECTED
-from damqc_desktop.model.site import SITE_RECORDS
+from damqc_desktop.model.site_records import SITE_RECORDS
 from damqc_desktop.model.times import ticks
 from damqc_desktop.project.blobs import to_json
 from damqc_desktop.project.visits import works_on

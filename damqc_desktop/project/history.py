@@ -97,12 +97,19 @@ class History:
 
     def since(self, time: np.datetime64) -> "History":
         """From this time on; all of it, if it has nothing so late."""
-        first = int(self.sensor.times.searchsorted(time))
-        if first in (0, len(self.sensor)):
+        return self._part(slice(int(self.sensor.times.searchsorted(time)), len(self.sensor)))
+
+    def until(self, time: np.datetime64) -> "History":
+        """Up to this time; all of it, if it has nothing so early."""
+        return self._part(slice(0, int(self.sensor.times.searchsorted(time, "right"))))
+
+    def _part(self, rows: slice) -> "History":
+        if rows.stop - rows.start in (0, len(self.sensor)):
             return self
-        sensor = self.sensor.only(slice(first, None))
-        result = replace(self.result, **{name: getattr(self.result, name)[first:] for name in results.ARRAYS})
-        return History(self.info, sensor, result, self.decisions[first:], self.decided_by[first:], self.as_read[first:])
+        result = replace(self.result, **{name: getattr(self.result, name)[rows] for name in results.ARRAYS})
+        return History(
+            self.info, self.sensor.only(rows), result, self.decisions[rows], self.decided_by[rows], self.as_read[rows]
+        )
 
     def lacks(self) -> list[tuple[Message, np.ndarray]]:
         """Each cause for which a derived sensor lacks values, and where."""

@@ -12,13 +12,19 @@ from damqc_desktop.project.snapshot import Project
 LONGEST_SIDE = 1600  # pixels
 
 
-def scaled_down(path: Path) -> bytes:
+def on_white(image: Image.Image) -> Image.Image:
+    """The right way up, and with paper behind whatever was transparent."""
+    upright = (ImageOps.exif_transpose(image) or image).convert("RGBA")
+    return Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright).convert("RGB")
+
+
+def scaled_down(path: Path, what: str = "it") -> bytes:
     try:
         with Image.open(path) as image:
             image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
-            (ImageOps.exif_transpose(image) or image).convert("RGB").save(data := io.BytesIO(), "JPEG", quality=85)
+            on_white(image).save(data := io.BytesIO(), "JPEG", quality=88)
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
-        raise DamQCError(f"{path}: it cannot be read as a picture. Choose a JPEG or PNG file.") from None
+        raise DamQCError(f"{path}: {what} cannot be read as a picture. Choose a JPEG or PNG file.") from None
     return data.getvalue()
 
 

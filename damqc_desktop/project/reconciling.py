@@ -12,7 +12,7 @@ import numpy as np
 from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.events import DEPARTURE_KINDS, KEPT, REJECTED
 from damqc_desktop.model.records import Limit
-from damqc_desktop.model.site import SITE_RECORDS
+from damqc_desktop.model.site_records import SITE_RECORDS
 from damqc_desktop.project.blobs import KEPT_BLOBS
 from damqc_desktop.project.database import Database
 from damqc_desktop.project.journal import Action, Record

@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, TypeVar
 
-from damqc_desktop.model.site import SITE_RECORDS, OfASite, SiteEvent
+from damqc_desktop.model.reporting import Template
+from damqc_desktop.model.site import OfASite, SiteEvent
+from damqc_desktop.model.site_records import SITE_RECORDS
 from damqc_desktop.project.journal import Record
 
 if TYPE_CHECKING:
@@ -35,7 +37,7 @@ def save(project: "Project", saved: Iterable[OfASite] = (), removed: Iterable[Of
 
 def renamed(project: "Project", old: str, new: str) -> list[Record]:
     """For when all the sensors of a site are given another."""
-    own = (each for kind in SITE_RECORDS.values() for each in kept(project, kind, old))
+    own = (each for kind in SITE_RECORDS.values() if kind is not Template for each in kept(project, kind, old))
     visits = (each for each in project.visits if each.site == old)
     return [
         *(Record(each.topic, each.id, asdict(replace(each, site=new))) for each in own),

@@ -1,6 +1,6 @@
 """Draws one plot, for a page of the report or for a file of its own."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from damqc_desktop.report.text import wrap
 
 _RIGHT_WIDTH = 42
 _BESIDE_SHARE = 0.34
-_LABEL, _TITLE, _LEGEND_ROW = 6.5, 8, 11
+_LABEL, _TITLE, _LEGEND_ROW = 6.5, 7, 11
 _GRID, _BAND_OPACITY = Ink("grid", 0.25), 0.22
 # Each is a path about the origin, and whether it is filled.
 _MARKERS = {
@@ -122,13 +122,18 @@ def _axes(surface: Surface, frame: _Frame, panel: Panel, show_x: bool, axis_widt
         frame.across(np.array([tick[0] for tick in across])),
     )
     surface.strokes(np.concatenate([1j * levels[:, None] + [x, right], places[:, None] + [1j * y, 1j * top]]), _GRID)
+    # Long numbers, such as coordinates, take the room of the axis's name.
+    is_crowded = any(surface.width(text, _LABEL) > axis_width - 11 for _, text in ticks[-1:]) and bool(panel.y_label)
     for level, (_, text) in zip(levels, ticks, strict=True):
         surface.text(x - 3, level - 2.2, text, _LABEL, anchor=1)
     for place, (_, text) in zip(places, across if show_x else (), strict=False):
         if place + surface.width(text, _LABEL) / 2 < right + 10:
             surface.text(place, y - 9, text, _LABEL, anchor=0.5)
     surface.rectangle(Box(x, y, frame.width, frame.height), Ink("rule", 0.25))
-    _upright(surface, x - axis_width + 5, frame, panel.y_label)
+    if is_crowded:
+        surface.text(x + 3, top - 8, panel.y_label, _LABEL)
+    else:
+        _upright(surface, x - axis_width + 5, frame, panel.y_label)
     if panel.right:
         for value, text in right_ticks(panel, *heights):
             surface.text(right + 3, float(frame.up(np.array(value))) - 2.2, text, _LABEL)
@@ -146,18 +151,25 @@ class Column:
     span: tuple[float, float]
     has_side: bool = False  # some have a small plot beside them, so all leave it room
     axis_width: float = 54
+    floor: float | None = None  # where the plots end, in place of a height
 
     def draw(self, surface: Surface, panel: Panel, top: float, height: float, show_x: bool = True) -> float:
         """Returns its bottom."""
         width = self.width * (1 - _BESIDE_SHARE * (self.has_side and not panel.x_label))
         for line in wrap(panel.title, self.width, _TITLE, surface.width) if panel.title else ():
             top -= 1.6 * _TITLE
-            surface.label(self.left, top + 0.5 * _TITLE, line, _TITLE, "faint")
+            surface.label(
+                self.left + self.axis_width * (self.floor is not None), top + 0.5 * _TITLE, line, _TITLE, "faint"
+            )
         bottom = self._plot(surface, panel, top, width, height, show_x)
         if panel.beside:
-            side = Column(self.left + width + 8, self.width - width - 8, self.span)
+            side = Column(self.left + width + 8, self.width - width - 8, self.span, floor=self.floor and self.floor + 9)
             bottom = min(bottom, side._plot(surface, panel.beside, top, side.width, height, True))
         return bottom
+
+    def fill(self, surface: Surface, panel: Panel, top: float, bottom: float) -> None:
+        """With its title, legend and axes, it takes up just that height."""
+        replace(self, floor=bottom + (21 if panel.x_label else 12)).draw(surface, panel, top - 1, 0)
 
     def _plot(self, surface: Surface, panel: Panel, top: float, width: float, height: float, show_x: bool) -> float:
         (left, right), width = self.span, width - self.axis_width - _RIGHT_WIDTH * bool(panel.right)
@@ -178,6 +190,7 @@ class Column:
         low, high = padded(*_ends(np.concatenate(heights)), 0.07)
         x = self.left + self.axis_width
         top = legend(surface, shown, x, x + width, top)
+        height = height if self.floor is None else max(top - self.floor, 10)
         frame = _Frame(
             x, top - height, width, height, (left, right, *((high, low) if panel.downwards else (low, high)))
         )

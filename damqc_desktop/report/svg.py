@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 import numpy as np
 
 from damqc_desktop.model.site_figures import Picture
+from damqc_desktop.report.document import printable
 from damqc_desktop.report.figure_files import WIDTH, Drawn
 from damqc_desktop.report.surface import Ink, Surface
 
@@ -15,11 +16,6 @@ from damqc_desktop.report.surface import Ink, Surface
 def _add(parent: Element, tag: str, **attributes: object) -> Element:
     shown = {name.replace("_", "-"): f"{v:.2f}" if isinstance(v, float) else str(v) for name, v in attributes.items()}
     return SubElement(parent, tag, shown)
-
-
-def _printable(text: str) -> str:
-    """XML can hold no control character."""
-    return "".join(each if each.isprintable() else " " for each in text)
 
 
 class _SvgSurface(Surface):
@@ -48,7 +44,7 @@ class _SvgSurface(Surface):
 
     def label(self, x: float, y: float, text: str, size: float, colour: str, upwards: bool = False) -> None:
         place = f"translate({x:.2f} {-y:.2f})" + " rotate(-90)" * upwards
-        _add(self.group, "text", transform=place, font_size=size, fill=self.colour(colour)).text = _printable(text)
+        _add(self.group, "text", transform=place, font_size=size, fill=self.colour(colour)).text = printable(text)
 
     def picture(self, picture: Picture, corner: complex, step: complex) -> None:
         kind = "png" if picture.data.startswith(b"\x89PNG") else "jpeg"
@@ -70,7 +66,7 @@ def as_svg(sheet: Drawn) -> bytes:
     size = {"width": f"{WIDTH}pt", "height": f"{height}pt", "viewBox": f"0 0 {WIDTH} {height}"}
     style = {"font-family": "Arial, sans-serif", "stroke-linecap": "round", "stroke-linejoin": "round"}
     root = Element("svg", {"xmlns": "http://www.w3.org/2000/svg", **size, **style})
-    _add(root, "title").text = _printable(sheet.title)
+    _add(root, "title").text = printable(sheet.title)
     _add(root, "rect", width=WIDTH, height=height, fill="#ffffff")
     sheet.draw(_SvgSurface(root))
     return tostring(root, "utf-8", xml_declaration=True)

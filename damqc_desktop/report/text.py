@@ -36,6 +36,8 @@ def text_width(text: str, size: float) -> float:
 
 def wrap(text: str, width: float, size: float, measure: Measure = text_width) -> list[str]:
     """At spaces, or anywhere in a word that is too long, as Chinese sentences are."""
+    if text.isascii() and "\n" not in text and "\t" not in text and measure(text, size) <= width:
+        return [text.strip()]
     lines = []
     for paragraph in spelt_out(unicodedata.normalize("NFC", text)).replace("\t", " ").splitlines() or [""]:
         line, used = "", 0.0

@@ -10,8 +10,8 @@ import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
 from damqc_desktop.model.flags import Flag
-from damqc_desktop.report.contents import READING_COLUMNS
 from damqc_desktop.report.csv_files import Table, Texts
+from damqc_desktop.report.tables import READING_COLUMNS
 
 SHEET_ROWS = 1_048_576
 _EXCEL_DAY_ZERO = np.datetime64("1899-12-30", "us")

@@ -9,7 +9,7 @@ from damqc_desktop.model.events import REJECTED
 from damqc_desktop.model.kinds import ROLES
 from damqc_desktop.model.messages import say
 from damqc_desktop.model.register_columns import PLACE
-from damqc_desktop.model.site import SITE_RECORDS
+from damqc_desktop.model.site_records import SITE_RECORDS
 from damqc_desktop.model.times import Period, from_ticks, show_date, show_time
 from damqc_desktop.model.visits import Visit
 from damqc_desktop.project.journal import Action, Record

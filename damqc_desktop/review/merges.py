@@ -8,7 +8,7 @@ from typing import Any
 from damqc_desktop.model import words
 from damqc_desktop.model.events import READING_DECISIONS, Verdict
 from damqc_desktop.model.job import Job
-from damqc_desktop.model.site import SITE_RECORDS
+from damqc_desktop.model.site_records import SITE_RECORDS
 from damqc_desktop.model.times import from_ticks, show_date, show_time
 from damqc_desktop.project import undo
 from damqc_desktop.project.merging import Merged, merging

@@ -43,7 +43,7 @@ class Form(QWidget):
         layout.setColumnStretch(1, 1)
         for name, about in settings.items():
             field: Any
-            if isinstance(about.default, bool):
+            if about.is_a_switch:
                 field = QCheckBox()
                 field.clicked.connect(self.edited)
             elif about.choices or name in listed:
@@ -86,7 +86,7 @@ class Form(QWidget):
         for name, field in self.fields.items():
             otherwise = (inherited or {}).get(name, self.settings[name].default)
             if isinstance(field, QCheckBox):
-                field.setChecked(values.get(name, otherwise))
+                field.setChecked(bool(values.get(name, otherwise)))
             elif isinstance(field, QComboBox):
                 field.setItemText(0, f"({tr(otherwise or 'none')})")
                 if values.get(name) and field.findData(values[name]) < 0 and not self.settings[name].choices:

@@ -1,0 +1,143 @@
+"""The page for the owner: the state of the structure, what has changed, and what to do."""
+
+from collections import Counter
+from datetime import date
+
+import numpy as np
+
+from damqc_desktop.model import words
+from damqc_desktop.model.events import ENDED, Verdict
+from damqc_desktop.model.states import State
+from damqc_desktop.model.times import FIRST_TIME, show_date, ticks
+from damqc_desktop.project.sign_offs import sign_offs
+from damqc_desktop.report.document import Blocks, Grid, Heading, Text
+from damqc_desktop.report.parts.coverage import Coverage
+from damqc_desktop.report.parts.subject import STATE_FILLS, Subject
+from damqc_desktop.review.assessing import assessment_for, tasks_in
+from damqc_desktop.review.findings import Finding
+from damqc_desktop.review.queue import Item
+
+_GROWN = 1.1
+_MOST_LINES = 6  # of one finding; its other instruments are named in one more
+
+
+def _state(subject: Subject, coverage: Coverage) -> str:
+    found = [each for each in subject.findings if each.state > State.REVIEWED]
+    if not found:
+        return coverage.all_clear("No movement needs attention. None is open or marked as unexplained.")
+    counts = Counter(each.state for each in found)
+    told = ", ".join(f"{counts[state]:,} {state.label}" for state in sorted(counts, reverse=True))
+    need = "needs" if len(found) == 1 else "need"
+    return f"{found[0].title}. In all, {words.count(len(found), 'finding')} {need} attention: {told}."
+
+
+def _row(number: int, finding: Finding, subject: Subject) -> tuple[str, ...]:
+    lines, rest = finding.lines[:_MOST_LINES], [subject.contents.name(key) for key in finding.sensors[_MOST_LINES:]]
+    lines += [f"Also on {words.listed(rest, 60)}."] * bool(rest)
+    return str(number), finding.state.label.capitalize(), "\n".join([f"{finding.title}.", *lines]), finding.standing
+
+
+def _last_report(subject: Subject) -> tuple[np.datetime64, str]:
+    """Where the period before this one was signed off, or else where this one starts."""
+    period = subject.contents.period
+    last = subject.span.end if subject.span else period.end
+    ends = [
+        each.period.end
+        for each in sign_offs(subject.project)
+        if each.site in subject.sites
+        and each.period.end < min(last, period.start if period.start != FIRST_TIME else last)
+    ]
+    if ends:
+        return max(ends), f"Since the last report, which was signed off to {show_date(max(ends))}"
+    return period.start, "In this period"
+
+
+def _is_new(item: Item, since: np.datetime64, is_signed: bool) -> bool:
+    """What began long ago is news too, if a report was signed before it was found."""
+    return bool(item.event.start >= since) or (is_signed and item.stored.revisions[0].through > ticks(since))
+
+
+def _has_grown(item: Item, since: np.datetime64) -> bool:
+    then = [each for each in item.stored.revisions if each.through <= ticks(since)][-1:]
+    return any(
+        abs(item.event.size) > _GROWN * abs(each.size) or each.kind != item.event.kind == "acceleration"
+        for each in then
+    )
+
+
+def _changes(subject: Subject) -> Blocks:
+    since, heading = _last_report(subject)
+    if since == FIRST_TIME:
+        return
+    numbers: dict[str, list[str]] = {
+        "New": [],
+        "Larger than before": [],
+        "Going on from before this period": [],
+        "Still open from before this period": [],
+    }
+    for number, finding in enumerate(subject.findings, 1):
+        items = finding.items
+        is_new = bool(items) and all(_is_new(each, since, heading != "In this period") for each in items)
+        is_over = bool(items) and all(each.event.end < since and each.stored.state == ENDED for each in items)
+        sort = (
+            0
+            if is_new
+            else 1
+            if any(_has_grown(each, since) or each.event.start >= since for each in items)
+            else 3
+            if is_over
+            else 2
+        )
+        list(numbers.values())[sort].append(str(number))
+    closed = [
+        item
+        for item in subject.items
+        if item.may_be_movement and item.verdict in (Verdict.BAD, Verdict.VALID, Verdict.INSTRUMENT)
+    ]
+    sentences = [
+        f"{name}: finding{'s' * (len(own) > 1)} {words.listed(own, 40)}." for name, own in numbers.items() if own
+    ]
+    sentences += [f"Found to be no movement: {words.count(len(closed), 'event')}."] * bool(closed)
+    sentences += [f"{each.title} on {each.when}." for each in subject.contents.site_events]
+    amended = len(subject.contents.amendments.merged())
+    sentences += [f"{words.count(amended, 'amendment')} came after a sign-off."] * bool(amended)
+    yield Heading(heading, 2)
+    yield Text(" ".join(sentences) or "There is no new finding.")
+
+
+def _to_do(subject: Subject) -> Blocks:
+    """The engineer's own words, where there are any."""
+    period, today = subject.contents.period, str(date.today())
+    written = [
+        own.recommendations for site in subject.whole_sites if (own := assessment_for(subject.project, site, period))
+    ]
+    tasks = [each for each in tasks_in(subject.contents.selection, period) if not each.closed]
+    lines = [line.lstrip("-•* ") for text in written for line in text.splitlines() if line.strip()]
+    for each in tasks:
+        about = ", ".join(
+            filter(
+                None, (each.owner, each.due and f"due {each.due}", "overdue" * (bool(each.due) and each.due < today))
+            )
+        )
+        lines.append(each.text + f" ({about})" * bool(about))
+    if not lines:
+        advice: dict[str, list[str]] = {}
+        for number, finding in enumerate(subject.findings, 1):
+            advice.setdefault(finding.advice, []).append(str(number))
+        lines = [
+            f"Finding{'s' * (len(own) > 1)} {words.listed(own, 40)}: {text}" for text, own in advice.items() if text
+        ]
+    if lines:
+        yield Heading("What to do", 2)
+        yield from (Text(line, "bullet") for line in lines)
+
+
+def summary(subject: Subject) -> Blocks:
+    coverage = Coverage(subject)
+    yield Text(_state(subject, coverage), "lead")
+    rows = [_row(number, each, subject) for number, each in enumerate(subject.findings, 1)]
+    yield Grid("", ("No.", "State", "Finding", "The engineer's decision"), rows, (4.5, 11, 59.5, 25), STATE_FILLS)
+    yield from _changes(subject)
+    yield from _to_do(subject)
+    yield Heading("What this covers", 2)
+    yield from (Text(each, "bullet") for each in coverage.in_short())
