@@ -1,7 +1,8 @@
 """A report, described once. `pdf.py` and `word.py` each write it. All text is plain: there is no markup."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import NamedTuple
 
 from damqc_desktop.report.surface import Box, Surface
@@ -58,6 +59,11 @@ class Grid:
         default_factory=dict
     )  # behind and ink, for cells that hold these texts
     look: str = "cell"
+
+    def without_empty_columns(self) -> "Grid":
+        used = [any(column) for column in zip(*self.rows, strict=True)]
+        heading, *rows = (list(compress(each, used)) for each in (self.heading, *self.rows))
+        return replace(self, heading=heading, rows=rows, shares=list(compress(self.shares, used)))
 
 
 @dataclass(frozen=True)

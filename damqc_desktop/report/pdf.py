@@ -124,8 +124,8 @@ class _Writer:
         self._pages["last"] = page = canvas.getPageNumber()
         surface.line([MARGIN, right], [MARGIN - 8] * 2, Ink(RULE, 0.4))
         surface.text(MARGIN, MARGIN - 20, shortened(printable(document.footer), self.width - 90, 7.5), 7.5, FAINT)
-        surface.text(right - 16, MARGIN - 20, f"Page {page} of", 8, FAINT, 1)
-        self._number_later(canvas, "last", right, MARGIN - 20)
+        surface.text(right - 12, MARGIN - 20, f"Page {page} of", 8, FAINT, 1)
+        self._number_later(canvas, "last", right - 9.5, MARGIN - 20)
         surface.text(right, PAPERS[document.paper][1] - MARGIN + 12, document.stamp, 8, ALERT, 1)
 
     def _room_for(self, heading: Heading) -> float:
@@ -216,8 +216,8 @@ class _Writer:
         )
         pages.build(story)
         for key, page in self._pages.items():
-            pages.canv.beginForm(f"number-{key}", -40, -4, 2, 12)
-            PageSurface(pages.canv).text(0, 0, str(page), 8, FAINT, 1)
+            pages.canv.beginForm(f"number-{key}", -40, -4, 40, 12)
+            PageSurface(pages.canv).text(0, 0, str(page), 8, FAINT, int(key != "last"))
             pages.canv.endForm()
         pages.canv.save()
 

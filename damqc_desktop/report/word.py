@@ -53,19 +53,9 @@ def _run(text: str, properties: str = "") -> str:
     return f"<w:r>{properties and f'<w:rPr>{properties}</w:rPr>'}{'<w:br/>'.join(lines)}</w:r>"
 
 
-def _field_start(code: str) -> str:
-    return (
-        f'<w:r><w:fldChar w:fldCharType="begin"/></w:r>'
-        f'<w:r><w:instrText xml:space="preserve"> {code} </w:instrText></w:r>'
-        '<w:r><w:fldChar w:fldCharType="separate"/></w:r>'
-    )
-
-
-_FIELD_END = '<w:r><w:fldChar w:fldCharType="end"/></w:r>'
-
-
 def _field(code: str, shown: str) -> str:
-    return _field_start(code) + _run(shown) + _FIELD_END
+    """With nothing to show yet, it is marked for Word to fill in on opening."""
+    return f'<w:fldSimple w:instr=" {code} " w:dirty="{int(not shown)}">{_run(shown)}</w:fldSimple>'
 
 
 class _Writer:
@@ -75,6 +65,7 @@ class _Writer:
         self.document, self.width, self.file = document, document.width, docx.Document()
         self._styles = {look: self._style(name, look) for look, name in _STYLES.items()}
         self._end, self._pictures = self.file.element.body.sectPr, 0
+        self._right_tab = f'<w:tabs><w:tab w:val="right" w:pos="{round(_TWIPS * self.width)}"/></w:tabs>'
         self._marks = {id(each): at for at, each in enumerate(document.contents, 1)}
 
     def _style(self, name: str, look: str) -> str:
@@ -140,20 +131,18 @@ class _Writer:
             inline = CT_Inline.new_pic_inline(
                 self._pictures, key, key, Pt(scale * image.px_width), Pt(scale * image.px_height)
             )
+            inline.attrib.update(dict.fromkeys(("distT", "distB", "distL", "distR"), "0"))
             inline.docPr.set("descr", printable(about))
             paragraph.add_r().add_drawing(inline)
             if len(pictures) > 1:
                 paragraph.add_r().add_t(" ")
 
     def _add_contents(self) -> None:
-        """Word fills in the page numbers when it updates its fields."""
-        tab, last = f'<w:tabs><w:tab w:val="right" w:pos="{round(_TWIPS * self.width)}"/></w:tabs>', len(self._marks)
+        """As references to pages, since LibreOffice leaves the numbers of a true table of contents empty."""
         for at, heading in enumerate(self.document.contents, 1):
-            line = _run(heading.text) + "<w:r><w:tab/></w:r>" + _field(f"PAGEREF _Toc{at} \\h", "")
-            runs = (
-                _field_start('TOC \\o "1-1" \\h') * (at == 1) + f'<w:hyperlink w:anchor="_Toc{at}">{line}</w:hyperlink>'
-            )
-            self._add(self._paragraph("body", runs + _FIELD_END * (at == last), f'{tab}<w:spacing w:after="40"/>'))
+            line = f'<w:hyperlink w:anchor="_Ref{at}">{_run(heading.text)}</w:hyperlink><w:r><w:tab/></w:r>'
+            line += _field(f"PAGEREF _Ref{at} \\h", "")
+            self._add(self._paragraph("body", line, f'{self._right_tab}<w:spacing w:after="40"/>'))
 
     def _add_block(self, block: Block, picture: bytes) -> None:
         if isinstance(block, Text):
@@ -162,7 +151,7 @@ class _Writer:
         elif isinstance(block, Heading):
             runs = _run(block.text)
             if at := self._marks.get(id(block)):
-                runs = f'<w:bookmarkStart w:id="{at}" w:name="_Toc{at}"/>{runs}<w:bookmarkEnd w:id="{at}"/>'
+                runs = f'<w:bookmarkStart w:id="{at}" w:name="_Ref{at}"/>{runs}<w:bookmarkEnd w:id="{at}"/>'
             self._add(self._paragraph(f"heading {block.level}", runs, "<w:pageBreakBefore/>" * block.new_page))
         elif isinstance(block, Grid):
             self._add(self._table(block))
@@ -183,12 +172,13 @@ class _Writer:
         section.page_width, section.page_height = map(Pt, PAPERS[document.paper])
         section.left_margin = section.right_margin = section.top_margin = section.bottom_margin = Pt(MARGIN)
         section.header_distance = section.footer_distance = Pt(MARGIN / 2)
-        tab = f'<w:tabs><w:tab w:val="right" w:pos="{round(_TWIPS * self.width)}"/></w:tabs>'
         pages = _run("Page ") + _field("PAGE", "1") + _run(" of ") + _field("NUMPAGES", "1")
         stamp = _run(document.stamp, f'<w:color w:val="{LOOKS["alert"].colour[1:]}"/>')
         for part, left, right in ((section.header, "", stamp), (section.footer, _run(document.footer), pages)):
             old = part.paragraphs[0]._p
-            old.getparent().replace(old, parse_xml(self._paragraph("note", f"{left}<w:r><w:tab/></w:r>{right}", tab)))
+            old.getparent().replace(
+                old, parse_xml(self._paragraph("note", f"{left}<w:r><w:tab/></w:r>{right}", self._right_tab))
+            )
 
     def write(self, path: Path, job: Job) -> None:
         self._frame_pages()

@@ -12,7 +12,7 @@ from damqc_desktop.model.cracks import OVER, CrackRating
 from damqc_desktop.model.events import SHEAR_RULE, WHOLE_RECORD_RULES, Event, Verdict
 from damqc_desktop.model.messages import say
 from damqc_desktop.model.states import State
-from damqc_desktop.model.times import show_date
+from damqc_desktop.model.times import show_date, ticks
 from damqc_desktop.project.site import site_events
 from damqc_desktop.review.evidence import Witnesses
 from damqc_desktop.review.life import headline
@@ -54,7 +54,7 @@ class Finding:
             said = [each for each in item.decisions if each.verdict == Verdict.UNEXPLAINED][-1:] * item.is_unexplained
             comments |= dict.fromkeys(each.comment for each in (*said, last) if each.comment)
             comments |= dict.fromkeys(each.comment for each in last.queries if each.comment)
-        return "\n".join([*(f"{told}." for told in verdicts), *(f"“{each}”" for each in comments)])
+        return "\n".join([*(f"{told}." for told in verdicts), *(f'"{each}"' for each in comments)])
 
 
 def is_a_finding(item: Item) -> bool:
@@ -83,6 +83,7 @@ def _groups(items: Sequence[Item], witnesses: Witnesses) -> list[list[Item]]:
         is_slow = _is_going_on(item) and item.event.kind != "shift" and item.event.rule not in WHOLE_RECORD_RULES
         lasting[item.sensor] += [at] * is_slow
         keys = [item.incident, *[(item.sensor, item.event.rule)] * (item.event.kind == "limit")]
+        keys += [(item.sensor, "came back")] * bool(item.event.returned and item.event.kind == "shift")
         for key in keys:
             heads[head(at)] = head(firsts.setdefault((key, item.state >= State.MOVEMENT), at))
     for at, item in enumerate(items):
@@ -137,8 +138,6 @@ class _Teller:
             )
         if not first.may_be_movement:
             return "Unexplained readings"
-        if all(item.event.kind == "limit" for item in items):
-            return first.state.label.capitalize() if first.state >= State.WARNING else "A limit was crossed"
         if first.event.rule == SHEAR_RULE:
             return "Shear"
         if "seepage" in kinds:
@@ -167,8 +166,10 @@ class _Teller:
             rate = f", now {rates}" if (rates := _rate_now(event)) and event.kind == "acceleration" else ""
             return f"{short[0].lower()}{short[1:]}, {when}{rate}" + ", and no longer found" * (not item.stored.found)
 
-        more = f"; and {words.count(len(own) - _MOST_TOLD, 'smaller event')}" * (len(own) > _MOST_TOLD)
-        remark = f" Last remark: “{remark}”." if (remark := self.remarks.get(own[0].sensor)) else ""
+        # Of a sensor's crossings, the latest matter most.
+        own = sorted(own, key=lambda item: (-item.state, -ticks(item.event.end) * (item.event.kind == "limit")))
+        more = f"; and {words.count(len(own) - _MOST_TOLD, 'other event')}" * (len(own) > _MOST_TOLD)
+        remark = f' Last remark: "{remark}".' if (remark := self.remarks.get(own[0].sensor)) else ""
         return (
             f"{self.project.every_sensor[own[0].sensor].name}: {'; '.join(map(told, own[:_MOST_TOLD]))}{more}.{remark}"
         )
@@ -200,6 +201,11 @@ class _Teller:
         )
         speeding = ", speeding up" * any(item.state == State.SPEEDING for item in items)
         title = f"{self._what(told)} {self._where(told)}{speeding}{during * (first.event.kind != 'acceleration')}"
+        if first.event.kind == "limit":
+            crossed, rest = ([each for each in told if (each.event.kind == "limit") == it] for it in (True, False))
+            title = first.state.label.capitalize() if first.state >= State.WARNING else "A limit was crossed"
+            title += f" {self._where(crossed)}, last on {show_date(max(each.event.end for each in crossed))}"
+            title += f", with {self._what(rest).lower()} {self._where(rest)}{speeding}" if rest else ""
         advice = (
             "Read it again."
             if all(item.event.kind == "spike" for item in told)
@@ -221,7 +227,7 @@ class _Teller:
         first = finding.items[0]
         is_minor = (
             first.event.rule == "trend"
-            or first.event.kind == "spike"
+            or (first.event.kind == "spike" and first.event.returned is not None)
             or bool(first.event.returned and first.event.kind != "limit")
         )
         is_unexplained = any(item.is_unexplained for item in finding.items)

@@ -141,7 +141,7 @@ def test_the_findings_name_every_moving_sensor_and_carry_them_into_the_next_mont
         assert damqc("check", file, "--out", tmp_path / start, "--start", start) == 0
         text = findings(tmp_path / start)
         assert all(name in text for name in steps)
-    assert "on Runaway, S" in findings(tmp_path / "2024-01")
+    assert "yet to confirm at Runaway" in findings(tmp_path / "2024-01")
 
 
 def test_a_crack_that_has_lately_begun_to_open_is_growing(write):

@@ -90,8 +90,7 @@ def test_the_released_formats_own_example_opens_whole(real_data, write, out):
         events = exported(project, out)
         assert {f"comment {number}" for number in range(18)} <= set(events.comment)
         assert all(
-            text in pdf_text(out)
-            for text in ("drain cleaned", "casing extended", "Signed off for 2018-01-13", "13.2536")
+            text in pdf_text(out) for text in ("drain cleaned", "casing extended", "Signed off 2018-01-13", "13.2536")
         )
         project = rerun(project)
 

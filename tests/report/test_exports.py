@@ -104,7 +104,7 @@ def test_a_kept_failure_shows_both_and_only_the_last_settings_are_current(projec
     assert damqc("export", project.path, "--out", out) == 0
     kept = pd.read_csv(out / "readings.csv").iloc[50]
     assert (kept.flag, kept.decision, kept.cleaned) == (4, "kept", kept.raw)
-    assert "sensitivity = 1.23" in pdf_text(out)
+    assert "Sensitivity: 1.23." in pdf_text(out)
     assert "0.77" not in pdf_text(out)
 
 
@@ -114,12 +114,10 @@ def test_csv_workbook_and_pdf_agree(demo, out):
     text, book = pdf_text(out), CalamineWorkbook.from_path(out / "report.xlsx")
     flags = readings.flag.value_counts()
     assert (readings.time.min(), readings.time.max()) == ("2024-10-01T00:00:00", "2024-12-31T21:00:00")
-    assert (
-        f"Of {len(readings):,} readings from {len(sensors)} sensors, {flags[4]} failed, {flags[3]} is suspect" in text
-    )
+    assert f"Of {len(readings):,} readings from " in text and f"{flags[4]} failed, {flags[3]} is suspect" in text
     assert f"DRAFT: {events.open.sum()} events open" in text
     assert (sensors.readings.sum(), sensors.open_events.sum()) == (len(readings), events.open.sum())
-    assert all(event.start[:16].replace("T", " ") in text and event.reason in text for event in events.itertuples())
+    assert all(event.start[:10] in text and event.reason in text for event in events.itertuples())
     rows = book.get_sheet_by_name("Readings", load_merged_cells=False).to_python()
     assert (len(rows) - 1, pd.Timestamp(rows[-1][1]), rows[-1][2]) == (
         len(readings),

@@ -10,12 +10,14 @@ from damqc_desktop import DamQCError, engine
 from damqc_desktop.model.events import REJECTED, Verdict
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.records import Limit, Rezero
+from damqc_desktop.model.reporting import BUILT_IN
 from damqc_desktop.model.times import Period
 from damqc_desktop.project import edits, undo
 from damqc_desktop.project.history import read_history
 from damqc_desktop.project.snapshot import Project
 from damqc_desktop.report.contents import Contents
-from damqc_desktop.report.findings import findings
+from damqc_desktop.report.parts.subject import Subject
+from damqc_desktop.report.parts.summary import summary
 from damqc_desktop.review.amendments import all_amendments
 from damqc_desktop.review.decisions import decide, decide_readings
 from damqc_desktop.review.queue import Review
@@ -174,7 +176,8 @@ def check(reviewer):
             covered = any(item.is_open or time in reviewer.in_view[item.decision.action][key] for item in around)
             assert covered or not project.is_current(key), time
 
-    text = " ".join(sentence for _, sentences in findings(contents) for sentence in sentences)
+    subject = Subject(contents, BUILT_IN[0], Job())
+    text = " ".join(getattr(block, "text", "") for block in summary(subject))
     marked = [item for item in items.values() if item.is_unexplained]
     moving = any(item.is_open and item.may_be_movement and item.event.kind != "limit" for item in items.values())
     stale, unjudged = (
@@ -184,7 +187,7 @@ def check(reviewer):
     assert "No limit was crossed" not in text or not (crossed or stale)
     assert "None is open or marked" not in text or not (marked or moving or stale)
     assert "Every reading with a value was evaluated" not in text or not unjudged
-    assert all(item.id in text or item.host in text for item in marked)
+    assert {item.id for item in marked} <= {item.id for each in subject.findings for item in each.items}
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -1,11 +1,13 @@
 """The appendices on events, data quality, excluded readings and amendments."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 
 from damqc_desktop.model import words
 from damqc_desktop.model.crack_trends import STATUS_COLOURS
 from damqc_desktop.model.events import FAULT_KINDS
 from damqc_desktop.model.flags import Flag
+from damqc_desktop.model.times import Period
 from damqc_desktop.report.document import Blocks, Grid, Text
 from damqc_desktop.report.parts.coverage import Coverage
 from damqc_desktop.report.parts.subject import Subject, when
@@ -13,6 +15,7 @@ from damqc_desktop.review.amendments import period_text
 from damqc_desktop.review.life import in_full
 from damqc_desktop.review.queue import Item
 
+_MOST_ALIKE = 3
 _MOST_FAULTS = 150  # rows of faults in the data, or of exclusions; the CSV files have all
 
 
@@ -24,8 +27,24 @@ def _event_row(subject: Subject, item: Item, finding: int | None = None) -> tupl
     return contents.name(item.sensor), about, when(item.span), f"{item.event.reason} Evidence: {evidence}.", decided
 
 
+def _fault_rows(subject: Subject, faults: list[Item]) -> Iterator[tuple[str, ...]]:
+    """Many of one kind on one sensor, decided alike, are one row."""
+    alike = defaultdict[tuple, list[Item]](list)
+    for each in faults:
+        said = (each.decision.verdict, each.decision.comment) if each.decision else None
+        alike[each.sensor, each.event.kind, said, each.is_open, each.id in subject.contents.amended].append(each)
+    for own in alike.values():
+        if len(own) <= _MOST_ALIKE:
+            yield from (_event_row(subject, each) for each in own)
+            continue
+        span = Period(min(each.span.start for each in own), max(each.span.end for each in own))
+        name, _, first, found, decided = _event_row(subject, own[0])
+        found = f"events.csv has each. The most notable, {own[0].id}, is of {first}. {found}"
+        yield name, f"{own[0].event.kind}\n{len(own):,} times", when(span), found, decided
+
+
 def events(subject: Subject) -> Blocks:
-    heading, shares = ("Sensor", "Event", "When", "What was found", "Decision"), (13, 11.5, 12.5, 44, 19)
+    heading, shares = ("Sensor", "Event", "When", "What was found", "Decision"), (14, 11, 16.5, 41.5, 17)
     numbers = {item.id: number for number, each in enumerate(subject.findings, 1) for item in each.items}
     moves = sorted(
         (each for each in subject.items if each.may_be_movement or each.id in numbers),
@@ -42,10 +61,9 @@ def events(subject: Subject) -> Blocks:
         [_event_row(subject, each, numbers.get(each.id)) for each in moves],
         shares,
     )
-    caption = "Faults and gaps in the data" + f": {_MOST_FAULTS} of the {len(faults):,} in events.csv" * (
-        len(faults) > _MOST_FAULTS
-    )
-    yield Grid(caption, heading, [_event_row(subject, each) for each in faults[:_MOST_FAULTS]], shares)
+    rows = list(_fault_rows(subject, faults))
+    some = f": {_MOST_FAULTS} of {len(rows):,} rows; events.csv has all" * (len(rows) > _MOST_FAULTS)
+    yield Grid(f"Faults and gaps in the data{some}", heading, rows[:_MOST_FAULTS], shares)
     yield Grid(
         "Withdrawn events",
         (*heading[:3], "As last found", "What became of it"),
@@ -62,9 +80,10 @@ def completeness(subject: Subject) -> Blocks:
     contents, items, total = subject.contents, subject.items, Counter[Flag]()
     for each in contents.facts.values():
         total.update(each.flags)
+    coverage = Coverage(subject)
     excluded = sum(exclusion.count for each in contents.facts.values() for exclusion in each.exclusions)
     yield Text(
-        f"Of {words.count(total.total(), 'reading')} from {words.count(len(contents.facts), 'sensor')}, "
+        f"Of {words.count(total.total(), 'reading')} from {words.count(len(coverage.facts), 'sensor')}, "
         f"{total[Flag.FAIL]:,} failed, {total[Flag.SUSPECT]:,} {_are(total[Flag.SUSPECT])} suspect "
         f"and {total[Flag.MISSING]:,} {_are(total[Flag.MISSING])} missing. Excluded from the cleaned record: "
         f"{excluded:,}. "
@@ -75,7 +94,6 @@ def completeness(subject: Subject) -> Blocks:
         + f" Besides these, {len(contents.withdrawn):,} withdrawn; events.csv has them all."
         * bool(contents.withdrawn)
     )
-    coverage = Coverage(subject)
     yield from (Text(each, "bullet") for each in coverage.in_full())
     counted = Flag.SUSPECT, Flag.FAIL, Flag.NOT_EVALUATED
     rows = [

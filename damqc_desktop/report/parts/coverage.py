@@ -122,11 +122,14 @@ class Coverage:
             sentences.append(
                 " ".join(own.values()) if len(own) <= _MOST_SENTENCES else f"{heading}: {self._names(list(own), 20)}."
             )
-        if partly := [key for keys, _ in self.unevaluated() for key in keys if project.can_move(key)]:
-            sentences.append(f"Not fully checked: {self._names(partly)}. The appendix on data quality says why.")
-        sentences.append(
-            f"The analysis is out of date for {self._names(self.contents.stale, 3)}." * bool(self.contents.stale)
-        )
+        partly = [(keys, told) for keys, told in self.unevaluated() if any(map(project.can_move, keys))]
+        if len(partly) <= _MOST_SENTENCES or "completeness" not in self.subject.template.sections:
+            sentences += [told for _, told in partly]
+        else:
+            names = self._names([key for keys, _ in partly for key in keys if project.can_move(key)])
+            sentences.append(f"Not fully checked: {names}. The appendix on data quality says why.")
+        if (stale := self.all_clear("")) not in sentences:
+            sentences.append(stale)
         sentences += [
             f"Two copies of the project disagree, and it is not settled. {each.told}"
             for each in self.contents.matters

@@ -12,7 +12,7 @@ from damqc_desktop.review.cracks import CrackSite
 
 _CYCLES_SHOWN = 6
 _ANOMALIES_SHOWN = 4  # of each crack
-_FILLS = {each.label: STATUS_COLOURS[code][0] for code, each in STATUSES.items()} | {
+_FILLS = {each.label: STATUS_COLOURS[code][0] for code, each in STATUSES.items() if STATUS_COLOURS[code][0][0]} | {
     Urgency.THIS_WEEK.label.capitalize(): STATUS_COLOURS["Ao"][0],
     Urgency.THIS_MONTH.label.capitalize(): STATUS_COLOURS["Ac"][0],
 }
@@ -64,7 +64,8 @@ def _site(site: CrackSite, told: set[str]) -> Blocks:
     caption = "Anomalies" + f": each crack's newest {_ANOMALIES_SHOWN}, of the {count:,} in crack_anomalies.csv" * (
         count > len(anomalies)
     )
-    yield Grid(caption, ("Crack", *anomaly_rows(site.ratings[0], 1)[0]), anomalies, (13, 15, 8, 13, 17, 12, 12, 10))
+    heading = ("Crack", *anomaly_rows(site.ratings[0], 1)[0])
+    yield Grid(caption, heading, anomalies, (13, 15, 8, 13, 17, 12, 12, 10)).without_empty_columns()
 
 
 def cracks(subject: Subject) -> Blocks:

@@ -188,4 +188,4 @@ def methods(subject: Subject) -> Blocks:
     caption = "The files that hold the period's readings" + f": the last {_MOST_SOURCES} of {len(sources):,}" * (
         len(sources) > _MOST_SOURCES
     )
-    yield Grid(caption, ("File", "Imported", "SHA-256", "Readings"), sources[-_MOST_SOURCES:], (19, 10, 57, 16))
+    yield Grid(caption, ("File", "Imported", "SHA-256", "Readings"), sources[-_MOST_SOURCES:], (17, 11, 57, 15))

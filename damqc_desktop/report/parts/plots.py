@@ -32,6 +32,7 @@ from damqc_desktop.report.surface import Box, Surface
 
 _ROW, _LEGEND = 100.0, 13.0  # points
 _MOST_OBSERVATIONS, _MOST_AGAINST_POOL = 6, 400
+_PLURALS = {"Other": "Other sensors", "Crack": "Cracks", "Piezometer": "Piezometers"}
 _KEYS = (
     ("Readings", "raw", "line"), ("Expected range", "expected", "band"), ("Warning level", "warning", "dashes"),
     ("Action level", "action", "dashes"), ("Beyond a limit", "beyond", "points"),
@@ -50,7 +51,9 @@ def _paint_row(surface: Surface, box: Box, plots: Sequence[tuple[Panel, tuple[fl
     left, total = box.x, sum(share for *_, share in plots)
     for panel, span, share in plots:
         width = box.width * share / total
-        Column(left, width - 5, span, axis_width=44 if panel.y_label else 32).fill(surface, panel, box.top, box.y)
+        Column(left, width - (16 if len(plots) == 1 else 5), span, axis_width=44 if panel.y_label else 32).fill(
+            surface, panel, box.top, box.y
+        )
         left += width
 
 
@@ -135,7 +138,8 @@ def in_order(subject: Subject, keys: Iterable[int]) -> dict[str, list[int]]:
             ),
             None,
         )
-        title = f"{section.title}: {sort.lower()}" if section else sort if sort != "Other" else "Other sensors"
+        sort = _PLURALS.get(sort, sort)
+        title = f"{section.title}: {sort.lower()}" if section else sort
         groups[
             subject.sites.index(info.site),
             section.chainage if section else np.inf,

@@ -109,9 +109,7 @@ def instruments(subject: Subject) -> Blocks:
         [_row(subject, facts[key]) for key in keys],
         (16, 6, 10.5, 8, 10.5, 10.5, 9, 9, 7.5, 13),
         STATE_FILLS,
-    )
-    yield Text(
-        "The margin is from the latest reading to the first limit that it would reach, and is below zero beyond "
-        "it. Excluded readings are left out." * bool(keys),
-        "note",
-    )
+    ).without_empty_columns()
+    margin = "The margin is from the latest reading to the first limit that it would reach, and is negative beyond it."
+    margin = margin if any(map(subject.project.limits, keys)) else "No limits are set."
+    yield Text(f"{margin} Excluded readings are left out." * bool(keys), "note")

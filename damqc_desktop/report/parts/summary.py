@@ -27,8 +27,9 @@ def _state(subject: Subject, coverage: Coverage) -> str:
         return coverage.all_clear("No movement needs attention. None is open or marked as unexplained.")
     counts = Counter(each.state for each in found)
     told = ", ".join(f"{counts[state]:,} {state.label}" for state in sorted(counts, reverse=True))
-    need = "needs" if len(found) == 1 else "need"
-    return f"{found[0].title}. In all, {words.count(len(found), 'finding')} {need} attention: {told}."
+    if len(found) == 1:
+        return f"{found[0].title}. " + coverage.all_clear("No other finding needs attention.")
+    return f"{found[0].title}. In all, {words.count(len(found), 'finding')} need attention: {told}."
 
 
 def _row(number: int, finding: Finding, subject: Subject) -> tuple[str, ...]:
@@ -113,13 +114,6 @@ def _to_do(subject: Subject) -> Blocks:
     ]
     tasks = [each for each in tasks_in(subject.contents.selection, period) if not each.closed]
     lines = [line.lstrip("-•* ") for text in written for line in text.splitlines() if line.strip()]
-    for each in tasks:
-        about = ", ".join(
-            filter(
-                None, (each.owner, each.due and f"due {each.due}", "overdue" * (bool(each.due) and each.due < today))
-            )
-        )
-        lines.append(each.text + f" ({about})" * bool(about))
     if not lines:
         advice: dict[str, list[str]] = {}
         for number, finding in enumerate(subject.findings, 1):
@@ -127,6 +121,9 @@ def _to_do(subject: Subject) -> Blocks:
         lines = [
             f"Finding{'s' * (len(own) > 1)} {words.listed(own, 40)}: {text}" for text, own in advice.items() if text
         ]
+    for each in tasks:
+        about = each.owner, each.due and f"due {each.due}", "overdue" * ("" < each.due < today)
+        lines.append(each.text + f" ({', '.join(filter(None, about))})" * any(about))
     if lines:
         yield Heading("What to do", 2)
         yield from (Text(line, "bullet") for line in lines)
