@@ -14,8 +14,8 @@ ICON = str(ROOT / "resources/icons/app.ico") if WINDOWS else None
 UNUSED_MODULES = [
     *("IPython", "hypothesis", "jinja2", "matplotlib", "mypy", "pyarrow", "pygments", "pytest", "setuptools", "tkinter"),
     *("PySide6.QtDBus", "PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtQuick", "PySide6.QtUiTools"),
-    *("PIL._avif", "PIL.AvifImagePlugin", "PIL._webp", "PIL._imagingft", "PIL._imagingcms", "PIL.ImageTk"),
-    *("pyqtgraph.examples", "pyqtgraph.opengl", "pyqtgraph.flowchart", "reportlab.graphics", "reportlab.platypus"),
+    *("PIL._avif", "PIL.AvifImagePlugin", "PIL._webp", "PIL._imagingcms", "PIL.ImageTk"),
+    *("pyqtgraph.examples", "pyqtgraph.opengl", "pyqtgraph.flowchart", "reportlab.graphics"),
     *("numba.np.ufunc.omppool", "numba.np.ufunc.tbbpool", "scipy.cluster", "pydoc_data", "readline", "_ssl"),
     *("formulaic", "patsy", "wrapt"),  # statsmodels' formulas; STL needs none
     "damqc_desktop.analysis.outliers.patterns.train",  # it makes the shipped forest, which is plain arrays

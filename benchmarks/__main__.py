@@ -16,6 +16,7 @@ for name in sys.argv[1:] or (
     "derived",
     "window",
     "plan",
+    "site_answers",
     "reports",
     "interfaces",
     "scale",

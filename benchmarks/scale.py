@@ -48,7 +48,7 @@ def main(scratch):
         show("  import and analysis of 2.6 million readings", text)
         first, text = way(project, files["ten"])
         show("  26 million", f"{text}; {first / year:.1f} times", "45 s, 1500 MB; 12 times")
-        size = project.stat().st_size
+        size, office = project.stat().st_size, shutil.copy(project, folder / "office.damqc")
         seconds, text = way(project, files["month"])
         show("  one more month", f"{text}; {seconds / first:.2f} of the first", "1")
         show("  the project file, before and after", f"{size / 1e6:.0f} MB, {project.stat().st_size / 1e6:.0f} MB")
@@ -57,4 +57,7 @@ def main(scratch):
             signed = command("sign", project, "--start", "2024-12-29", "--end", "2025-01-27", "--reviewer", "A")
             show("  signing off that month", "{:.1f} s, {:.0f} MB".format(*signed))
             show("  exporting that month, with the PDF", "{:.1f} s, {:.0f} MB".format(*exported))
+            command("assess", office, "--action", "Read the weirs", "--reviewer", "B")
+            merged = command("merge", office, project)
+            show("  merging that month into another copy", "{:.1f} s, {:.0f} MB".format(*merged), "5 s")
         shutil.rmtree(folder)

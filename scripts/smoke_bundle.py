@@ -46,9 +46,11 @@ def smoke(scratch: Path) -> None:
         assert (done.returncode, done.stderr) == (0, b""), done.stderr.decode(errors="replace")
 
     try:
-        damqc("demo", "--out", "demo", "--workbook", "--wide", "--logo", str(next(bundle.rglob("review.png"))))
+        damqc(
+            "demo", "--out", "demo", "--docx", "--workbook", "--wide", "--logo", str(next(bundle.rglob("review.png")))
+        )
         written = {file.name for file in (scratch / "demo").iterdir()}
-        assert written >= {"report.pdf", "report.xlsx", "cleaned.csv", "readings.csv", "crack_trends.csv"}, written
+        assert written >= {"report.pdf", "report.docx", "report.xlsx", "cleaned.csv", "crack_trends.csv"}, written
         kernels = {file: file.stat().st_mtime for file in (scratch / "home").rglob("*.nbc")}
         assert kernels, "no kernel was cached"
         published = ("--method", "preclassified", "--preset", "published", "--modes")

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from damqc_desktop import engine
 from damqc_desktop.gui.dialogs.importing import ImportDialog
-from damqc_desktop.gui.dialogs.merging import MergeDialog
+from damqc_desktop.gui.dialogs.merging import DisagreementsDialog, MergeDialog
 from damqc_desktop.gui.dialogs.register import RegisterDialog
 from damqc_desktop.gui.session import Session
 from damqc_desktop.gui.views.start import remember_project
@@ -107,6 +107,8 @@ class Projects(QObject):
         def merged(summary: merges.Summary) -> None:
             session.said.emit(tr("Merged. {}").format(" ".join(summary.lines)))
             session.run(quietly=True)
+            if summary.disagreements:
+                DisagreementsDialog(self.window, session).open()
 
         def start() -> None:
             session.refuse_during_import()

@@ -14,6 +14,7 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from damqc_desktop import DamQCError, read_sensors
+from damqc_desktop.cli import COMMANDS
 from damqc_desktop.model.errors import Cancelled
 from damqc_desktop.model.events import Verdict
 from damqc_desktop.model.job import Job
@@ -126,7 +127,7 @@ def test_csv_workbook_and_pdf_agree(demo, out):
     )
     reader = pypdf.PdfReader(out / "report.pdf")
     assert "Cracks" in [entry.title for entry in reader.outline if not isinstance(entry, list)]
-    assert not any(page.images for page in reader.pages)
+    assert sum(bool(page.images) for page in reader.pages) <= 1  # the drawing under the plan
 
 
 def test_the_draft_mark_goes_and_an_exclusion_that_hides_a_crossing_is_shown(project, out):
@@ -219,14 +220,11 @@ def test_an_export_never_overwrites_an_input(write, tmp_path, capsys):
 
 
 def test_every_option_in_the_manual_exists(request, capsys):
-    for command in ("demo", "check", "cracks", "import", "run", "decide", "visit", "sign", "export", "watch"):
+    for command in COMMANDS:
         with pytest.raises(SystemExit):
             damqc(command, "--help")
     offered = set(re.findall(r"--[a-z][a-z-]+", capsys.readouterr().out)) | {"--version"}
-    pages = [
-        request.config.rootpath / "docs" / f"{name}.md"
-        for name in ("review", "record", "importing", "reports", "methods", "papers", "command")
-    ]
+    pages = [each for each in (request.config.rootpath / "docs").glob("*.md") if each.stem != "benchmarks"]
     assert {option for page in pages for option in re.findall(r"--[a-z][a-z-]+", page.read_text("utf-8"))} <= offered
 
 

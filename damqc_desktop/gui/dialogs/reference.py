@@ -24,6 +24,7 @@ _PAGES = (
     "methods",
     "papers",
     "reports",
+    "merging",
     "command",
     "project-format",
     "install",
