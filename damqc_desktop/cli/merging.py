@@ -36,7 +36,7 @@ def merge(arguments: Namespace) -> None:
     for each in summary.disagreements:
         tell(f"Disagreement. {each}")
     if arguments.dry_run:
-        tell("Nothing was changed.")
+        tell("Nothing was merged.")
         return
     if summary.disagreements:
         tell("`damqc settle` lists and settles them.")

@@ -84,7 +84,7 @@ def _decided(advice: Advice, said: Said) -> Advice:
     eased = Urgency.ROUTINE if is_settled else Urgency(min(urgency + (advice.state != ACCELERATING), Urgency.ROUTINE))
     then = (
         advice.action
-        if advice.state in (ACCELERATING, TOO_WIDE)
+        if advice.state in (ACCELERATING, TOO_WIDE) or advice.action["code"] == "advice.repair"
         else message("advice.still" if eased == Urgency.ROUTINE else "advice.follow")
     )
     return advice._replace(urgency=eased, action=_sentences(message("advice.known", comment=comment), then))
@@ -176,7 +176,7 @@ def _of_readings(rating: "CrackRating") -> Advice:
 
 def _caveats(rating: "CrackRating") -> Iterator[Message]:
     answer = rating.answer
-    if answer.width is not None and not rating.width_known:
+    if answer.width is not None and not (rating.width_known or answer.is_over):
         cause = "fall" if answer.width_known else "position" if answer.gauge_reads else "unsettled"
         yield message(f"crack.unchecked.{cause}", at=answer.fall)
     if answer.is_young and answer.motion in (OPENING, CLOSING):

@@ -175,7 +175,7 @@ _CRACK_ANSWERS = {
     "advice.out_of_service": "Measure the crack by hand at each visit.",
     "advice.reread": "It awaits a re-read{comment}. Read it again on site.",
     "advice.unexplained": "It is real and unexplained{comment}. Inspect it, and find the cause.",
-    "advice.known": "It has been reviewed and accepted{comment}.",
+    "advice.known": "It has been reviewed{comment}.",
 }
 
 _NOTES = {
@@ -261,6 +261,7 @@ _HISTORY = {
     "event.resumed": "it goes on",
     "event.not_found": "the analysis no longer finds it",
     "event.new_normal": "a new normal was accepted",
+    "event.same_as": "another copy of the project found it as {event}, which has its decisions",
     "event.part_of": "it is now part of {event}",
     "event.rejected": "its readings were rejected",
     "event.readings": "its readings have changed",

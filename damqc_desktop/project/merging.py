@@ -4,19 +4,22 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from sqlite3 import Connection
 from typing import NamedTuple
 
 from damqc_desktop.model.errors import DamQCError
-from damqc_desktop.model.events import WITHDRAWN, StoredEvent
+from damqc_desktop.model.events import WITHDRAWN, Revision, StoredEvent
 from damqc_desktop.model.job import Job
 from damqc_desktop.model.messages import message
 from damqc_desktop.model.times import ticks
 from damqc_desktop.project import journal, results
 from damqc_desktop.project.blobs import KEPT_BLOBS, LATEST_BLOBS, DamagedSource, to_json
 from damqc_desktop.project.database import Database, OneTransaction
+from damqc_desktop.project.decisions import SAME_AS
 from damqc_desktop.project.journal import AUTOMATIC, Action
+from damqc_desktop.project.reconciling import are_one_event
 from damqc_desktop.project.schema import FORMAT_VERSION
 from damqc_desktop.project.snapshot import Project
 
@@ -72,25 +75,22 @@ def _one_event(first: StoredEvent, second: StoredEvent) -> StoredEvent:
     return replace(ahead, revisions=(*earlier, last))
 
 
-def _with_a_decided_twin(events: list[StoredEvent], lone: set[str], decided: set[str]) -> list[StoredEvent]:
-    """Copies with different readings may find one event under two ids. The one that was decided takes in the other."""
-    hosts = [each for each in events if each.id in lone & decided and each.state != WITHDRAWN]
+def _without_twins(ours: list[StoredEvent], theirs: list[StoredEvent], decided: set[str]) -> list[StoredEvent]:
+    """Copies with different readings may find one event under two ids. The one that was decided keeps its id."""
 
-    def taken_in(own: StoredEvent) -> StoredEvent:
-        event = own.event
-        for host in hosts if own.id in lone - decided and own.state != WITHDRAWN else ():
-            other = host.event
-            overlap = min(event.end, other.end) - max(event.start, other.start)
-            if (
-                (event.kind, event.rule) == (other.kind, other.rule)
-                and event.size * other.size >= 0
-                and 2 * overlap >= max(event.end - event.start, other.end - other.start)
-            ):
-                last = own.revisions[-1]._replace(state=WITHDRAWN, why=message("event.part_of", event=host.id))
-                return replace(own, found=False, part_of=host.id, revisions=(*own.revisions, last))
-        return own
+    def seen(each: StoredEvent) -> tuple[str, dict]:
+        return each.id, Revision.of(each.event, "", 0, "", {})._asdict() | {"rule": each.event.rule}
 
-    return list(map(taken_in, events))
+    changed: dict[str, StoredEvent] = {}
+    live = ([each for each in own if each.state != WITHDRAWN] for own in (ours, theirs))
+    pairs = (pair for pair in product(*live) if pair[0].id in decided or pair[1].id in decided)
+    for pair in sorted(pairs, key=lambda pair: sorted(each.id for each in pair)):
+        if changed.keys().isdisjoint(each.id for each in pair) and are_one_event(*map(seen, pair)):
+            twin, host = sorted(pair, key=lambda each: (each.id in decided, _further_on(each), each.id))
+            last = twin.revisions[-1]._replace(state=WITHDRAWN, why=message(SAME_AS, event=host.id))
+            changed[twin.id] = replace(twin, found=False, part_of=host.id, revisions=(*twin.revisions, last))
+            changed[host.id] = host
+    return list(changed.values())
 
 
 def _all_events(ours: Sequence[StoredEvent], theirs: Sequence[StoredEvent], decided: set[str]) -> list[StoredEvent]:
@@ -98,12 +98,12 @@ def _all_events(ours: Sequence[StoredEvent], theirs: Sequence[StoredEvent], deci
     both = {
         key: _one_event(known[key], others[key]) for key in known.keys() & others.keys() if known[key] != others[key]
     }
-    events = sorted(
-        (known | others | both).values(), key=lambda each: (each.revisions[0].through, each.event.start, each.id)
+    lone = [each for each in ours if each.id not in others], [each for each in theirs if each.id not in known]
+    twins = {each.id: each for each in _without_twins(*lone, decided)}
+    return sorted(
+        (known | others | both | twins).values(),
+        key=lambda each: (each.revisions[0].through, each.event.start, each.id),
     )
-    # Where one copy has all that the other has, it has already told them apart.
-    lone = known.keys() ^ others.keys() if known.keys() - others.keys() and others.keys() - known.keys() else set()
-    return _with_a_decided_twin(events, lone, decided)
 
 
 def _merge_results(connection: Connection, source: Connection, merged: Project, other: Project, job: Job) -> None:

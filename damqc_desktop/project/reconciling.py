@@ -56,7 +56,7 @@ def _is_valid(topic: str, body: Any) -> bool:
     return True
 
 
-def _are_one_event(first: tuple[str, Any], second: tuple[str, Any]) -> bool:
+def are_one_event(first: tuple[str, Any], second: tuple[str, Any]) -> bool:
     """Copies that had different readings may have found it under different ids."""
     one, other = first[1], second[1]
     alike = one["kind"] == other["kind"] or {one["kind"], other["kind"]} <= set(DEPARTURE_KINDS)
@@ -161,7 +161,7 @@ class _Reconciler:
                 (one, other)
                 for one in pair[0].body["events"]
                 for other in pair[1].body["events"]
-                if _are_one_event(one, other)
+                if are_one_event(one, other)
             ):
                 ids = {key for key, _ in events}
                 for record, (_, seen) in zip(pair, events, strict=True):

@@ -16,7 +16,7 @@ from damqc_desktop.model import units, words
 from damqc_desktop.model.baseline import Baseline
 from damqc_desktop.model.cracks import CrackRating
 from damqc_desktop.model.errors import DamQCError
-from damqc_desktop.model.events import WITHDRAWN, Check, Decision, Event, Seen, StoredEvent, Verdict
+from damqc_desktop.model.events import WITHDRAWN, Decision, Event, StoredEvent
 from damqc_desktop.model.instruments import EXTENDED, STEPS, Instrument
 from damqc_desktop.model.kinds import AMBIENT_KINDS
 from damqc_desktop.model.messages import message
@@ -27,6 +27,7 @@ from damqc_desktop.model.visits import REPAIRED, OnCrack, Visit
 from damqc_desktop.project import channels, freshness, journal, readings, register, results, visits
 from damqc_desktop.project.blobs import to_json
 from damqc_desktop.project.database import Database
+from damqc_desktop.project.decisions import decisions_on
 from damqc_desktop.project.journal import Action, Author, Record
 from damqc_desktop.project.reconciling import Reconciled, reconcile
 from damqc_desktop.project.schema import FORMAT_VERSION
@@ -508,22 +509,7 @@ class Project:
         return sorted((each.event for each in self.stored_events(sensor) if each.found), key=lambda event: event.start)
 
     def decisions(self, sensor: int) -> dict[str, list[Decision]]:
-        """By event, oldest first."""
-        found, checks = defaultdict(list), defaultdict(list)
-        for record in self.about("check", sensor):
-            action = self.actions[record.action]
-            for event, decision in record.body["events"]:
-                checks[event, decision].append(
-                    Check(record.body["confirms"], action.reviewer, action.at, action.comment, action.id)
-                )
-        for record in self.about("decision", sensor):
-            action, verdict = self.actions[record.action], Verdict(record.body["verdict"])
-            for event, seen in record.body["events"]:
-                made = action.reviewer, action.at, action.comment, action.id, Seen(**seen)
-                found[event].append(
-                    Decision(verdict, *made, tuple(checks[event, action.id]), self.reconciled.rivals.get(event, ""))
-                )
-        return found
+        return decisions_on(self, sensor)
 
     def readings_digest(self, sensor: int) -> str:
         """Of the imports that give it its times."""

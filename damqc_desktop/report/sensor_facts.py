@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from damqc_desktop.analysis.limits import crossing
+from damqc_desktop.analysis.limits import crossing, limit_events
 from damqc_desktop.model.cracks import NOT_CHECKED, CrackRating
-from damqc_desktop.model.events import REJECTED
+from damqc_desktop.model.events import REJECTED, Event
 from damqc_desktop.model.flags import Flag, is_flagged
 from damqc_desktop.model.messages import say
 from damqc_desktop.model.observations import DRY, Observation
@@ -63,6 +63,7 @@ class SensorFacts:
     highest_ever: Reading | None
     latest: Reading | None
     before: Reading | None  # the last before the period
+    crossings_then: dict[str, Event]  # by id: those that went on after the period, as they stood at its end
 
 
 def _observed(sensor: Sensor) -> list[tuple[Observation, int, Period]]:
@@ -144,6 +145,26 @@ class Gathering:
             return self._clocks.awaited_until(key)
         return min(self.period.end, max(self._clocks.awaited_until(key), np.datetime64("today", "us")))
 
+    def _crossings_then(self, history: History, rows: slice, items: Sequence[Item]) -> dict[str, Event]:
+        later = [each for each in items if each.event.kind == "limit" and each.event.end > self.period.end]
+        if not later:
+            return {}
+        sensor, limits = history.sensor, self.project.limits(history.info.id)
+        found = limit_events(
+            sensor.times[rows],
+            history.for_limits[rows],
+            sensor.unit,
+            limits,
+            history.rejected[rows],
+            history.result.flags[rows],
+        )
+        return {
+            each.id: own
+            for each in later
+            for own in found
+            if (own.rule, own.start) == (each.event.rule, each.event.start)
+        }
+
     def facts(self, history: History, items: Sequence[Item], rating: CrackRating | None) -> SensorFacts:
         sensor, result = history.sensor, history.result
         rows = self.period.rows(sensor.times)
@@ -184,4 +205,5 @@ class Gathering:
             *_extremes(history, so_far),
             _last(history, so_far),
             _last(history, slice(rows.start)),
+            self._crossings_then(history, so_far, items),
         )

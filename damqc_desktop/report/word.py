@@ -121,7 +121,7 @@ class _Writer:
 
     def _add_pictures(self, pictures: list[bytes], about: str, width: float, height: float) -> None:
         """Side by side, each as large as fits."""
-        paragraph = self._add(self._paragraph("cell", ""))
+        paragraph = self._add(self._paragraph("cell", "", "<w:keepNext/>" * (not about)))  # such as a key to plots
         for data in pictures:
             self._pictures += 1
             image, key = Image.from_blob(data), f"picture{self._pictures}"

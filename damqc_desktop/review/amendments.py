@@ -112,7 +112,7 @@ def _event_differences(
     )
     if revised and not item.is_withdrawn:
         yield _Difference(
-            f"{name} was revised. It is now a {event.kind} event from {show_time(event.start)}: {event.reason}",
+            f"{name} was revised. Its kind is now {event.kind}, from {show_time(event.start)}: {event.reason}",
             "",
             item.id,
         )

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from damqc_desktop.model import words
-from damqc_desktop.model.crack_advice import Urgency
+from damqc_desktop.model.crack_advice import TOO_WIDE, Urgency
+from damqc_desktop.model.crack_answer import ACCELERATING
 from damqc_desktop.model.cracks import OVER, CrackRating
 from damqc_desktop.model.events import SHEAR_RULE, WHOLE_RECORD_RULES, Event, Verdict
 from damqc_desktop.model.messages import say
 from damqc_desktop.model.states import State
-from damqc_desktop.model.times import show_date, ticks
+from damqc_desktop.model.times import from_ticks, show_date
 from damqc_desktop.project.site import site_events
 from damqc_desktop.review.evidence import Witnesses
 from damqc_desktop.review.life import headline
@@ -37,24 +38,31 @@ class Finding:
     items: list[Item]
     sensors: list[int]
     advice: str
+    names: Mapping[int, str]
 
     @property
     def standing(self) -> str:
         """What the engineer has decided and said."""
-        verdicts, comments = defaultdict[str, list[str]](list), dict[str, None]()
+        said = defaultdict[str, dict[str, None]](dict)
         for item in self.items:
-            last = item.decisions[-1] if item.decisions else None
-            if not last or last.rival:
-                verdicts["Disputed between two reviewers" if last else "Not yet reviewed"].append(item.id)
-                continue
-            again = f", and open again, as {item.asks_again}" * bool(item.asks_again)
-            checked = "".join(f", {each.told}" for each in last.queries or last.checks[-1:])
-            verdicts[f"{last.verdict.value.capitalize()} ({last.reviewer}){checked}{again}"].append(item.id)
-            # Asking for a re-read does not unsay why it was unexplained.
-            said = [each for each in item.decisions if each.verdict == Verdict.UNEXPLAINED][-1:] * item.is_unexplained
-            comments |= dict.fromkeys(each.comment for each in (*said, last) if each.comment)
-            comments |= dict.fromkeys(each.comment for each in last.queries if each.comment)
-        return "\n".join([*(f"{told}." for told in verdicts), *(f'"{each}"' for each in comments)])
+            said[_standing(item)][self.names[item.sensor]] = None
+        named = len(said) > 1 and len({item.sensor for item in self.items}) > 1
+        return "\n".join(f"{words.listed(list(own), 4)}: " * named + told for told, own in said.items())
+
+
+def _standing(item: Item) -> str:
+    if not item.decisions:
+        return "Not yet reviewed."
+    if (last := item.decisions[-1]).rival:
+        return f"Disputed: {last.rival}."
+    checked = "".join(f", {each.told}" for each in last.queries or last.checks[-1:])
+    told = f"{last.verdict.value.capitalize()} ({last.reviewer}){checked}."
+    # Asking for a re-read does not unsay why it was unexplained, and two people may have had two reasons.
+    verdicts = (last.verdict, *[Verdict.UNEXPLAINED] * item.is_unexplained)
+    alike = {(each.reviewer, each.verdict): each.comment for each in item.decisions if each.verdict in verdicts}
+    comments = dict.fromkeys(filter(None, (*alike.values(), *(each.comment for each in last.queries))))
+    told = " ".join([told, *(f'"{each}"' for each in comments)])
+    return f"Open again, as {item.asks_again}. Earlier: {told}" if item.asks_again else told
 
 
 def is_a_finding(item: Item) -> bool:
@@ -82,7 +90,8 @@ def _groups(items: Sequence[Item], witnesses: Witnesses) -> list[list[Item]]:
     for at, item in enumerate(items):
         is_slow = _is_going_on(item) and item.event.kind != "shift" and item.event.rule not in WHOLE_RECORD_RULES
         lasting[item.sensor] += [at] * is_slow
-        keys = [item.incident, *[(item.sensor, item.event.rule)] * (item.event.kind == "limit")]
+        keys: list[object] = [item.incident, *[(item.sensor, item.event.rule)] * (item.event.kind == "limit")]
+        keys += [(item.sensor, item.event.start)] * (item.event.kind in ("limit", "shift"))
         keys += [(item.sensor, "came back")] * bool(item.event.returned and item.event.kind == "shift")
         for key in keys:
             heads[head(at)] = head(firsts.setdefault((key, item.state >= State.MOVEMENT), at))
@@ -105,8 +114,8 @@ def _groups(items: Sequence[Item], witnesses: Witnesses) -> list[list[Item]]:
 
 
 class _Teller:
-    def __init__(self, witnesses: Witnesses, remarks: Mapping[int, str]) -> None:
-        self.witnesses, self.project, self.remarks = witnesses, witnesses.project, remarks
+    def __init__(self, witnesses: Witnesses, remarks: Mapping[int, str], until: np.datetime64) -> None:
+        self.witnesses, self.project, self.remarks, self.until = witnesses, witnesses.project, remarks, until
 
     def _instruments(self, items: Iterable[Item]) -> list[str]:
         entries = ((self.project.entry_of(item.sensor), item) for item in items)
@@ -155,24 +164,32 @@ class _Teller:
             else "A change"
         )
 
-    def _line(self, own: Sequence[Item]) -> str:
-        def told(item: Item) -> str:
-            event, short = item.event, headline(self.project, item)
-            when = (
-                f"up to {show_date(event.end)}"
-                if event.rule in WHOLE_RECORD_RULES
-                else f"{'from' if event.end > event.start and not event.returned else 'on'} {show_date(event.start)}"
+    def _told(self, item: Item) -> str:
+        event, short = item.event, headline(self.project, item)
+        if event.crossing:
+            peak = from_ticks(event.crossing.peak_time)
+            when = f"on {show_date(peak)}" + f" (beyond a limit from {show_date(event.start)})" * (
+                show_date(peak) != show_date(event.start)
             )
-            rate = f", now {rates}" if (rates := _rate_now(event)) and event.kind == "acceleration" else ""
-            return f"{short[0].lower()}{short[1:]}, {when}{rate}" + ", and no longer found" * (not item.stored.found)
-
-        # Of a sensor's crossings, the latest matter most.
-        own = sorted(own, key=lambda item: (-item.state, -ticks(item.event.end) * (item.event.kind == "limit")))
-        more = f"; and {words.count(len(own) - _MOST_TOLD, 'other event')}" * (len(own) > _MOST_TOLD)
-        remark = f' Last remark: "{remark}".' if (remark := self.remarks.get(own[0].sensor)) else ""
-        return (
-            f"{self.project.every_sensor[own[0].sensor].name}: {'; '.join(map(told, own[:_MOST_TOLD]))}{more}.{remark}"
+        elif event.rule in WHOLE_RECORD_RULES:
+            when = f"up to {show_date(event.end)}"
+        else:
+            when = f"{'from' if event.end > event.start and not event.returned else 'on'} {show_date(event.start)}"
+        rate = f", now {rates}" if (rates := _rate_now(event)) and event.kind == "acceleration" else ""
+        later = f" (as of {show_date(event.end)})" * bool(
+            event.end > self.until and event.rule not in WHOLE_RECORD_RULES
         )
+        return f"{short[0].lower()}{short[1:]}, {when}{rate}{later}" + ", and no longer found" * (not item.stored.found)
+
+    def _line(self, own: Sequence[Item]) -> str:
+        """Its worst and latest crossing, and its movements."""
+        crossings = [item for item in own if item.event.kind == "limit"]
+        shown = sorted(crossings, key=lambda item: (item.state, item.event.end))[-1:]
+        shown += [item for item in own if item.event.kind != "limit"][:_MOST_TOLD]
+        left = (len(crossings[1:]), "other crossing"), (len(own) - len(shown) - len(crossings[1:]), "lesser event")
+        told = [*map(self._told, shown), *(words.count(count, noun) for count, noun in left if count)]
+        remark = f' Last remark: "{remark}".' if (remark := self.remarks.get(own[0].sensor)) else ""
+        return f"{self.project.every_sensor[own[0].sensor].name}: {'; '.join(told)}.{remark}"
 
     def finding(self, items: list[Item]) -> Finding:
         items = sorted(items, key=lambda item: (-item.state, item.rank))
@@ -203,6 +220,7 @@ class _Teller:
         title = f"{self._what(told)} {self._where(told)}{speeding}{during * (first.event.kind != 'acceleration')}"
         if first.event.kind == "limit":
             crossed, rest = ([each for each in told if (each.event.kind == "limit") == it] for it in (True, False))
+            crossed = [each for each in crossed if each.state == first.state]
             title = first.state.label.capitalize() if first.state >= State.WARNING else "A limit was crossed"
             title += f" {self._where(crossed)}, last on {show_date(max(each.event.end for each in crossed))}"
             title += f", with {self._what(rest).lower()} {self._where(rest)}{speeding}" if rest else ""
@@ -220,6 +238,7 @@ class _Teller:
             items,
             list(by_sensor),
             advice * (state >= State.MOVEMENT),
+            {item.sensor: self.project.every_sensor[item.sensor].name for item in items},
         )
 
     def weight(self, finding: Finding) -> tuple:
@@ -240,36 +259,27 @@ def _rate_now(event: Event) -> str:
 
 
 def _of_a_crack(key: int, rating: CrackRating, items: list[Item]) -> Finding:
-    urgency = rating.advised.urgency
-    state = (
-        State.ACTION
-        if rating.limit == OVER
-        else State.SPEEDING
-        if "accelerat" in rating.state
-        else State.MOVEMENT
-        if rating.is_rated
-        else State.FAULT
-    )
-    state = State.REVIEWED if urgency == Urgency.ROUTINE and not any(item.is_unsettled for item in items) else state
-    return Finding(
-        f"{f'{rating.site} {rating.crack}'.strip()}: {rating.state}",
-        state,
-        [rating.reason],
-        items,
-        [key],
-        rating.advice,
-    )
+    if rating.advised.urgency == Urgency.ROUTINE and not any(item.is_unsettled for item in items):
+        state = State.REVIEWED
+    elif rating.limit == OVER:
+        state = State.ACTION
+    else:
+        state = State.SPEEDING if rating.state == ACCELERATING else State.MOVEMENT if rating.is_rated else State.FAULT
+    name = f"{rating.site} {rating.crack}".strip()
+    over = ", and over its allowable width" * (rating.limit == OVER and rating.state != TOO_WIDE)
+    return Finding(f"{name}: {rating.state}{over}", state, [rating.reason], items, [key], rating.advice, {key: name})
 
 
 def findings(
-    items: Iterable[Item], witnesses: Witnesses, ratings: Mapping[int, CrackRating], remarks: Mapping[int, str]
+    items: Iterable[Item],
+    witnesses: Witnesses,
+    ratings: Mapping[int, CrackRating],
+    remarks: Mapping[int, str],
+    until: np.datetime64,
 ) -> list[Finding]:
     """`ratings` are worst first. A crack that is a concern is told by its answer, which takes in its events."""
-    own, teller = list(filter(is_a_finding, items)), _Teller(witnesses, remarks)
+    own, teller = list(filter(is_a_finding, items)), _Teller(witnesses, remarks, until)
     concerns = {key: each for key, each in ratings.items() if each.advised.urgency < Urgency.ROUTINE or each.growing}
     of_cracks = [_of_a_crack(key, each, [item for item in own if item.sensor == key]) for key, each in concerns.items()]
-    others = sorted(
-        map(teller.finding, _groups([item for item in own if item.sensor not in concerns], witnesses)),
-        key=teller.weight,
-    )
-    return sorted([*of_cracks, *others], key=lambda each: -each.state)
+    others = map(teller.finding, _groups([item for item in own if item.sensor not in concerns], witnesses))
+    return sorted([*of_cracks, *sorted(others, key=teller.weight)], key=lambda each: -each.state)

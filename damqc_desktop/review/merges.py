@@ -1,9 +1,11 @@
 """A merge in words: what it brings, and where two copies disagree. And the settling of that."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from damqc_desktop.model import words
 from damqc_desktop.model.events import READING_DECISIONS, Verdict
@@ -12,7 +14,9 @@ from damqc_desktop.model.site_records import SITE_RECORDS
 from damqc_desktop.model.times import from_ticks, show_date, show_time
 from damqc_desktop.project import undo
 from damqc_desktop.project.merging import Merged, merging
+from damqc_desktop.project.readings import load
 from damqc_desktop.project.reconciling import Disagreement, Side
+from damqc_desktop.project.sign_offs import sign_offs
 from damqc_desktop.project.snapshot import Project
 from damqc_desktop.project.three_way import ABSENT
 from damqc_desktop.review.audit import describe
@@ -36,6 +40,7 @@ class Matter:
     ways: tuple[str, str]  # with who chose each
     sensor: int | None
     disagreement: Disagreement
+    events: tuple[str, ...] = ()  # all on which the same two decisions differ
 
     @property
     def told(self) -> str:
@@ -105,24 +110,29 @@ def _way(found: Disagreement, number: int) -> str:
             (" ".join(name for name in path if name not in ("facts", "list")).replace("_", " ").strip(), ways[number])
             for path, *ways in found.clashes
         )
-        what = "; ".join(f"{name} {_shown(value)}".strip() for name, value in parts)
-    return f"{what} ({side.action.reviewer}, {side.action.at[:10]})"
+        what = "; ".join(f"{name}: " * (name not in ("", "text")) + _shown(value) for name, value in parts)
+    is_used = number and found.topic not in ("decision", "readings", "import")
+    return f"{what} ({side.action.reviewer}, {side.action.at[:10]}{'; used for now' * bool(is_used)})"
 
 
 def matters(project: Project) -> list[Matter]:
+    alike = defaultdict[object, list[Disagreement]](list)
+    for at, each in enumerate(project.reconciled.disagreements):
+        alike[(each.subject, *(side.action.id for side in each.sides)) if each.topic == "decision" else at].append(each)
     found = []
-    for each in project.reconciled.disagreements:
-        about, sensor = _about(project, each)
-        found.append(Matter(about, (_way(each, 0), _way(each, 1)), sensor, each))
+    for first, *rest in alike.values():
+        about, sensor = _about(project, first)
+        about += f", and {words.count(len(rest), 'other event')}" * bool(rest)
+        ids = (side.body["events"][0][0] for each in (first, *rest) for side in each.sides if each.topic == "decision")
+        found.append(Matter(about, (_way(first, 0), _way(first, 1)), sensor, first, tuple(ids)))
     return found
 
 
 def settle(project: Project, matter: Matter, side: Side, comment: str = "") -> None:
     found = matter.disagreement
     if found.topic == "decision":
-        review = Review(project)
-        ids = [each.body["events"][0][0] for each in found.sides]
-        decide(project, review.find(ids), Verdict(side.body["verdict"]), comment or side.action.comment)
+        items = [item for item in Review(project).find(matter.events) if item.decisions]
+        decide(project, items, Verdict(side.body["verdict"]), comment or side.action.comment)
     elif found.topic == "import":
         undo.insist(project, project.actions[found.subject], redo=side.body)
     else:
@@ -136,6 +146,25 @@ class Summary:
     disagreements: list[str]  # that the merge opens
 
 
+def _readings_brought(before: Project, after: Project) -> tuple[int, int]:
+    """How many are new, and how many give a second value for a time. Only imports that overlap are read."""
+    added = conflicting = 0
+    with after.database.reading() as connection:
+        for key, info in ((key, info) for key, info in after.sensors.items() if not after.inputs(key)):
+            known = before.every_sensor[key].batches if key in before.every_sensor else ()
+            sources = {each.source for each in known}
+            if not (new := [each for each in info.batches if each.source not in sources]):
+                continue
+            first, last = min(each.first for each in new), max(each.last for each in new)
+            if not (old := [each for each in known if each.last >= first and each.first <= last]):
+                added += sum(each.size for each in new)
+                continue
+            was, now = (load(connection, each).times for each in (old, [*old, *new]))
+            times = len(np.unique(now)) - len(np.unique(was))
+            added, conflicting = added + times, conflicting + len(now) - len(was) - times
+    return added, conflicting
+
+
 def _summary(merged: Merged) -> Summary:
     before, after, brought = merged
     standing = [each for each in brought if each.id in after.standing]
@@ -147,16 +176,12 @@ def _summary(merged: Merged) -> Summary:
         not {record.topic for record in each.records} & {*_COUNTED, "import", "baseline", "alarm", "upgrade"}
         for each in standing
     )
-    imported = [info for key, info in after.sensors.items() if not after.inputs(key)]
-    added = sum(
-        max(info.count - (before.every_sensor[info.id].count if info.id in before.every_sensor else 0), 0)
-        for info in imported
-    )
+    added, conflicting = _readings_brought(before, after)
     parts = [
         *[words.count(added, "reading")] * bool(added),
         *[words.count(new := len(after.sensors.keys() - before.sensors.keys()), "new sensor")] * bool(new),
         *(words.count(counts[topic], noun) for topic, noun in _COUNTED.items() if counts[topic]),
-        *[words.count(others, "other change")] * bool(others),
+        *[f"{words.count(others, 'change')} to the set-up or the reports"] * bool(others),
         *[f"the undoing of {words.count(undone := len(before.standing - after.standing), 'earlier action')}"]
         * bool(undone),
     ]
@@ -172,10 +197,19 @@ def _summary(merged: Merged) -> Summary:
         f"The two copies disagree on {words.count(len(opened), 'matter')}. Both ways are kept until someone "
         "settles each."
     ] * bool(opened)
+    lines += [f"For {words.count(conflicting, 'reading')} the copies have different values, and both are kept."] * bool(
+        conflicting
+    )
+    others_work = ((each.action, own) for each in sign_offs(after) for own in after.actions.values())
+    if any(
+        (signed.id in before.actions) != (own.id in before.actions) and not (signed.follows(own) or own.follows(signed))
+        for signed, own in others_work
+    ):
+        lines.append("What was done apart from a sign-off will show as amendments to its period.")
     actions = [
         (each.at[:16].replace("T", " "), each.reviewer, f"{each.verb.capitalize()}: " * bool(each.target) + text)
         for each in brought
-        if (text := describe(after, each))
+        if (text := describe(after, each)) and not any(record.topic == "upgrade" for record in each.records)
     ]
     return Summary(lines if brought else ["This project already has all that is in the other copy."], actions, opened)
 

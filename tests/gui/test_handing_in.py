@@ -34,8 +34,8 @@ def test_a_dropped_copy_is_merged_and_its_disagreement_stays_open(user, write, t
     decide(other, items(other), Verdict.BAD, "Loose cable")
     user.window.session.change(lambda project: decide(project, items(project), Verdict.VALID, "Seen on site"))
     user.drop(other.path)
-    assert "disagree on 2 matters" in user.dialog.summary.text() and not Review(user.project).items()[0].is_open
+    assert "disagree on 1 matter" in user.dialog.summary.text() and not Review(user.project).items()[0].is_open
     user.click(user.dialog.ok)
     assert Review(user.project).items()[0].is_open
     user.click(user.dialog.take[["Loose cable" in way.text() for way in user.dialog.ways].index(True)])
-    assert [item.verdict for item in Review(user.project).items() if not item.is_open] == [Verdict.BAD]
+    assert [item.verdict for item in Review(user.project).items() if not item.is_open] == [Verdict.BAD] * 2

@@ -147,9 +147,9 @@ def test_edits_to_different_parts_go_together_and_those_to_one_part_disagree(pai
     ann = merged(ann, bo)
     assert (ann.entry_of(sensor).instrument.facts, len(ann.rezeroes(sensor))) == ({"chainage": 5, "offset": 2}, 2)
     [matter] = merges.matters(ann)
-    assert matter.about == "The limits of A" and {way[:17] for way in matter.ways} == {
-        "action high 8 (An",
-        "action high 9 (Bo",
+    assert matter.about == "The limits of A" and {way[:18] for way in matter.ways} == {
+        "action high: 8 (An",
+        "action high: 9 (Bo",
     }
     merges.settle(ann, matter, next(side for side in matter.disagreement.sides if side.action.reviewer == "Ann"))
     ann = ann.reloaded()
@@ -219,3 +219,37 @@ def test_a_kill_leaves_the_whole_merge_or_none(pair, write, tmp_path):
     assert states == {
         (len(each.actions), len(history(each, "A").sensor), len(items(each))) for each in (ann, bo.reloaded())
     }
+
+
+def test_a_decision_made_without_seeing_a_query_does_not_answer_it(pair):
+    ann, bo = pair
+    decide(ann, first := items(ann)[:1], Verdict.BAD, "Cable")
+    bo = merged(bo, ann)
+    assert damqc("decide", bo.path, first[0].id, "--as", "queried", "--comment", "Which?", "--reviewer", "Bo") == 0
+    decide(ann := ann.reloaded(), Review(ann).find([first[0].id]), Verdict.BAD, "Loose cable")
+    [item] = Review(ann := merged(ann, bo)).find([first[0].id])
+    assert item.is_open
+    decide(ann, [item], Verdict.BAD, "The logger's cable")
+    assert not Review(ann.reloaded()).find([item.id])[0].is_open
+
+
+@pytest.mark.parametrize("verdict", [None, Verdict.UNEXPLAINED, Verdict.BAD])
+def test_one_crossing_that_two_copies_found_under_two_ids_stays_one(pair, write, verdict):
+    edits.set_limits(pair[0], {key(pair[0], "B"): [Limit(action_high=20)]})
+    ann, bo = (
+        add(own, write(ROWS[:end]), run=True)[0] for own, end in ((pair[0].reloaded(), 240), (merged(*pair[::-1]), 300))
+    )
+
+    def crossings(project):
+        return [each for each in Review(project).items() if each.event.kind == "limit" and each.is_unsettled]
+
+    assert crossings(ann)[0].id != crossings(bo)[0].id
+    decide(ann, crossings(ann), Verdict.UNEXPLAINED, "Ann's")
+    if verdict:
+        decide(bo, crossings(bo), verdict, "Bo's")
+    summary = merges.merge(ann.reloaded(), bo.path, Job())
+    [item] = crossings(rerun(ann))
+    assert summary.lines[0].startswith("It brings 120 readings") and len(summary.disagreements) == (
+        verdict == Verdict.BAD
+    )
+    assert {each.comment for each in item.decisions} == {"Ann's", *["Bo's"] * bool(verdict)} and not item.is_withdrawn

@@ -3,6 +3,7 @@
 import zipfile
 
 import docx
+import numpy as np
 import pandas as pd
 import pypdf
 import pytest
@@ -33,7 +34,7 @@ def test_the_embankments_annual_report_is_short_and_leads_with_the_seepage(emban
     owners_page = " ".join(pages[1].extract_text().split())
     assert len(pages) <= 20 and "What this covers" in owners_page
     assert owners_page.startswith("Summary Increased seepage at chainage 300, speeding up.")
-    assert owners_page.count("SP5: ") == 1 and '"The weir runs cloudy"' in owners_page
+    assert owners_page.count("SP5: speeding up") == 1 and '"The weir runs cloudy"' in owners_page
     for text in both(out):
         assert "2025-01-01 to 2025-12-31" in text and f"DRAFT: {events.open.sum()} events open" in text
         assert all(each.id in text and each.reason in text for each in events.itertuples())
@@ -112,3 +113,13 @@ def test_a_noisy_sensors_spikes_are_one_row(path, write, out):
     values[50::100] += 40
     events = exported(add(path, write(table(2000, A=values)), run=True)[0], out)
     assert len(events) == 20 and "spike 20 times" in pdf_text(out)
+
+
+def test_an_earlier_months_summary_has_the_level_that_was_reached_by_then(path, write, out):
+    limits = write("sensor,warning high,action high\nA,5,12\nB,5,30\n", "limits.csv")
+    rising = noise(200, size=0.05) + np.arange(200) / 10
+    assert damqc("import", path, write(table(200, A=rising, B=rising + 0.5)), "--limits", limits) == 0
+    assert damqc("run", path) == 0
+    for month, told in (("2024-03", "Warning level crossed at "), ("2024-06", "Action level crossed at A, last")):
+        assert damqc("export", path, "--out", out, "--start", month, "--end", month) == 0
+        assert f"Summary {told}" in pdf_text(out) and ("Action level crossed" in pdf_text(out)) == (month > "2024-04")

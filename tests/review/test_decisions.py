@@ -95,6 +95,6 @@ def test_an_explained_acceleration_stays_a_finding_and_asks_again_while_it_lasts
     project, _ = add(path, write(whole[:295]), run=True)
     decide(project, items(project), Verdict.EXPLAINED)
     assert not exported(project.reloaded(), out).open.any()
-    assert "None is open" not in pdf_text(out)
+    assert "No movement is open" not in pdf_text(out)
     [item] = items(add(project.reloaded(), write(whole[:296]), run=True)[0])
     assert item.asks_again == "it is still speeding up"

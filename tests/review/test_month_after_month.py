@@ -185,7 +185,7 @@ def check(reviewer):
         any(each.flags[2] for each in contents.facts.values()),
     )
     assert "No limit was crossed" not in text or not (crossed or stale)
-    assert "None is open or marked" not in text or not (marked or moving or stale)
+    assert "No movement is open or marked" not in text or not (marked or moving or stale)
     assert "Every reading with a value was evaluated" not in text or not unjudged
     assert {item.id for item in marked} <= {item.id for each in subject.findings for item in each.items}
 

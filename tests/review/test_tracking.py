@@ -53,7 +53,7 @@ def test_a_doubled_gain_is_one_event_in_every_later_report_and_hides_no_later_ri
         if end in ("2020-12-31", "2022-12-31"):
             events = exported(project, out, "--start", end[:7]).query("sensor == 'PZ' and unexplained")
             assert events.incident.nunique() == 1
-            assert "times as far with the loads" in pdf_text(out) and "None is open" not in pdf_text(out)
+            assert "times as far with the loads" in pdf_text(out) and "No movement is open" not in pdf_text(out)
     change, rise = sorted(
         (item for item in movements(project) if item.host == item.id), key=lambda item: item.event.start
     )
@@ -156,7 +156,7 @@ def test_an_event_is_withdrawn_with_its_reason_and_comes_back_as_itself(path, wr
     [gone] = items(project := rerun(project), "shift")
     assert (gone.id, gone.is_withdrawn, gone.is_open, why in state_reason(gone)) == (shift.id, True, False, True)
     assert exported(project, out).query("kind == 'shift'").state.tolist() == ["withdrawn"]
-    assert (shift.id in pdf_text(out), "None is open or marked" in pdf_text(out)) == (True, not marked)
+    assert (shift.id in pdf_text(out), "No movement is open or marked" in pdf_text(out)) == (True, not marked)
     undo.undo(project, undo.next_to_undo(project, redo="changed" in why), redo="changed" in why)
     [back] = items(rerun(project), "shift")
     assert (back.id, back.stored.state, back.is_open) == (shift.id, "active", not marked)

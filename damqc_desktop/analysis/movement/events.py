@@ -99,6 +99,11 @@ class Teller:
             return self._event("drift", "drift.eased", (first, last), size, False, motion, latest=float(path[-1]))
         if sudden:
             return self._event("shift", "shift", (first, last), size, False, motion)
+        # Where a flood or a jolt has lately come on top of it, it has not been seen to stop.
+        is_recent = self.newest - movement.last <= STILL_GOING * (movement.last - movement.first)
+        if is_recent and any(each.first > movement.last for each in found.movements):
+            motion = motion._replace(rate_now=found.rate(movement.last - 1))
+            return self._event("drift", "drift", (first, newest_row), size, False, motion)
         return self._event(
             "drift", "drift" if movement.last == self.newest else "drift.stayed", (first, last), size, False, motion
         )
@@ -184,25 +189,6 @@ class Teller:
         )
         return replace(event, message=event.message | {"rates": rates, "young": event.message["young"] and not failure})
 
-    def _cut_short(self, drift: Event) -> Event | None:
-        """A flood or a jolt can hide a drift's course. One that sped up until then has not been seen to stop."""
-        if drift.message["code"] != "drift.stayed" or self.times[-1] - drift.end > STILL_GOING * (
-            drift.end - drift.start
-        ):
-            return None
-        found, (first, last) = self.findings, self.times.searchsorted([drift.start, drift.end]).tolist()
-        if not any(step.start > last for step in self.sudden):
-            return None
-        rows = found.readings.unflagged
-        rows = rows[slice(*rows.searchsorted([max(2 * first - last, 0), last + 1]))]
-        speeding = find_acceleration(self.days, rows, found.departure, self.noise)
-        if not speeding or not speeding.size / drift.size > 0.5:
-            return None
-        motion = Motion(speeding.margin, speeding.rate_before, speeding.rate_now)
-        return self._event(
-            "acceleration", "acceleration", (speeding.first, last), speeding.size, False, motion, failure=None
-        )
-
     def events(self) -> list[Event]:
         found, events, steps = self.findings, [], list(self.sudden)
         for movement in found.movements:
@@ -244,8 +230,8 @@ class Teller:
             events = [each for each in events if each.kind != "drift" or not -0.5 < each.size / trend.size < 0]
         events += filter(None, [*map(self._step, steps), trend])
         if speeding := self._acceleration(events):
-            return [each for each in events if not _is_part_of(each, speeding)] + [speeding]
-        return [self._cut_short(each) or each for each in events]
+            events = [each for each in events if not _is_part_of(each, speeding)] + [speeding]
+        return events
 
 
 def _rounded_times(now: int, days_left: tuple[float, ...]) -> list[int]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QDialogButtonBox, QListWidget, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QListWidget, QWidget
 
 from damqc_desktop.gui.dialogs.forms import Dialog
 from damqc_desktop.gui.dialogs.reviewer import as_reviewer
@@ -23,17 +23,18 @@ class MergeDialog(Dialog):
         open_it: Callable[[], object],
     ) -> None:
         self.table, self.summary = Table(), label(" ".join(map(tr, summary.lines)), "strong", True)
-        rows = [*(("", tr("Disagreement"), each) for each in summary.disagreements), *summary.actions]
-        self.table.show_rows([("When", "By", "What"), *rows])
+        self.table.show_rows([("When", "By", "What"), *summary.actions])
+        disputed = named(QListWidget(), tr("Disagreements"))
+        disputed.setWordWrap(True)
+        disputed.addItems(summary.disagreements)
+        lists = [(disputed, 1)] * bool(summary.disagreements) + [(self.table, 2)]
         about = label(
             tr("{} is another copy of this project. It is only read. A merge cannot be undone as a whole.").format(
                 path.name
             ),
             wrap=True,
         )
-        super().__init__(
-            parent, tr("Merge"), about, self.summary, (self.table, 1), act=merge, verb=tr("Merge"), size=(860, 440)
-        )
+        super().__init__(parent, tr("Merge"), about, self.summary, *lists, act=merge, verb=tr("Merge"), size=(860, 440))
         self.instead = button(tr("Open it instead"), self.reject)
         self.instead.clicked.connect(lambda: open_it())
         self.buttons.addButton(self.instead, QDialogButtonBox.ButtonRole.ActionRole)
@@ -51,8 +52,9 @@ class DisagreementsDialog(Dialog):
             ),
             wrap=True,
         )
+        self.comment = named(QLineEdit(placeholderText=tr("Why, if you wish to say")), tr("Comment"))
         sides = (row((way, 1), take) for way, take in zip(self.ways, self.take, strict=True))
-        super().__init__(parent, tr("Disagreements"), about, (self.list, 1), *sides, size=(720, 380))
+        super().__init__(parent, tr("Disagreements"), about, (self.list, 1), *sides, self.comment, size=(720, 380))
         self.list.currentRowChanged.connect(self._show_chosen)
         self._refresh()
 
@@ -75,7 +77,9 @@ class DisagreementsDialog(Dialog):
         matter = self.matters[self.list.currentRow()]
 
         def save() -> None:
-            self.session.change(lambda project: merges.settle(project, matter, matter.disagreement.sides[number]))
+            side, comment = matter.disagreement.sides[number], self.comment.text().strip()
+            self.session.change(lambda project: merges.settle(project, matter, side, comment))
+            self.comment.clear()
             self._refresh()
 
         as_reviewer(self, self.session, lambda: self.attempt(save))

@@ -32,7 +32,14 @@ class Coverage:
 
     def all_clear(self, sentence: str) -> str:
         stale = self.contents.stale
-        return f"Not known: the analysis is out of date for {self._names(stale, 3)}." if stale else sentence
+        if stale:
+            return f"Not known: the analysis is out of date for {self._names(stale, 3)}."
+        disputed = [each.sensor for each in self.contents.matters if each.sensor and not each.events]
+        return (
+            sentence
+            and sentence
+            + f" That may change once the disagreement on {self._names(disputed, 3)} is settled." * bool(disputed)
+        )
 
     def limits(self) -> list[str]:
         facts, ratings, project = self.facts, self.contents.ratings, self.subject.project
@@ -57,15 +64,13 @@ class Coverage:
         elif checked and not (told or crossings or any(each.limit == OVER for each in ratings.values())):
             told.append(
                 self.all_clear(
-                    f"No crossing was found on the other {words.count(len(checked), 'sensor')}."
-                    if unchecked
-                    else "No limit was crossed."
+                    f"No crossing was found on {self._names(checked)}." if unchecked else "No limit was crossed."
                 )
             )
         if checked and (
             without := [key for key in facts if project.can_move(key) and key not in (*checked, *unchecked)]
         ):
-            told.append(f"No limit, or no value to check against one: {self._names(without)}.")
+            told.append(f"No limit, or no value to check against one: {self._names(without, 20)}.")
         return told + [
             f"Not checked against the allowable width: {self._names(unchecked)}. The section on cracks says why."
         ] * bool(unchecked)

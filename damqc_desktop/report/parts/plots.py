@@ -138,7 +138,7 @@ def in_order(subject: Subject, keys: Iterable[int]) -> dict[str, list[int]]:
             ),
             None,
         )
-        sort = _PLURALS.get(sort, sort)
+        sort = "Cracks" if sort == "Other" and project.is_crack(key) else _PLURALS.get(sort, sort)
         title = f"{section.title}: {sort.lower()}" if section else sort
         groups[
             subject.sites.index(info.site),

@@ -19,7 +19,7 @@ def dated(reading: Reading | None) -> str:
     return f"{'dry' if np.isnan(reading.value) else words.rounded(reading.value)}\n{show_date(reading.time)}"
 
 
-def _records(facts: SensorFacts) -> list[str]:
+def records_set(facts: SensorFacts) -> list[str]:
     pairs = ("highest", facts.highest, facts.highest_ever), ("lowest", facts.lowest, facts.lowest_ever)
     return [
         f"{facts.info.name} was at its {name} on record on {show_date(own.time)}: "
@@ -31,7 +31,7 @@ def _records(facts: SensorFacts) -> list[str]:
 
 def loads(subject: Subject) -> Blocks:
     own = [facts for role in ROLES for facts in subject.contents.facts.values() if facts.info.role == role]
-    yield Text(" ".join(told for facts in own for told in _records(facts)))
+    yield Text(" ".join(told for facts in own for told in records_set(facts)))
     heading = (
         "Load",
         "Unit",
@@ -70,7 +70,7 @@ def _row(subject: Subject, facts: SensorFacts) -> tuple[str, ...]:
     margins = [limit.margin(latest.value, level) for level in ("warning", "action")] if latest else []
     margin = next((each for each in margins if not np.isnan(each)), np.nan)
     change = latest.value - facts.before.value if latest and facts.before and latest != facts.before else np.nan
-    state = max((item.state for item in subject.listed(key)), default=State.GOOD)
+    state = max((subject.as_it_stood(item).state for item in subject.listed(key)), default=State.GOOD)
     if state <= State.REVIEWED and (facts.silent_days or not facts.span):
         state = State.NO_DATA
     elif state <= State.REVIEWED and (key in subject.contents.stale or project.summary(key).get("why_not_evaluated")):
@@ -95,7 +95,7 @@ def instruments(subject: Subject) -> Blocks:
         "Instrument",
         "Unit",
         "Latest",
-        "Change in period",
+        "Change",
         "Lowest on record",
         "Highest on record",
         "Warning level",
@@ -112,4 +112,7 @@ def instruments(subject: Subject) -> Blocks:
     ).without_empty_columns()
     margin = "The margin is from the latest reading to the first limit that it would reach, and is negative beyond it."
     margin = margin if any(map(subject.project.limits, keys)) else "No limits are set."
-    yield Text(f"{margin} Excluded readings are left out." * bool(keys), "note")
+    yield Text(
+        f"The change is from the last reading before the period. {margin} Excluded readings are left out." * bool(keys),
+        "note",
+    )

@@ -31,6 +31,10 @@ def assessment(subject: Subject) -> Blocks:
             action = project.actions[project.about(own.topic, own.id)[-1].action]
             yield Heading(subject.heading_for(site, "Assessment"), 2)
             yield Text(f"For {own.start} to {own.end}, by {action.reviewer} on {action.at[:10]}.", "note")
+            is_disputed = any(each.subject == own.id for each in project.reconciled.disagreements)
+            yield Text(
+                "Another copy of the project has a different text, and that is not settled." * is_disputed, "alert"
+            )
             yield from (Text(each) for each in own.text.splitlines())
         if own and own.recommendations and "findings" not in subject.template.sections:  # else the summary has them
             yield Heading(subject.heading_for(site, "Recommendations"), 2)

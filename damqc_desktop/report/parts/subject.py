@@ -1,5 +1,6 @@
 """What a report is about, as all its parts need it."""
 
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -105,13 +106,30 @@ class Subject:
     def items(self) -> list[Item]:
         return sorted((item for key in self.contents.items for item in self.listed(key)), key=lambda item: item.rank)
 
+    def as_it_stood(self, item: Item) -> Item:
+        """A crossing may have reached the action level only after the period."""
+        facts = self.contents.facts.get(item.sensor)
+        if facts and item.id in facts.crossings_then:
+            item = copy(item)
+            item.event = facts.crossings_then[item.id]
+        return item
+
     @cached_property
     def findings(self) -> list[Finding]:
-        remarks: dict[int, str] = {}
-        for key, facts in self.contents.facts.items():
+        contents, end, remarks = self.contents, self.contents.period.end, dict[int, str]()
+        for key, facts in contents.facts.items():
             said = [each for each, _, span in facts.observed[-1:] if facts.latest and span.end == facts.latest.time]
             remarks.update((key, each.text) for each in said if each.meaning == REMARK)
-        return findings(self.items, self.contents.witnesses, self.contents.ratings, remarks)
+        # A crack's answer is of today. It speaks for the period only if all that it rests on had begun by then.
+        ratings = {
+            key: each
+            for key, each in contents.ratings.items()
+            if not any(
+                item.may_be_movement and not item.is_withdrawn and item.event.start > end
+                for item in contents.review.by_sensor[key]
+            )
+        }
+        return findings(map(self.as_it_stood, self.items), contents.witnesses, ratings, remarks, end)
 
     @property
     def draft(self) -> str:
