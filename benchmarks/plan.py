@@ -7,9 +7,9 @@ import pandas as pd
 from PIL import Image
 from PySide6.QtWidgets import QApplication
 
+from benchmarks.timing import command
 from benchmarks.window import frames, until_idle
 from damqc_desktop.gui import application
-from tests.helpers import damqc
 
 
 def big_site(scratch):
@@ -32,8 +32,8 @@ def big_site(scratch):
         scratch / "register.csv", index=False
     )
     path = scratch / "site.damqc"
-    damqc("import", path, scratch / "site.csv", "--level", "Reservoir level", "--register", scratch / "register.csv")
-    damqc("run", path)
+    command("import", path, scratch / "site.csv", "--level", "Reservoir level", "--register", scratch / "register.csv")
+    command("run", path)
     Image.fromarray(random.integers(150, 255, (300, 600, 3), np.uint8)).resize((4000, 2000)).save(scratch / "air.jpg")
     return path
 
@@ -68,7 +68,7 @@ def main(scratch):
             )
             frames("  the date slider", slide, 100, "16 ms", site)
         frames("  zoom", lambda index: plan.step(zoom=1.1 ** (-1) ** index), 20, "50 ms", site)
-        damqc(
+        command(
             "site",
             path,
             "--drawing",

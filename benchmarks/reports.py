@@ -20,7 +20,7 @@ def analysed(scratch, name, table):
 
 def main(scratch):
     table, out = dam_table(298, 1826, seed=11, step="D"), scratch / "out"
-    plant_faults(table, len(table) - 200)
+    plant_faults(table, len(table) // 2)
     project = analysed(scratch, "dam", table)
     for name, options in (("report.pdf", {}), ("report.docx", {"pdf": False, "docx": True})):
         annual = ExportOptions("annual", **options)
