@@ -2,8 +2,8 @@
 
 import errno
 import os
+import secrets
 import shutil
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,7 +26,8 @@ def staged(folder: Path, keep_safe: Iterable[Path] = ()) -> Iterator[Path]:
     """Gives a scratch folder. If all goes well its files replace those in `folder`, all or none."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        scratch = Path(tempfile.mkdtemp(".part", ".damqc-", folder))
+        # On Windows, files from tempfile.mkdtemp would be closed to colleagues, and it hangs in a read-only folder.
+        (scratch := folder / f".damqc-{secrets.token_hex(4)}.part").mkdir()
     except OSError as error:
         raise explain(error, folder) from None
     target = folder

@@ -144,10 +144,12 @@ class _Writer:
             line += _field(f"PAGEREF _Ref{at} \\h", "")
             self._add(self._paragraph("body", line, f'{self._right_tab}<w:spacing w:after="40"/>'))
 
-    def _add_block(self, block: Block, picture: bytes) -> None:
+    def _add_block(self, block: Block, picture: bytes, leads_in: bool = False) -> None:
         if isinstance(block, Text):
             for line in block.text.splitlines() if block.look == "body" else [block.text]:
-                self._add(self._paragraph(block.look, _run(line)))
+                self._add(
+                    self._paragraph(block.look, _run(line), "<w:keepNext/>" * (leads_in and block.look == "note"))
+                )
         elif isinstance(block, Heading):
             runs = _run(block.text)
             if at := self._marks.get(id(block)):
@@ -196,7 +198,7 @@ class _Writer:
                     + _run(f". {getattr(block, 'caption', '')}")
                 )
                 self._add(self._paragraph("caption", caption))
-            self._add_block(block, picture)
+            self._add_block(block, picture, isinstance(blocks[done - 1][0], Heading))
         self.file.save(str(path))
 
 

@@ -135,7 +135,7 @@ def excluded(subject: Subject) -> Blocks:
     told += f" {words.count(hiding, 'exclusion')} would otherwise cross a limit." * bool(hiding)
     yield Text(told + f" readings.csv has {len(found) - len(rows):,} more." * (len(found) > len(rows)))
     heading = "Sensor", "When", "Readings", "By", "Why", "Hides a limit crossing"
-    yield Grid("Excluded readings", heading, rows, (18, 14, 8.5, 12, 37, 11), {"YES": STATUS_COLOURS["Ao"][0]})
+    yield Grid("Excluded readings", heading, rows, (17, 16, 10, 11, 35, 11), {"YES": STATUS_COLOURS["Ao"][0]})
 
 
 def amendments(subject: Subject) -> Blocks:

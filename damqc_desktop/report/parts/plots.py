@@ -31,7 +31,7 @@ from damqc_desktop.report.plots import Column, legend
 from damqc_desktop.report.surface import Box, Surface
 
 _ROW, _LEGEND = 100.0, 13.0  # points
-_MOST_OBSERVATIONS, _MOST_AGAINST_POOL = 6, 400
+_MOST_OBSERVATIONS, _MOST_AGAINST_POOL, _LEAST_IN_VIEW = 6, 400, 4
 _PLURALS = {"Other": "Other sensors", "Crack": "Cracks", "Piezometer": "Piezometers"}
 _KEYS = (
     ("Readings", "raw", "line"), ("Expected range", "expected", "band"), ("Warning level", "warning", "dashes"),
@@ -82,8 +82,11 @@ def _paint_sensor(subject: Subject, key: int, pool: int | None, surface: Surface
     plots = [(replace(panel, title=""), _seconds(whole), 7.0)]
     if subject.span and times[0] < span.start:
         plain = [replace(each, label="", texts=()) for each in panel.traces if each.shape != "band"]
+        # A month may hold only one hand reading.
+        start = min(span.start, times[max(int(times.searchsorted(span.end, "right")) - _LEAST_IN_VIEW, 0)])
+        title = "This period" if start == span.start else "This period, and the readings before"
         plots = [
-            (replace(panel, title="This period"), _seconds(span), 3.8),
+            (replace(panel, title=title), _seconds(Period(start, span.end)), 3.8),
             (Panel("", plain, "The whole record"), _seconds(whole), 3.2),
         ]
     if pool:
@@ -219,12 +222,12 @@ def sensors(subject: Subject) -> Blocks:
             for label, style, shape in _KEYS
             if has_limits or style not in ("warning", "action", "beyond")
         ]
-        yield Drawn("", _LEGEND * (1 + has_limits), partial(_paint_keys, keys))
         about = (
             "Against the pool, the last twelve months are blue, and the curve is fitted to the earlier readings. "
             * any(each.info.role == "level" for each in facts.values())
         )
         yield Text(about + "Only sensors with events are plotted." * (not subject.template.all_sensors), "note")
+        yield Drawn("", _LEGEND * (1 + has_limits), partial(_paint_keys, keys))
     for title, own in groups.items():
         yield Heading(title, 2)
         for key in own:
