@@ -2,7 +2,7 @@
 
 python3 scripts/bootstrap.py demo      the simulated dam; any other words go to `damqc` too
 python3 scripts/bootstrap.py test      the tests; further words go to pytest
-python3 scripts/bootstrap.py bundle    the offline bundle, in dist/DamQC
+python3 scripts/bootstrap.py bundle    the offline bundle, in dist/DamQC; on Windows, its zip and installer too
 """
 
 import hashlib
@@ -67,7 +67,8 @@ def main(words: list[str]) -> None:
     os.chdir(ROOT)
     if task == "test":
         return run(PYTHON, "-m", "pytest", "-n", "auto", "--maxprocesses", "4", *words[1:])
-    return run(PYTHON, "-m", "PyInstaller", "--noconfirm", "build.spec")
+    run(PYTHON, "-m", "PyInstaller", "--noconfirm", "build.spec")
+    return run(PYTHON, "scripts/package_windows.py") if os.name == "nt" else None
 
 
 if __name__ == "__main__":

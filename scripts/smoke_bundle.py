@@ -29,8 +29,7 @@ METHODS = [
 LINUX = sys.platform == "linux"
 
 
-def smoke(scratch: Path) -> None:
-    bundle = Path(shutil.copytree(BUNDLE, scratch / "stick é 坝" / "DamQC", symlinks=True))
+def smoke(bundle: Path, scratch: Path) -> None:
     if LINUX:
         subprocess.run(["mount", "--bind", "-o", "ro", bundle, bundle], check=True)
     environment = {
@@ -74,6 +73,10 @@ def smoke(scratch: Path) -> None:
         )
         damqc("import", "site.damqc", "demo/readings.csv")
         damqc("run", "site.damqc")
+        (scratch / "plan.svg").write_text(
+            '<svg xmlns="http://www.w3.org/2000/svg"><circle cx="50" cy="50" r="40"/></svg>'
+        )
+        damqc("site", "site.damqc", "--drawing", "plan.svg", "--point", "0,50=0,0", "--point", "100,50=90,0")
         damqc("export", "site.damqc", "--out", "three")
         assert all(file.stat().st_mtime == stamp for file, stamp in kernels.items()), "kernels were compiled again"
 
@@ -90,7 +93,7 @@ def smoke(scratch: Path) -> None:
     finally:
         if LINUX:
             subprocess.run(["umount", bundle], check=True)
-    size = sum(file.lstat().st_size for file in BUNDLE.rglob("*") if not file.is_dir())
+    size = sum(file.lstat().st_size for file in bundle.rglob("*") if not file.is_dir())
     print(f"The bundle works. It takes {size / 1e6:.0f} MB.")
 
 
@@ -99,4 +102,4 @@ if __name__ == "__main__":
         alone = ["unshare", "--net", "--mount", *(["--map-root-user"] if os.geteuid() else [])]
         sys.exit(subprocess.call([*alone, "xvfb-run", "-a", sys.executable, __file__, "--inside"]))
     with tempfile.TemporaryDirectory() as folder:
-        smoke(Path(folder))
+        smoke(Path(shutil.copytree(BUNDLE, Path(folder, "stick é 坝 댐", "DamQC"), symlinks=True)), Path(folder))

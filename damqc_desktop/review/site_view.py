@@ -189,6 +189,8 @@ class SiteView:
                         if day in days
                         else f"Earlier, every {words.count(apart, 'year').removeprefix('1 ')}"
                     )
+                    if day in days and any(each.label == told for each in panel.traces):
+                        continue  # both days are nearest to one survey
                     panel.traces.append(Trace(told, x, y, styles[day], "path" if day in days else "line"))
                     names = [self.layout.items[at].name for at in own] * (day == days[0])
                     panel.traces += [Trace("", x, y, styles[day], "points", texts=names)] * (day in days)

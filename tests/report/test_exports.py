@@ -284,3 +284,22 @@ def test_a_sensor_that_has_fallen_silent_is_not_complete(path, write, out):
     assert pd.read_csv(out / "sensors.csv").completeness.tolist() == pytest.approx([1, 0.5], abs=0.02)
     assert seen.complete[:, 0].tolist() == pytest.approx([50, 100], abs=2)
     assert "°C" in pdf_text(out)
+
+
+def test_a_long_path_with_korean_letters_and_spaces_serves_for_everything(tmp_path, write):
+    folder = tmp_path.joinpath(*["소양강 댐 #1 100% 계측 자료 " + "x" * 20] * 6)
+    folder.mkdir(parents=True)
+    file = write(spiky()).rename(folder / "측정 값.csv")
+    assert len(str(file)) > 260
+    assert damqc("import", path := folder / "댐.damqc", file) == damqc("run", path) == 0
+    assert damqc("export", path, "--out", folder / "보고서", "--docx", "--workbook") == 0
+    assert "측정 값.csv" in pdf_text(folder / "보고서")
+
+
+@pytest.mark.skipif(os.name != "nt", reason="only Windows refuses to replace a file that is open")
+def test_a_report_that_another_program_holds_open_leaves_the_old_export_whole(project, out, capsys):
+    exported(project, out)
+    before = contents(out)
+    with (out / "report.pdf").open("rb"):
+        assert damqc("export", project.path, "--out", out, "--start", "2024-03") == 2
+    assert "report.pdf: it is open in another program" in capsys.readouterr().err and contents(out) == before
