@@ -3,11 +3,12 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import reportlab
 from hypothesis import settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 if os.name == "nt":  # where Qt finds no font of its own without a screen
-    os.environ.setdefault("QT_QPA_FONTDIR", str(Path(__file__).parents[1] / "resources/fonts"))
+    os.environ.setdefault("QT_QPA_FONTDIR", str(Path(reportlab.__file__).with_name("fonts")))
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 

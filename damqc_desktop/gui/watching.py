@@ -42,7 +42,7 @@ class Watching(QObject):
     @property
     def _preference(self) -> str:
         """Kept on this computer, since a copy of the project elsewhere must not import from a folder unasked."""
-        return f"watched/{digest(str(self.session.project.path.resolve()))}"
+        return f"watched/{digest(str(self.session.project.path))}"
 
     def _resume(self) -> None:
         self.stop()

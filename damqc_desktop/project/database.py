@@ -44,7 +44,7 @@ def lay_out(connection: sqlite3.Connection) -> None:
 
 class Database:
     def __init__(self, path: Path, read_only: bool = False) -> None:
-        self.path, self.version, self._mode = path.resolve(), FORMAT_VERSION, "ro" if read_only else "rw"
+        self.path, self.version, self._mode = path.absolute(), FORMAT_VERSION, "ro" if read_only else "rw"
 
     @classmethod
     def create(cls, path: Path) -> "Database":

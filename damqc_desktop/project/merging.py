@@ -50,7 +50,7 @@ def _opened(path: Path) -> Iterator[Database]:
         try:
             upgraded = Project.open(copy).database
         except DamQCError as error:
-            raise DamQCError(str(error).replace(str(copy.resolve()), str(path))) from None
+            raise DamQCError(str(error).replace(str(copy), str(path))) from None
         yield upgraded
 
 
