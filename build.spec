@@ -69,7 +69,8 @@ analysis = Analysis(
     hiddenimports=[name for name in collect_submodules("damqc_desktop") if name not in UNUSED_MODULES],
     excludes=UNUSED_MODULES,
     # numba caches a kernel only if it can see its source, and a result is current only for the source that made it.
-    module_collection_mode={"damqc_desktop": "pyz+py", "damqc_desktop.numerics": "py"},
+    # python-docx finds its templates by way of its folder `parts`.
+    module_collection_mode={"damqc_desktop": "pyz+py", "damqc_desktop.numerics": "py", "docx.parts": "pyz+py"},
     optimize=2,  # without docstrings
 )
 binaries, datas = (

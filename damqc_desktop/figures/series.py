@@ -188,7 +188,7 @@ def year_over_year(history: History) -> Figure:
     years = times.astype("M8[Y]")
     shown, traces = np.unique(years[~np.isnan(values)])[-_MOST_YEARS:], []
     for ago, year in zip(range(len(shown) - 1, -1, -1), shown, strict=True):
-        rows = slice(*years.searchsorted([year, year + 1]))
+        rows = slice(*years.searchsorted([year, year + np.timedelta64(1, "Y")]))
         day = (to_seconds(times[rows]) - to_seconds(year)) * SECOND / DAY
         label, style = (str(year), _YEAR_STYLES[ago]) if ago < len(_YEAR_STYLES) else ("Earlier years", "rule")
         traces.append(Trace(label, day, values[rows], style, breaks=gaps_in(day, values[rows])))

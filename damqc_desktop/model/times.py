@@ -13,6 +13,7 @@ SECOND = 1_000_000
 DAY = 86_400 * SECOND
 YEAR_DAYS = 365.25
 WHOLE_YEAR = 0.95  # years of readings that have seen every season
+ONE_MONTH = np.timedelta64(1, "M")
 FIRST_TIME = np.datetime64("0001-01-01", "us")
 LAST_TIME = np.datetime64("9999-12-31", "us")
 
@@ -38,13 +39,14 @@ def to_seconds(times: Any) -> Any:
 def parse_time(text: str, end: bool = False) -> np.datetime64:
     """An ISO date or time. With `end`, the last instant that it covers: `2009` ends on 31 December."""
     try:
-        time = np.datetime64(text.strip().replace(" ", "T"))
+        time = np.datetime64(text.strip().replace(" ", "T") or "?")
     except ValueError:
         time = np.datetime64("NaT", "us")
     if np.isnat(time) or not 1000 <= time.astype("datetime64[Y]").astype(int) + 1970 <= 9998:
         raise DamQCError(f"'{text}' is not a date. Write it as 2024-03-31 or 2024-03-31 14:30.")
     if end:
-        return (time + 1).astype(TIME) - np.timedelta64(1, "us")
+        unit: Any = np.datetime_data(time.dtype)
+        return (time + np.timedelta64(1, unit)).astype(TIME) - np.timedelta64(1, "us")
     return time.astype(TIME)
 
 

@@ -102,7 +102,7 @@ class Database:
     def connect(self) -> sqlite3.Connection:
         # No host part, so that a Windows network path works as well.
         address = "file://" + self.path.as_uri().removeprefix("file:").replace("///", "/", 1) + f"?mode={self._mode}"
-        return sqlite3.connect(address, WAIT_SECONDS, isolation_level=None, uri=True)
+        return sqlite3.connect(address, timeout=WAIT_SECONDS, isolation_level=None, uri=True)
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:

@@ -10,7 +10,7 @@ from damqc_desktop.model.errors import DamQCError
 from damqc_desktop.model.reporting import BUILT_IN, MONTH, SINCE_EVENT, WHOLE, Template, sections_in
 from damqc_desktop.model.settings import setting
 from damqc_desktop.model.site import SiteEvent
-from damqc_desktop.model.times import Period, show_date
+from damqc_desktop.model.times import ONE_MONTH, Period, show_date
 from damqc_desktop.project.journal import id_from
 from damqc_desktop.project.site import kept, save
 from damqc_desktop.project.snapshot import Project
@@ -90,7 +90,7 @@ def usual_dates(selection: Selection, template: Template) -> tuple[str, str]:
     newest = max(project.sensors[key].span.end for key in selection.shown)
     if template.period != SINCE_EVENT:
         month = month_to_report(newest)
-        return str(month - (0 if template.period == MONTH else 11)), str(month)
+        return str(month - (0 if template.period == MONTH else 11) * ONE_MONTH), str(month)
     if not (starts := [each.span.start for each in kept(project, SiteEvent) if each.site in selection.sites]):
         raise DamQCError("An after-event report needs an event. Record it under Site events, or with `damqc event`.")
     return show_date(max(starts) - _BEFORE_AN_EVENT), show_date(max(newest, *starts))

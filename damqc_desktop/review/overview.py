@@ -9,7 +9,7 @@ from damqc_desktop.model.flags import Flag
 from damqc_desktop.model.result import Result
 from damqc_desktop.model.sensor import Sensor
 from damqc_desktop.model.states import State
-from damqc_desktop.model.times import FIRST_TIME, TIME, ticks, to_days
+from damqc_desktop.model.times import FIRST_TIME, ONE_MONTH, TIME, ticks, to_days
 from damqc_desktop.numerics import schedule
 from damqc_desktop.project.history import SUMMARISED
 from damqc_desktop.review.incidents import of_kinds
@@ -36,7 +36,9 @@ def completeness(sensor: Sensor, edges: np.ndarray, awaited_until: np.datetime64
 
 
 def summarise(sensor: Sensor, result: Result) -> dict[str, Any]:
-    months = np.arange(sensor.times[0].astype("M8[M]"), sensor.times[-1].astype("M8[M]") + 2)[-_MOST_MONTHS:]
+    months = np.arange(sensor.times[0].astype("M8[M]"), sensor.times[-1].astype("M8[M]") + 2 * ONE_MONTH)[
+        -_MOST_MONTHS:
+    ]
     edges = months.astype(TIME)
     bounds = sensor.times.searchsorted(edges)
     unjudged = np.flatnonzero((result.flags == Flag.MISSING) | (result.flags == Flag.NOT_EVALUATED))
@@ -77,7 +79,7 @@ def _event_months(events: dict[str, np.ndarray]) -> set[tuple[int, int, int]]:
 def _share_heard(last: np.datetime64, newest: np.datetime64) -> float:
     """Of the month in which a sensor fell silent, as far as its site has got."""
     month = last.astype("M8[M]")
-    start, stop = ticks(month.astype(TIME)), min(ticks((month + 1).astype(TIME)), ticks(newest))
+    start, stop = ticks(month.astype(TIME)), min(ticks((month + ONE_MONTH).astype(TIME)), ticks(newest))
     return min((ticks(last) - start + 1) / max(stop - start + 1, 1), 1)
 
 

@@ -38,7 +38,7 @@ class Gauge(NamedTuple):
 
 def _visits(crack: Crack) -> tuple[np.ndarray, list[str]]:
     days = np.unique(crack.times.astype("M8[D]"))
-    return np.append(days, days[-1] + 1).astype(TIME), list(map(show_date, days))
+    return np.append(days, days[-1] + np.timedelta64(1, "D")).astype(TIME), list(map(show_date, days))
 
 
 def _rows(crack: Crack, event: Event) -> tuple[int, int]:

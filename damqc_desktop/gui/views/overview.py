@@ -13,7 +13,7 @@ from damqc_desktop.gui.views.heat_table import Cell, HeatTable, Side
 from damqc_desktop.gui.widgets import column, label, tr
 from damqc_desktop.model import words
 from damqc_desktop.model.states import State
-from damqc_desktop.model.times import Period, show_duration
+from damqc_desktop.model.times import ONE_MONTH, Period, show_duration
 from damqc_desktop.review.overview import Overview, overview
 
 _SHOWN = list(State)[:0:-1]
@@ -108,5 +108,7 @@ class OverviewPage(QWidget):
         month = self.data.months[at]
         self.chosen.emit(
             self.data.sensors[row],
-            Period(month.astype("M8[us]"), (month + 1).astype("M8[us]") - np.timedelta64(1, "us")) if at >= 0 else None,
+            Period(month.astype("M8[us]"), (month + ONE_MONTH).astype("M8[us]") - np.timedelta64(1, "us"))
+            if at >= 0
+            else None,
         )
