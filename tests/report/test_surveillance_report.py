@@ -30,6 +30,8 @@ def test_the_embankments_annual_report_is_short_and_leads_with_the_seepage(emban
     seepage = [item for item in Review(embankment).items() if item.sensor == embankment.find("SP5").id]
     decide(embankment, seepage, Verdict.UNEXPLAINED, "The weir runs cloudy")
     events = exported(embankment.reloaded(), out, "--template", "annual", "--docx")
+    # The flood and the earthquake came on top of VW2's rise, and must not make it seem to have stopped.
+    assert events.query("sensor == 'VW2' and kind != 'shift'").end.max().startswith("2025-12-31")
     pages = pypdf.PdfReader(out / "report.pdf").pages
     owners_page = " ".join(pages[1].extract_text().split())
     assert len(pages) <= 20 and "What this covers" in owners_page
