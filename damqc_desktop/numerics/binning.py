@@ -42,7 +42,3 @@ def binned(days: np.ndarray, values: np.ndarray, span: float) -> Bins:
     rows, means = np.empty((2, most), np.int64), np.empty((2, most))
     filled = _fill(np.ascontiguousarray(days), np.ascontiguousarray(values), float(span), rows, means)
     return Bins(rows[0, :filled], rows[1, :filled], means[0, :filled], means[1, :filled])
-
-
-def daily_means(days: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    return binned(days, values, 1)[2:]

@@ -35,8 +35,7 @@ def decisions_on(project: "Project", sensor: int) -> dict[str, list[Decision]]:
             own = tuple(
                 check
                 for decision, check in checks[event]
-                if decision == by.id or not (by.follows(actions[check.action]) or actions[check.action].follows(by))
-                if decision == by.id or not check.confirms
+                if decision == by.id or (not check.confirms and by.is_apart_from(actions[check.action]))
             )
             made = by.reviewer, by.at, by.comment, by.id, Seen(**seen)
             rivals = project.reconciled.rivals

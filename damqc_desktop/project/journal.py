@@ -61,6 +61,10 @@ class Action:
     def reviewer(self) -> str:
         return "automatic" if self.author == AUTOMATIC else self.author.name or "not named"
 
+    def is_apart_from(self, other: "Action") -> bool:
+        """Each was done in its own copy, without seeing the other."""
+        return not (self.follows(other) or other.follows(self))
+
     def follows(self, other: "Action") -> bool:
         """Whether it was done in the knowledge of the other. Of two that were done apart, neither follows."""
         own, theirs = self.lineage, other.lineage

@@ -208,7 +208,7 @@ class _Reconciler:
             for record in imports if fed else ():
                 later = self.actions[record.action]
                 rests_on_it = later.follows(undone) and not fed.isdisjoint(record.body["report"].get("repeated", ()))
-                if rests_on_it and not later.follows(undo) and not undo.follows(later):
+                if rests_on_it and later.is_apart_from(undo):
                     self.found.disagreements.append(
                         Disagreement("import", undone.id, (Side(undo, False), Side(later, True)))
                     )

@@ -62,9 +62,6 @@ class Contents:
         told = f"The answers for the cracks are as of {show_date(from_ticks(newest))}, which is after this period."
         return [told] * (bool(self.ratings) and newest > ticks(self.period.end))
 
-    def is_earlier(self, item: Item) -> bool:
-        return bool(item.event.end < self.period.start)
-
     def name(self, key: int) -> str:
         return self.project.every_sensor[key].name
 

@@ -202,7 +202,7 @@ def _summary(merged: Merged) -> Summary:
     )
     others_work = ((each.action, own) for each in sign_offs(after) for own in after.actions.values())
     if any(
-        (signed.id in before.actions) != (own.id in before.actions) and not (signed.follows(own) or own.follows(signed))
+        (signed.id in before.actions) != (own.id in before.actions) and signed.is_apart_from(own)
         for signed, own in others_work
     ):
         lines.append("What was done apart from a sign-off will show as amendments to its period.")

@@ -30,16 +30,14 @@ class Coverage:
             names.append(_short(entry.instrument.name if entry and whole else self.contents.name(key)))
         return words.listed(list(dict.fromkeys(names)), most)
 
-    def all_clear(self, sentence: str) -> str:
+    def _out_of_date(self) -> str:
         stale = self.contents.stale
-        if stale:
-            return f"Not known: the analysis is out of date for {self._names(stale, 3)}."
-        disputed = [each.sensor for each in self.contents.matters if each.sensor and not each.events]
-        return (
-            sentence
-            and sentence
-            + f" That may change once the disagreement on {self._names(disputed, 3)} is settled." * bool(disputed)
-        )
+        return f"Not known: the analysis is out of date for {self._names(stale, 3)}." if stale else ""
+
+    def all_clear(self, sentence: str) -> str:
+        if disputed := [each.sensor for each in self.contents.matters if each.sensor and not each.events]:
+            sentence += f" That may change once the disagreement on {self._names(disputed, 3)} is settled."
+        return self._out_of_date() or sentence
 
     def limits(self) -> list[str]:
         facts, ratings, project = self.facts, self.contents.ratings, self.subject.project
@@ -133,7 +131,7 @@ class Coverage:
         else:
             names = self._names([key for keys, _ in partly for key in keys if project.can_move(key)])
             sentences.append(f"Not fully checked: {names}. The appendix on data quality says why.")
-        if (stale := self.all_clear("")) not in sentences:
+        if (stale := self._out_of_date()) not in sentences:
             sentences.append(stale)
         sentences += [
             f"Two copies of the project disagree, and it is not settled. {each.told}"

@@ -18,6 +18,8 @@ from damqc_desktop.review.assessing import assessment_for, tasks_in
 from damqc_desktop.review.findings import Finding
 from damqc_desktop.review.queue import Item
 
+_NEW, _LARGER = "New", "Larger than before"
+_GOING_ON, _STILL_OPEN = "Going on from before this period", "Still open from before this period"
 _GROWN = 1.1
 _MOST_LINES = 6  # of one finding; its other instruments are named in one more
 
@@ -60,31 +62,24 @@ def _has_grown(item: Item, since: np.datetime64) -> bool:
     )
 
 
+def _how_it_changed(items: list[Item], since: np.datetime64, signed: SignOff | None) -> str:
+    if items and all(_is_new(each, since, signed) for each in items):
+        return _NEW
+    if any(_has_grown(each, since) or each.event.start >= since for each in items):
+        return _LARGER
+    if items and all(each.event.end < since and each.stored.state == ENDED for each in items):
+        return _STILL_OPEN
+    return _GOING_ON
+
+
 def _changes(subject: Subject) -> Blocks:
     signed = _last_sign_off(subject)
     since = signed.period.end if signed else subject.contents.period.start
     if since == FIRST_TIME:
         return
-    numbers: dict[str, list[str]] = {
-        "New": [],
-        "Larger than before": [],
-        "Going on from before this period": [],
-        "Still open from before this period": [],
-    }
+    numbers: dict[str, list[str]] = {name: [] for name in (_NEW, _LARGER, _GOING_ON, _STILL_OPEN)}
     for number, finding in enumerate(subject.findings, 1):
-        items = finding.items
-        is_new = bool(items) and all(_is_new(each, since, signed) for each in items)
-        is_over = bool(items) and all(each.event.end < since and each.stored.state == ENDED for each in items)
-        sort = (
-            0
-            if is_new
-            else 1
-            if any(_has_grown(each, since) or each.event.start >= since for each in items)
-            else 3
-            if is_over
-            else 2
-        )
-        list(numbers.values())[sort].append(str(number))
+        numbers[_how_it_changed(finding.items, since, signed)].append(str(number))
     sentences = [
         f"{name}: finding{'s' * (len(own) > 1)} {words.listed(own, 40)}." for name, own in numbers.items() if own
     ]
