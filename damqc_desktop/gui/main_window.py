@@ -44,6 +44,7 @@ from damqc_desktop.project.layout import has_places
 from damqc_desktop.project.undo import next_to_undo
 from damqc_desktop.review.audit import describe
 from damqc_desktop.review.cracks import is_a_crack_project
+from damqc_desktop.review.merges import matters
 from damqc_desktop.review.queue import Item
 
 LOG_NAME = "damqc.log"
@@ -254,7 +255,7 @@ class MainWindow(QMainWindow):
         self.disagreements.hide()
         if not project:
             return
-        if count := len(project.reconciled.disagreements):
+        if count := len(matters(project)):
             told = tr("Two merged copies disagree on {}.").format(words.count(count, "matter"))
             self.disagreements.tell(told, tr("Settle…"), self.editing.disagreements)
         for name, redo in (("undo", False), ("redo", True)):
